@@ -1,0 +1,47 @@
+"""Solve, search and draw two-player games exactly, loops included.
+
+The names here, with those in `retrograph.testing`, are the public interface. Each is imported
+on first use, so that a small game starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "graphs.errors": "CompileError InputError LoopError RetrographError RulesError TooLargeError "
+    "UnknownStateError VerificationError",
+    "graphs.game": "Game MAX MIN",
+    "graphs.graph": "GameGraph",
+    "graphs.expand": "expand",
+    "graphs.constraints": "binarize",
+    "solver.solution": "Position Solution solve",
+    "solver.verify": "verify",
+    "solver.search": "Search alphabeta minimax",
+    "solver.export": "export",
+    "solver.analysis": "analyze",
+    "solver.puzzles": "puzzles",
+    "render.drawing": "Drawing draw",
+    "loading": "load_game load_solution",
+    "sweeps": "sweep",
+}
+_HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
+__all__ = sorted(_HOME_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name == "testing":
+        return import_module("retrograph.testing")
+    if name not in _HOME_OF:
+        raise AttributeError(f"module 'retrograph' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"retrograph.{_HOME_OF[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__", "testing"]
+
+
+if TYPE_CHECKING:
+    pass

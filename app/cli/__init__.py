@@ -1,0 +1,76 @@
+"""The `retrograph` command. Each verb is the function `command` in the module of its name."""
+
+import logging
+import sys
+import types
+from collections.abc import Sequence
+from importlib import import_module
+
+import typer
+
+from retrograph import __version__
+from retrograph.graphs.errors import InputError, RetrographError, RulesError
+
+VERBS = (
+    "solve",
+    "games",
+)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run the command line and exit: with 2 for bad input, and 1 for any other failure."""
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    for stream in sys.stdout, sys.stderr:
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="replace")  # not every terminal has α and −
+    logging.basicConfig(format="note: %(message)s")
+    try:
+        _application(arguments)(arguments, prog_name="retrograph")
+    except RetrographError as error:
+        crashed = isinstance(error, RulesError) and error.__cause__ is not None
+        if crashed:
+            _print_users_frames(error.__cause__)
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError | RulesError) and not crashed else 1)
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _application(arguments: list[str]) -> typer.Typer:
+    application = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    application.callback()(_overview)
+    # Importing only the verb that is asked for keeps the start quick.
+    for verb in [verb for verb in VERBS if verb in arguments[:1]] or VERBS:
+        application.command(verb)(import_module(f"{__name__}.{verb}").command)
+    return application
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"retrograph {__version__}")
+        raise typer.Exit
+
+
+def _overview(
+    version: bool = typer.Option(False, "--version", callback=_print_version, help="Print it."),
+) -> None:
+    """Solve, search and draw two-player games exactly, loops included."""
+
+
+def _print_users_frames(error: BaseException | None) -> None:
+    import traceback
+
+    def is_ours(frame: types.FrameType) -> bool:
+        return frame.f_globals.get("__name__", "").partition(".")[0] == "retrograph"
+
+    assert error is not None
+    frames = [step for step in traceback.walk_tb(error.__traceback__) if not is_ours(step[0])]
+    lines = traceback.StackSummary.extract(iter(frames)).format()
+    lines += traceback.format_exception_only(error)
+    print("Traceback (most recent call last):\n", *lines, sep="", end="", file=sys.stderr)

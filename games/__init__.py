@@ -1,0 +1,27 @@
+"""The built-in games, a file each. A game is imported only when it is asked for."""
+
+from importlib import import_module
+
+from retrograph.graphs.game import Game
+
+REGISTRY = {
+    "line": "line.Line",
+    "tictactoe": "tictactoe.TicTacToe",
+    "nim": "nim.Nim",
+    "connect-four": "connect_four.ConnectFour",
+    "dodgem": "dodgem.Dodgem",
+    "hexapawn": "hexapawn.Hexapawn",
+    "pong-hau-ki": "pong_hau_ki.PongHauKi",
+    "mu-torere": "mu_torere.MuTorere",
+    "l-game": "l_game.LGame",
+    "three-mens-morris": "three_mens_morris.ThreeMensMorris",
+    "kalah": "kalah.Kalah",
+    "chess": "chess.Chess",
+    "dobutsu": "dobutsu.Dobutsu",
+}
+
+
+def built_in(name: str) -> type[Game]:
+    """Return the class that is registered under a name."""
+    module, _, title = REGISTRY[name].partition(".")
+    return getattr(import_module(f"{__name__}.{module}"), title)

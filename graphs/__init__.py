@@ -1,0 +1,1 @@
+"""The game interface, and the ways from rules, files and other libraries to a graph."""

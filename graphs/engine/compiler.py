@@ -1,0 +1,240 @@
+"""Compiles the methods of an ordinary game class with Numba.
+
+The game gets a Numba type of its own that carries no data: its attributes become constants, and
+its methods functions. Nothing here is cached on disk, since no key could cover everything that
+rules can reach.
+"""
+
+import inspect
+import itertools
+import re
+import types as python_types
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+import numba
+import numpy as np
+from numba import types
+from numba.core.errors import NumbaError, UnsupportedBytecodeError
+from numba.core.typing.templates import AttributeTemplate, infer_getattr
+from numba.extending import (
+    lower_getattr_generic,
+    models,
+    overload,
+    overload_method,
+    register_model,
+    typeof_impl,
+)
+from numba.np.arrayobj import populate_array
+
+from retrograph.graphs.engine import bits  # noqa: F401  (teaches Numba int.bit_count)
+from retrograph.graphs.errors import CompileError
+from retrograph.graphs.game import Game
+
+# Python raises on an index out of bounds, so compiled rules must too.
+OPTIONS = {"boundscheck": True, "no_cfunc_wrapper": True}
+LONGEST_TUPLE = 8  # longer or nested ones become arrays, which compile faster
+
+
+class _Self:
+    """Stands for a game in compiled code."""
+
+    serial = itertools.count()
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        self.constants: dict[str, Any] = {}  # also keeps arrays alive while code points to them
+        name = f"{type(game).__name__}{next(self.serial)}"
+        self.type = type(name, (_SelfType,), {"owner": self})(name)
+        register_model(type(self.type))(models.OpaqueModel)
+        for name in dir(type(game)):
+            method = inspect.getattr_static(game, name)
+            if inspect.isfunction(method) and name not in vars(game) and not name.endswith("__"):
+                _teach_helpers(method)
+                _teach(overload_method(type(self.type), name, **_HOW), method)
+            elif isinstance(method, staticmethod) and not name.endswith("__"):
+                _teach_function(method.__func__)
+
+    def constant(self, name: str) -> Any:
+        if name not in self.constants:
+            self.constants[name] = _frozen(getattr(self.game, name))
+        return self.constants[name]
+
+
+class _SelfType(types.Dummy):
+    owner: _Self
+
+
+typeof_impl.register(_Self)(lambda stand_in, context: stand_in.type)
+_HOW = {"jit_options": OPTIONS, "strict": False}
+
+
+@infer_getattr
+class _Attributes(AttributeTemplate):
+    key = _SelfType
+
+    def generic_resolve(self, kind: _SelfType, name: str) -> Any:
+        if not hasattr(kind.owner.game, name) or inspect.ismethod(getattr(kind.owner.game, name)):
+            return None
+        constant = kind.owner.constant(name)
+        try:
+            found = self.context.resolve_value_type(constant)
+        except (NumbaError, ValueError):
+            found = None
+        if found is None or isinstance(found, types.List | types.Set):
+            raise CompileError(
+                f"The rules do not compile: self.{name} is a {type(constant).__name__}. "
+                "Use numbers, or tables of them with rows of one length."
+            )
+        return found.copy(readonly=True) if isinstance(found, types.Array) else found
+
+
+@lower_getattr_generic(_SelfType)
+def _lower_attribute(context: Any, builder: Any, kind: _SelfType, value: Any, name: str) -> Any:
+    constant = kind.owner.constant(name)
+    found = context.typing_context.resolve_getattr(kind, name)
+    if not isinstance(constant, np.ndarray):
+        return context.get_constant_generic(builder, found, constant)
+    # Point to the array. Numba would copy it into each function that uses it, which is slow.
+    array = context.make_array(found)(context, builder)
+    address = context.get_constant(types.uintp, constant.ctypes.data).inttoptr(array.data.type)
+    shape, strides = (
+        [context.get_constant(types.intp, size) for size in sizes]
+        for sizes in (constant.shape, constant.strides)
+    )
+    populate_array(array, address, shape, strides, constant.itemsize, meminfo=None)
+    return array._getvalue()
+
+
+def _frozen(value: Any) -> Any:
+    """Return an attribute as compiled code can hold it: a table of numbers as an array."""
+    if isinstance(value, np.ndarray):
+        return np.array(value, order="C")
+    if isinstance(value, list | tuple | range) and not hasattr(value, "_fields"):
+        short = isinstance(value, tuple) and 0 < len(value) <= LONGEST_TUPLE
+        if not (short and all(isinstance(item, int | float | str) for item in value)):
+            try:
+                table = np.array(value, dtype=None if len(value) else np.int64)
+            except ValueError:  # rows of different lengths
+                return value
+            return table if table.dtype.kind in "bif" else value
+    return value
+
+
+def _teach(decorator: Callable[..., Any], function: Callable[..., Any]) -> None:
+    def implementation(*arguments: Any, **keywords: Any) -> Callable[..., Any]:
+        return function
+
+    implementation.__signature__ = inspect.signature(function)  # type: ignore[attr-defined]
+    decorator(implementation)
+
+
+_taught: set[Callable[..., Any]] = set()
+
+
+def _teach_function(function: Callable[..., Any]) -> None:
+    if function not in _taught:
+        _taught.add(function)
+        _teach(overload(function, **_HOW), function)
+        _teach_helpers(function)
+
+
+def _teach_helpers(function: Callable[..., Any]) -> None:
+    """Let compiled code call the plain functions that this one names."""
+    codes = [function.__code__]
+    for code in codes:  # grows with the comprehensions and inner functions
+        codes += [item for item in code.co_consts if isinstance(item, python_types.CodeType)]
+        for name in code.co_names:
+            named = function.__globals__.get(name)
+            if inspect.isfunction(named) and not named.__module__.startswith(("numba", "numpy")):
+                _teach_function(named)
+
+
+class Compiled:
+    """A game's rules as machine code. Raises `CompileError` if they do not compile."""
+
+    def __init__(self, game: Game, symmetry: bool) -> None:
+        self._self = rules = _Self(game)
+        relative = bool(game.relative)
+
+        def examine(states, results, turns, degrees, children, count):  # type: ignore[no-untyped-def]
+            for index in range(len(states)):
+                state, before = states[index], count
+                turns[index] = 0 if relative else rules.turn(state)
+                result = rules.result(state)
+                if result is None:
+                    results[index] = np.nan
+                    for _, child in rules.moves(state):
+                        if count == len(children):
+                            return -1
+                        children[count] = child | 0
+                        count += 1
+                elif result == result:
+                    results[index] = result
+                else:
+                    raise ValueError
+                degrees[index] = count - before
+            if symmetry:
+                for index in range(count):
+                    children[index] = rules.canonical(children[index]) | 0
+            return count
+
+        numbers, payoffs = types.int64[::1], types.float64[::1]
+        signature = types.int64(numbers, payoffs, numbers, numbers, numbers, types.int64)
+        kinds = {"result": types.Optional(types.float64)}
+        with _explaining():
+            self.examine = numba.njit(signature, nogil=True, locals=kinds, **OPTIONS)(examine)
+
+    def roots(self, size: int) -> Iterator[Any]:
+        """Return an iterator over the game's roots, in arrays of at most this size."""
+        rules = self._self
+
+        def fill(block):  # type: ignore[no-untyped-def]
+            count = 0
+            for root in rules.roots():
+                block[count] = root | 0
+                count += 1
+                if count == len(block):
+                    yield count
+                    count = 0
+            yield count
+
+        block = np.empty(size, np.int64)
+        with _explaining():
+            counts = numba.njit(fill, **OPTIONS)(block)
+        return (block[:count].copy() for count in counts)
+
+
+@contextmanager
+def _explaining() -> Iterator[None]:
+    """Turn Numba's pages of complaint into the innermost reason and its line."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except CompileError:
+        raise
+    except Exception as error:  # Numba raises many kinds, some of them by accident
+        raise CompileError(f"The rules do not compile: {_reason(error)}") from None
+
+
+def _reason(error: Exception) -> str:
+    text = re.sub(r"\x1b\[\d+m", "", str(error))
+    noise = (
+        "Failed in",
+        "- Resolution failure",
+        "NumbaError",
+        "During:",
+        "Pass ",
+        "Internal error",
+    )
+    lines = [line.strip() for line in text.splitlines()]
+    reasons = [line for line in lines if line and not line.startswith(noise)]
+    reason = " ".join(reasons[: 3 if reasons[0].startswith("No impl") else 1]) if reasons else ""
+    places = re.findall(r'File "([^"]+)", line (\d+)', text)
+    places = [
+        f" ({path}, line {line})" for path, line in places if not path.endswith("compiler.py")
+    ]
+    return f"{reason[:200] or type(error).__name__}{places[0] if places else ''}"

@@ -1,0 +1,130 @@
+"""Runs kernels: as plain Python on small graphs, and compiled on every core on large ones.
+
+A kernel is a plain function `kernel(start, stop, *arrays_and_numbers)` that does one step for
+the items from `start` to `stop`. It allocates nothing and knows no game, so its machine code is
+cached on disk.
+"""
+
+import os
+import sys
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar
+
+from retrograph.graphs.engine.arrays import Array
+from retrograph.graphs.errors import require_count
+from retrograph.graphs.progress import report
+
+T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., Any])
+
+WORTH_LOADING_NUMBA = 1_000_000  # states and moves
+WORTH_COMPILING = 50_000  # the same, once Numba is loaded
+WORTH_CALLING = 8  # items; fewer are done before a compiled call would have begun
+BLOCK = 1 << 16  # items in one call, so that Ctrl-C and progress get their turn
+AHEAD = 16  # how many items ahead of its use memory is prefetched
+
+_unregistered_helpers: list[Callable[..., Any]] = []
+
+
+def helper(function: F) -> F:
+    """Mark a function that kernels call. Keep it in their file, whose date keys their cache."""
+    _unregistered_helpers.append(function)
+    return function
+
+
+def prefetch(array: Array, index: int) -> None:
+    """Ask for an item that is needed soon. The index may be out of bounds."""
+
+
+def fetch_add(array: Array, index: int, amount: int) -> int:
+    """Add to an item atomically, and return what it was."""
+    before = array[index]
+    array[index] = before + amount
+    return before
+
+
+def swap_if(array: Array, index: int, expected: int, new: int) -> bool:
+    """Atomically replace an item if it is still `expected`, and return whether it was."""
+    if array[index] != expected:
+        return False
+    array[index] = new
+    return True
+
+
+@cache
+def compiled(kernel: Callable[..., T]) -> Callable[..., T]:
+    """Return the kernel as machine code that takes NumPy arrays."""
+    from retrograph.graphs.engine.native import compile_kernel, register_helper
+
+    while _unregistered_helpers:
+        register_helper(_unregistered_helpers.pop())
+    return compile_kernel(kernel)
+
+
+def thread_count(threads: int | None) -> int:
+    """Return the number of threads asked for, or by default of the cores that we may use."""
+    if threads is not None:
+        require_count("threads", threads, 1, 1024)
+        return threads
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+class Workers:
+    """Runs the kernels of one job, whose `size` is its number of states and moves."""
+
+    def __init__(self, size: int, threads: int | None = None) -> None:
+        self.threads = thread_count(threads)
+        self.compiles = size >= (WORTH_COMPILING if "numba" in sys.modules else WORTH_LOADING_NUMBA)
+
+    def run(
+        self, kernel: Callable[..., T], start: int, stop: int, *arguments: Any, **options: Any
+    ) -> list[T]:
+        """Run a kernel over a range, as Python if that is quicker, or else by `run_compiled`."""
+        if not self.compiles or stop - start < WORTH_CALLING:
+            return [kernel(start, stop, *arguments)]
+        return self.run_compiled(kernel, start, stop, *arguments, **options)
+
+    def run_compiled(
+        self,
+        kernel: Callable[..., T],
+        start: int,
+        stop: int,
+        *arguments: Any,
+        in_order: bool = False,
+        phase: str = "",
+    ) -> list[T]:
+        """Run a kernel over a range in blocks, and return each block's result.
+
+        Blocks run at the same time unless `in_order`. A `phase` reports the progress.
+        """
+        from concurrent.futures import ThreadPoolExecutor
+
+        import numpy as np
+
+        native = compiled(kernel)
+        arrays = [np.asarray(item) if isinstance(item, memoryview) else item for item in arguments]
+        if stop - start <= BLOCK:
+            return [native(start, stop, *arrays)]
+
+        def run_block(first: int) -> T:
+            return native(first, min(first + BLOCK, stop), *arrays)
+
+        blocks = range(start, stop, BLOCK)
+        native(start, start, *arrays)  # compile on this thread, where Ctrl-C is heard
+        results = []
+        pool = ThreadPoolExecutor(1 if in_order else self.threads)
+        try:
+            for first, result in zip(blocks, pool.map(run_block, blocks), strict=True):
+                results.append(result)
+                if phase:
+                    report(phase, first, stop)
+        finally:
+            pool.shutdown(cancel_futures=True)
+        return results
+
+
+def accumulate(start: int, stop: int, counts: Array) -> None:
+    """Turn counts into running totals. Run it in order."""
+    for index in range(max(start, 1), stop):
+        counts[index] += counts[index - 1]

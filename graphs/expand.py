@@ -1,0 +1,104 @@
+"""From rules to a `GameGraph`, choosing between the two engines."""
+
+import logging
+from dataclasses import replace
+from typing import Any
+
+import networkx as nx
+
+from retrograph.graphs.engine.interpreted import Interpreter
+from retrograph.graphs.engine.kernels import thread_count
+from retrograph.graphs.engine.store import MOST_STATES, Store, too_large
+from retrograph.graphs.errors import CompileError, InputError, brief, require_choice, require_count
+from retrograph.graphs.game import Game
+from retrograph.graphs.graph import GameGraph
+from retrograph.graphs.plain import GraphGame
+from retrograph.graphs.rules import Rules
+
+ENGINES = ("auto", "python", "compiled")
+LARGE = 60_000  # states and moves interpreted, after which a graph that is still growing compiles
+WIDE = 2_000  # states waiting, which show that it is still growing
+LONG = 500_000  # states and moves, after which a graph compiles unless it is a mere thread
+THREAD = 16  # states waiting; compiled blocks narrower than this are slower than Python
+
+log = logging.getLogger("retrograph")
+
+
+def expand(
+    game: Any,
+    *,
+    symmetry: bool = False,
+    max_states: int | None = None,
+    engine: str = "auto",
+    threads: int | None = None,
+) -> GameGraph:
+    """Return the graph of every state that a game, a tree or a plain graph can reach.
+
+    `symmetry` keeps one state of each class. `engine` is "auto", "python" or "compiled", and
+    `threads` is by default one a core; neither changes the graph. Raises `TooLargeError` past
+    `max_states` or the memory available, and `RulesError` for faulty rules.
+
+    >>> import retrograph as rg
+    >>> graph = rg.expand(rg.load_game("line"))
+    >>> len(graph), sum(back for _, _, back in graph.edges(data="back"))
+    (9, 2)
+    """
+    require_choice("engine", engine, ENGINES)
+    if max_states is not None:
+        require_count("max_states", max_states, 1)
+    limit, threads = min(max_states or MOST_STATES, MOST_STATES), thread_count(threads)
+    if isinstance(game, GameGraph) and (game.graph["symmetry"] or not symmetry):
+        store = game._store
+        if len(store) > limit:
+            raise too_large(limit, len(store), store.layers)
+    else:
+        store = _expand(Rules(as_game(game), symmetry), limit, engine, threads)
+    return GameGraph(replace(store, threads=threads))
+
+
+def as_game(thing: Any) -> Game:
+    """Return the rules behind a game, a graph, a solution or a tree."""
+    if isinstance(thing, Game):
+        return thing
+    if isinstance(thing, nx.Graph) and not isinstance(thing, GameGraph):
+        return GraphGame(thing)
+    if isinstance(thing, list | tuple | dict):
+        from retrograph.graphs.tree import TreeGame
+
+        return TreeGame(thing)
+    if isinstance(game := getattr(thing, "game", None), Game):
+        return game
+    if isinstance(thing, type) and issubclass(thing, Game):
+        raise InputError(f"Pass a game, not its class: {thing.__name__}().")
+    raise InputError(
+        f"{brief(thing)} is not an rg.Game, a graph or a tree. "
+        "For a name, a file or another library's game, pass rg.load_game(…)."
+    )
+
+
+def _expand(rules: Rules, limit: int, engine: str, threads: int) -> Store:
+    if engine == "compiled":
+        return _expand_compiled(rules, limit, threads)
+    interpreter = Interpreter(rules, limit)
+    may_compile = engine == "auto" and not isinstance(rules.game, GraphGame)
+    for work in interpreter.steps():
+        waiting = interpreter.waiting
+        if may_compile and (
+            (work >= LARGE and waiting >= WIDE) or (work >= LONG and waiting >= THREAD)
+        ):
+            may_compile = False
+            try:
+                return _expand_compiled(rules, limit, threads)
+            except CompileError as error:
+                log.warning("%s\nInterpreting them instead, which is slower.", error)
+    return interpreter.store()
+
+
+def _expand_compiled(rules: Rules, limit: int, threads: int) -> Store:
+    if type(rules.start) is not int:  # known without the cost of importing Numba
+        raise CompileError(
+            f"The rules do not compile: states must be 64-bit integers, not {brief(rules.start)}."
+        )
+    from retrograph.graphs.engine.compiled import expand_compiled
+
+    return expand_compiled(rules, limit, threads)

@@ -1,0 +1,108 @@
+"""The interface that a game's rules implement."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any, Final, TypeAlias
+
+from retrograph.graphs.errors import RulesError
+
+MAX: Final = 0
+MIN: Final = 1
+
+State: TypeAlias = Any  # any hashable value but None
+Move: TypeAlias = Any  # any hashable value
+Payoff: TypeAlias = float  # any real number or ±inf; ints and fractions stay exact
+Board: TypeAlias = Sequence[Sequence[str]]
+
+
+class Game:
+    """The rules of a two-player, zero-sum game with no chance and nothing hidden.
+
+    Write `start` and `moves`, and either write `turn` or set `relative`:
+
+    >>> import retrograph as rg
+    >>> class TakeAway(rg.Game):
+    ...     relative = True
+    ...     stuck = "loss"
+    ...     def start(self):
+    ...         return 10
+    ...     def moves(self, state):
+    ...         return [(take, state - take) for take in (1, 2, 3) if take <= state]
+    >>> rg.solve(TakeAway()).best_moves
+    (2,)
+    """
+
+    relative: bool = False
+    """Every state is seen by its mover, who is MAX there, and each move negates the value."""
+
+    stuck: str | None = None
+    """"loss", "win" or "draw" for a mover with no result and no move. None makes it an error."""
+
+    endless: Payoff = 0
+    """The payoff to MAX if play never ends."""
+
+    scored: bool = False
+    """Results and estimates share one scale. Otherwise no estimate outranks a win."""
+
+    @cached_property
+    def players(self) -> tuple[str, str]:
+        """The names of MAX and MIN."""
+        return ("mover", "opponent") if self.relative else ("MAX", "MIN")
+
+    def start(self) -> State:
+        """Return the first state: any hashable value but None."""
+        raise RulesError(f"{type(self).__name__} needs start(self), which returns the first state.")
+
+    def moves(self, state: State) -> Iterable[tuple[Move, State]]:
+        """Yield `(move, next_state)` pairs, in the order that searches and pictures use."""
+        raise RulesError(
+            f"{type(self).__name__} needs moves(self, state), which yields (move, next_state)."
+        )
+
+    def turn(self, state: State) -> int:
+        """Return who moves, `MAX` or `MIN`. Turns need not alternate."""
+        if self.relative:
+            return MAX
+        raise RulesError(
+            f"{type(self).__name__} needs turn(self, state), which returns rg.MAX or rg.MIN. "
+            "If states do not say whose turn it is, set relative = True."
+        )
+
+    def result(self, state: State) -> Payoff | None:
+        """Return the payoff to MAX, or None while play goes on. Asked before `moves`."""
+        return None
+
+    def roots(self) -> Iterable[State]:
+        """Yield further states to expand from, such as every legal endgame position."""
+        return ()
+
+    def canonical(self, state: State) -> State:
+        """Return one representative of the state's symmetry class."""
+        return state
+
+    def evaluate(self, state: State) -> Payoff:
+        """Return an estimate for MAX, where a search is cut off."""
+        return 0
+
+    def label(self, state: State) -> str:
+        """Return the state as one line of text."""
+        return str(state)
+
+    def parse(self, text: str) -> State:
+        """Return the state with this label. Unless overridden, it is sought among the labels."""
+        from retrograph.graphs.locate import find_label
+
+        return find_label(self, text)
+
+    def move_label(self, state: State, move: Move) -> str:
+        """Return a move as text."""
+        return str(move)
+
+    def picture(self, state: State) -> Board | None:
+        """Return the board as rows of cell texts, or None to show only the label."""
+        return None
+
+
+def overrides(game: Game, method: str) -> bool:
+    """Return whether the game replaces one of `Game`'s default methods."""
+    return getattr(getattr(game, method), "__func__", None) is not getattr(Game, method)

@@ -1,0 +1,118 @@
+"""`GameGraph`: a NetworkX graph over the arrays of an expanded game."""
+
+from functools import lru_cache
+from typing import Any, Protocol
+
+import networkx as nx
+
+from retrograph.graphs.engine.store import Store
+from retrograph.graphs.game import Game, Move
+from retrograph.graphs.plain import GraphGame
+from retrograph.graphs.views import Attributes, ByState, Neighbours, refuse_write
+
+
+class Annotations(Protocol):
+    """What a solver adds to a graph's attributes."""
+
+    def node_attributes(self, index: int) -> dict[str, Any]: ...
+    def is_best(self, source: int, target: int) -> bool: ...
+
+
+class GameGraph(nx.DiGraph):
+    """A read-only `networkx.DiGraph` whose nodes are a game's states. `expand` makes one.
+
+    Nodes carry `turn`, `depth` and, if finished, `result`. Edges carry `moves` and `back`.
+    `game` is the game, and `copy()` gives a plain, editable graph.
+    """
+
+    frozen = True
+
+    add_node = add_nodes_from = remove_node = remove_nodes_from = refuse_write
+    add_edge = add_edges_from = add_weighted_edges_from = refuse_write
+    remove_edge = remove_edges_from = clear = clear_edges = update = refuse_write
+
+    def __new__(cls, *arguments: Any, **keywords: Any) -> Any:
+        # NetworkX calls a graph's class whenever it wants a new graph to fill.
+        if arguments and isinstance(arguments[0], Store):
+            return object.__new__(cls)
+        return nx.DiGraph(*arguments, **keywords)
+
+    def __init__(self, store: Store, annotations: Annotations | None = None) -> None:
+        super().__init__()
+        self._store, self._annotations = store, annotations
+        # The reader does not refer back to this graph, so gigabytes are freed without a wait.
+        reader = _Reader(store, annotations)
+        self._node = ByState(store.states, reader.node)
+        self._adj = ByState(store.states, reader.successors)
+        self._pred = ByState(store.states, reader.predecessors)
+        self.graph = reader.graph()
+
+    @property
+    def game(self) -> Game:
+        return self._store.rules.game
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return GameGraph, (self._store, self._annotations)
+
+    def __repr__(self) -> str:
+        states, moves = len(self._store), len(self._store.targets)
+        return f"<GameGraph of {type(self.game).__name__}: {states:,} states, {moves:,} moves>"
+
+
+class _Reader:
+    """Builds the attributes of a node or an edge when they are asked for."""
+
+    def __init__(self, store: Store, annotations: Annotations | None) -> None:
+        self.store, self.annotations = store, annotations
+        game = store.rules.game
+        self.source = game if isinstance(game, GraphGame) else None
+
+        @lru_cache(maxsize=1)  # the edges of one state are mostly read together
+        def moves_by_target(index: int) -> dict[int, list[Move]]:
+            groups: dict[int, list[Move]] = {}
+            for move, target in store.moves(index):
+                groups.setdefault(target, []).append(move)
+            return groups
+
+        self.moves_by_target = moves_by_target
+
+    def graph(self) -> Attributes:
+        rules = self.store.rules
+        return Attributes(
+            self.source.graph_attributes if self.source else {},
+            start=self.store.states[0],
+            relative=rules.relative,
+            stuck=rules.game.stuck,
+            endless=rules.endless,
+            scored=bool(rules.game.scored),
+            players=rules.players,
+            symmetry=rules.symmetry or bool(self.source and self.source.reduced),
+        )
+
+    def node(self, index: int) -> Attributes:
+        store = self.store
+        data = self.source.node_attributes(store.states[index]) if self.source else {}
+        data.update(turn=store.turn(index), depth=store.depth(index))
+        if (result := store.result(index)) is not None:
+            data["result"] = result
+        if self.annotations:
+            data.update(self.annotations.node_attributes(index))
+        return Attributes(data)
+
+    def edge(self, source: int, target: int) -> Attributes:
+        states = self.store.states
+        data = self.source.edge_attributes(states[source], states[target]) if self.source else {}
+        data["moves"] = tuple(self.moves_by_target(source)[target])
+        data["back"] = self.store.is_back_edge(source, target)
+        if self.annotations:
+            data["best"] = self.annotations.is_best(source, target)
+        return Attributes(data)
+
+    def successors(self, index: int) -> Neighbours:
+        targets = self.store.successors(index)
+        return Neighbours(self.store.states, targets, lambda target: self.edge(index, target))
+
+    def predecessors(self, index: int) -> Neighbours:
+        starts, sources = self.store.predecessors
+        own = sorted(sources[starts[index] : starts[index + 1]])
+        return Neighbours(self.store.states, own, lambda source: self.edge(source, index))

@@ -1,0 +1,184 @@
+"""Calls into a game's rules, with every answer checked against the contract of `Game`."""
+
+import numbers
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, TypeVar
+
+from retrograph.graphs.errors import RetrographError, RulesError, brief
+from retrograph.graphs.game import MAX, MIN, Board, Game, Move, Payoff, State
+
+T = TypeVar("T")
+
+STUCK_PAYOFFS = {"loss": -1, "draw": 0, "win": 1}  # to the mover
+MOST_MOVES = 5_000_000  # from one state; stops a `moves` that never ends
+PAIRS = "moves must yield (move, next_state) pairs"
+
+
+def as_payoff(value: Any) -> Payoff | None:
+    """Return a real number as a plain Python one, or None for a bool, NaN or anything else."""
+    if type(value) is int:
+        return value
+    if isinstance(value, bool | complex) or not isinstance(value, numbers.Number) or value != value:
+        return None
+    return value.item() if hasattr(value, "item") else value  # type: ignore[return-value]
+
+
+class Rules:
+    """A game whose faults become `RulesError`s that show the state and the remedy."""
+
+    def __init__(self, game: Game, symmetry: bool = False) -> None:
+        self.game = game
+        self.symmetry = bool(symmetry)
+        self.relative = bool(game.relative)
+        if game.stuck not in (None, *STUCK_PAYOFFS):
+            raise RulesError(f'stuck is {brief(game.stuck)}; use "loss", "win", "draw" or None.')
+        endless = as_payoff(game.endless)
+        if endless is None or (self.relative and endless != 0):
+            raise RulesError(
+                f"endless is {brief(game.endless)}; use a number, and 0 in a relative game."
+            )
+        self.endless: Payoff = endless
+        names = game.players
+        if isinstance(names, str) or not isinstance(names, Sequence) or len(names) != 2:
+            raise RulesError(f'players is {brief(names)}; use two names, such as ("X", "O").')
+        self.players = (str(names[0]), str(names[1]))
+        self.start: State = None
+        self.start = self._checked_state(self.call(game.start), "start() returned")
+
+    def examine(self, state: State) -> tuple[int, Payoff | None, list[tuple[Move, State]]]:
+        """Return a state's turn, result and moves. A stuck state has a result, like any finish."""
+        game = self.game
+        try:
+            result = game.result(state)
+            turn = MAX if self.relative else game.turn(state)
+            moves = game.moves(state) if result is None else ()
+            pairs = list(islice(moves, MOST_MOVES + 1)) if hasattr(moves, "__iter__") else None
+        except Exception as error:
+            raise self._crash(error, state) from error
+        if type(turn) is not int or not MAX <= turn <= MIN:
+            turn = self._checked_turn(turn, state)
+        if result is not None:
+            return turn, self.checked_payoff(result, "result", state), []
+        if pairs is None:
+            raise RulesError(f"moves({brief(state)}) returned {brief(moves)}, but {PAIRS}.")
+        if not pairs:
+            return turn, self._stuck_payoff(turn, state), pairs
+        if len(pairs) > MOST_MOVES:
+            raise RulesError(f"moves({brief(state)}) yields over {MOST_MOVES:,}. Does it end?")
+        for pair in pairs:
+            if type(pair) is not tuple or len(pair) != 2 or type(pair[1]) is not int:
+                self._check_pair(pair, state)
+        return turn, None, pairs
+
+    def representative(self, state: State) -> State:
+        """Return the state as the graph stores it: itself, or with symmetry its canonical form."""
+        return self.canonical(state) if self.symmetry else state
+
+    def canonical(self, state: State) -> State:
+        """Return the state's canonical form, which must keep its turn and result."""
+        image = self.call(self.game.canonical, state)
+        if image == state:
+            return state
+        self._checked_state(image, f"canonical({brief(state)}) returned")
+        for method in [self.game.result] if self.relative else [self.game.turn, self.game.result]:
+            before, after = self.call(method, state), self.call(method, image)
+            if before != after:
+                raise RulesError(
+                    f"canonical({brief(state)}) is {brief(image)}, which changes the "
+                    f"{method.__name__} from {before} to {after}. It must keep the turn and the "
+                    "result; to swap the players, use relative = True."
+                )
+        return image
+
+    def roots(self) -> Iterator[State]:
+        """Yield the game's further roots."""
+        roots = self.call(self.game.roots)
+        if not isinstance(roots, Iterable):
+            raise RulesError(f"roots() returned {brief(roots)}, but it must yield states.")
+        remaining = iter(roots.tolist() if hasattr(roots, "tolist") else roots)
+        while block := self.call(lambda: list(islice(remaining, 1024))):
+            for root in block:
+                yield self._checked_state(root, "roots() gave")
+
+    def label(self, state: State) -> str:
+        return str(self.call(self.game.label, state))
+
+    def move_label(self, state: State, move: Move) -> str:
+        return str(self.call(self.game.move_label, state, move))
+
+    def picture(self, state: State) -> Board | None:
+        rows = self.call(self.game.picture, state)
+        if rows is None:
+            return None
+        if isinstance(rows, Iterable) and not isinstance(rows, str):
+            rows = self.call(lambda _: list(rows or ()), state)
+            if all(isinstance(row, Iterable) for row in rows):
+                return [["" if cell is None else str(cell) for cell in row] for row in rows]
+        raise RulesError(f"picture({brief(state)}) is {brief(rows)}; return rows of cell texts.")
+
+    def call(self, function: Callable[..., T], *arguments: Any) -> T:
+        """Call user code, whose first argument, if any, is the state to blame for a crash."""
+        try:
+            return function(*arguments)
+        except Exception as error:
+            raise self._crash(error, *arguments[:1]) from error
+
+    def checked_payoff(self, value: Any, method: str, state: State) -> Payoff:
+        payoff = as_payoff(value)
+        if payoff is None:
+            raise RulesError(
+                f"{method}({brief(state)}) returned {brief(value)}. A payoff is a number for MAX, "
+                "such as 1, 0 or -1, and never a bool or NaN."
+            )
+        return payoff
+
+    def _stuck_payoff(self, turn: int, state: State) -> Payoff:
+        if self.game.stuck is None:
+            raise RulesError(
+                f"State {brief(state)} has no move and no result. Give it a result, "
+                'or set stuck = "loss", "win" or "draw".'
+            )
+        return STUCK_PAYOFFS[self.game.stuck] * (1 if turn == MAX else -1)
+
+    def _checked_turn(self, turn: Any, state: State) -> int:
+        if isinstance(turn, bool) or not isinstance(turn, numbers.Integral) or turn not in (0, 1):
+            raise RulesError(
+                f"turn({brief(state)}) returned {brief(turn)}. Return rg.MAX or rg.MIN, not a bool."
+            )
+        return int(turn)
+
+    def _check_pair(self, pair: Any, state: State) -> None:
+        if not isinstance(pair, tuple | list) or len(pair) != 2:
+            raise RulesError(f"moves({brief(state)}) yielded {brief(pair)}, but {PAIRS}.")
+        if not _is_state(pair[1]):
+            self._checked_state(pair[1], f"moves({brief(state)}) leads to")
+
+    def _checked_state(self, state: State, origin: str) -> State:
+        if not _is_state(state):
+            raise RulesError(
+                f"{origin} {brief(state)}, but a state must be hashable and not None. "
+                "Use tuples for lists, and frozensets for sets."
+            )
+        return state
+
+    def _crash(self, error: Exception, state: State = None) -> RulesError:
+        """Describe an exception from user code. Our own errors and MemoryError pass through."""
+        if isinstance(error, RetrographError | MemoryError):
+            raise error from error.__cause__
+        message = f"The rules raised {type(error).__name__}"
+        if state is not None:
+            message += f" at state {brief(state)}"
+        message += f": {error}"
+        if state is not None and type(state) is not type(self.start):
+            # A bare state that happens to be a pair passes for (move, next_state).
+            message += f". That state is not a {type(self.start).__name__} like the start; {PAIRS}."
+        return RulesError(message)
+
+
+def _is_state(state: State) -> bool:
+    try:
+        hash(state)
+    except TypeError:
+        return False
+    return state is not None

@@ -1,0 +1,92 @@
+"""The read-only mappings through which NetworkX sees a graph's arrays."""
+
+from collections.abc import Callable, ItemsView, Iterable, Iterator, Mapping
+from typing import Any, NoReturn
+
+import networkx as nx
+
+from retrograph.graphs.engine.store import States
+from retrograph.graphs.errors import RetrographError
+from retrograph.graphs.game import State
+
+
+class ReadOnlyError(RetrographError, nx.NetworkXError, TypeError):
+    """A write to a `GameGraph`."""
+
+
+def refuse_write(*arguments: Any, **keywords: Any) -> NoReturn:
+    raise ReadOnlyError("A GameGraph is read-only. Its .copy() is a plain, editable nx.DiGraph.")
+
+
+class Attributes(dict[str, Any]):
+    """Attributes built on access, where a write would vanish unseen. Copies are plain dicts."""
+
+    __setitem__ = __delitem__ = __ior__ = refuse_write
+    clear = pop = popitem = setdefault = update = refuse_write
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)
+
+
+class ByState(Mapping[State, Any]):
+    """Maps every state to `describe(its number)`."""
+
+    __setitem__ = __delitem__ = refuse_write
+
+    def __init__(self, states: States, describe: Callable[[int], Any]) -> None:
+        self._states, self._describe = states, describe
+
+    def __len__(self) -> int:
+        return len(self._states)
+
+    def __iter__(self) -> Iterator[State]:
+        return iter(self._states)
+
+    def __contains__(self, state: object) -> bool:
+        return self._states.find(state) is not None
+
+    def __getitem__(self, state: State) -> Any:
+        index = self._states.find(state)
+        if index is None:
+            raise KeyError(state)
+        return self._describe(index)
+
+    def items(self) -> ItemsView[State, Any]:
+        return _InOrder(self)
+
+
+class _InOrder(ItemsView[State, Any]):
+    """The items of a `ByState`, without looking each state up again."""
+
+    _mapping: ByState
+
+    def __iter__(self) -> Iterator[tuple[State, Any]]:
+        states, describe = self._mapping._states, self._mapping._describe
+        return zip(states, map(describe, range(len(states))), strict=True)
+
+
+class Neighbours(Mapping[State, Attributes]):
+    """Maps the states next to one state to `describe(their number)`, the edge's attributes."""
+
+    __setitem__ = __delitem__ = refuse_write
+
+    def __init__(
+        self, states: States, indices: Iterable[int], describe: Callable[[int], Attributes]
+    ) -> None:
+        self._indices = {states[index]: index for index in indices}
+        self._describe = describe
+
+    def __len__(self) -> int:
+        return len(self._indices)
+
+    def __iter__(self) -> Iterator[State]:
+        return iter(self._indices)
+
+    def __contains__(self, state: object) -> bool:
+        return state in self._indices
+
+    def __getitem__(self, state: State) -> Attributes:
+        return self._describe(self._indices[state])
+
+    def copy(self) -> dict[State, dict[str, Any]]:
+        return {state: dict(attributes) for state, attributes in self.items()}

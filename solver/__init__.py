@@ -1,0 +1,1 @@
+"""Retrograde analysis, its verifier, searches, analysis and saved solutions."""

@@ -1,0 +1,92 @@
+"""What solving finds for every state, and what its numbers mean."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from retrograph.graphs.engine.arrays import Array, HoldsArrays
+from retrograph.graphs.engine.store import Store
+from retrograph.graphs.game import MAX, MIN, Payoff
+from retrograph.graphs.rules import Rules
+
+Label = tuple[Payoff, int | None]  # a value and a distance
+
+
+@dataclass(eq=False, repr=False)
+class Labels(HoldsArrays):
+    """A value and a distance for each state."""
+
+    values: Sequence[Payoff]  # every value that can occur, in rising order
+    ranks: Array  # each state's place in `values`
+    lengths: Array  # each state's distance + 1, or 0 where it has none
+
+    def __getitem__(self, index: int) -> Label:
+        length = self.lengths[index]
+        return self.values[self.ranks[index]], length - 1 if length else None
+
+
+class Tally(NamedTuple):
+    """Counts over all states. Wins and losses are the mover's."""
+
+    states: int
+    moves: int
+    terminal: int
+    wins: int
+    losses: int
+    draws: int
+
+
+def outcome_of(value: Payoff, turn: int) -> str:
+    """Return what a payoff to MAX means for the mover."""
+    return "draw" if value == 0 else "win" if (value > 0) == (turn == MAX) else "loss"
+
+
+def hurries(turn: int, value: Payoff, endless: Payoff) -> bool:
+    """Return whether a player wants a game of this value to finish soon, rather than late."""
+    lean = value if value == endless else 1 if value > endless else -1
+    return lean == 0 or turn == (MAX if lean > 0 else MIN)
+
+
+def backed_up(rules: Rules, child: Label) -> Label:
+    """Return the label that a state has if it moves to a state with this one."""
+    value, distance = child
+    return 0 - value if rules.relative else value, None if distance is None else distance + 1
+
+
+def is_best(rules: Rules, state: Label, move: Label) -> bool:
+    """Return whether a move that would give a state the label `move` is among its best."""
+    return move == state or move[0] == state[0] == rules.endless == 0
+
+
+@dataclass(eq=False, repr=False)
+class GraphLabels:
+    """Shows labels as attributes of a `GameGraph`."""
+
+    store: Store
+    labels: Labels
+
+    def node_attributes(self, index: int) -> dict[str, Any]:
+        value, distance = self.labels[index]
+        data = {"value": value, "outcome": outcome_of(value, self.store.turn(index))}
+        return data if distance is None else {**data, "distance": distance}
+
+    def is_best(self, source: int, target: int) -> bool:
+        rules = self.store.rules
+        return is_best(rules, self.labels[source], backed_up(rules, self.labels[target]))
+
+
+def tally(store: Store, labels: Labels) -> Tally:
+    signs = memoryview(bytes(1 + (value > 0) - (value < 0) for value in labels.values))
+    blocks = store.workers().run(_count, 0, len(store), store.kinds, labels.ranks, signs)
+    terminal, wins, losses = map(sum, zip(*blocks, strict=True))
+    return Tally(len(store), len(store.targets), terminal, wins, losses, len(store) - wins - losses)
+
+
+def _count(start: int, stop: int, kinds: Array, ranks: Array, signs: Array) -> tuple[int, int, int]:
+    terminal = wins = losses = 0
+    for state in range(start, stop):
+        for_mover = (signs[ranks[state]] - 1) * (1 - 2 * (kinds[state] & 1))
+        terminal += kinds[state] > 1
+        wins += for_mover > 0
+        losses += for_mover < 0
+    return terminal, wins, losses

@@ -1,0 +1,170 @@
+"""An independent check of a solution. It shares no code with the solver.
+
+Every label must follow from the labels one move on. That local check also proves progress: a
+value other than `endless` must come with a distance, and distances fall along best play, so no
+cycle of "wins" can support itself.
+"""
+
+import math
+from array import array
+from collections.abc import Sequence
+from typing import Any
+
+import networkx as nx
+
+from retrograph.graphs.engine.arrays import Array
+from retrograph.graphs.engine.kernels import AHEAD, prefetch
+from retrograph.graphs.engine.store import Store
+from retrograph.graphs.errors import InputError, VerificationError, brief
+from retrograph.graphs.expand import expand
+from retrograph.graphs.game import MAX, Payoff
+from retrograph.graphs.rules import as_payoff
+
+NEVER = 1 << 40  # the length of play that does not finish
+SOUND, WRONG_VALUE, NO_PROGRESS, WRONG_DISTANCE = range(4)
+
+
+def verify(solution: Any) -> None:
+    """Raise `VerificationError`, naming the state, unless every label is right.
+
+    It takes a solution, or a graph whose nodes carry `value` and, where they have one,
+    `distance`. Any `outcome` and `best` are checked too.
+
+    >>> import retrograph as rg
+    >>> graph = rg.solve(rg.load_game("line")).graph.copy()
+    >>> verify(graph)
+    >>> graph.nodes[1, 4, "A"]["distance"] = 5
+    >>> verify(graph)
+    Traceback (most recent call last):
+    retrograph.graphs.errors.VerificationError: State (1, 4, 'A') has distance 5, but its moves give 3.
+    """
+    graph = solution if isinstance(solution, nx.Graph) else getattr(solution, "graph", None)
+    if not isinstance(graph, nx.Graph):
+        raise InputError(f"verify takes a solution or a labelled graph, not {brief(solution)}.")
+    if annotations := getattr(graph, "_annotations", None):
+        labels = annotations.labels
+        _check_labels(annotations.store, labels.values, labels.ranks, labels.lengths)
+    else:
+        store = expand(graph)._store
+        _check_labels(store, *_read_labels(graph, store))
+        _check_words(graph, store)
+
+
+def _check_labels(store: Store, values: Sequence[Payoff], ranks: Array, lengths: Array) -> None:
+    """`ranks` are places in `values`. `lengths` are distances + 1, or 0 for none."""
+    rules = store.rules
+    results = [0 if payoff is None else payoff for payoff in store.payoffs]
+    numbers = {*values, *results, rules.endless}
+    order = sorted(numbers | {-number for number in numbers})
+    # Scores are integers in the order of the values, and negate as they do.
+    score = {number: 2 * place + 1 - len(order) for place, number in enumerate(order)}
+    scores, result_scores = (
+        memoryview(array("q", map(score.__getitem__, some))) for some in (values, results)
+    )
+    arguments = store.offsets, store.targets, store.kinds, ranks, lengths, scores, result_scores
+    blocks = store.workers().run(
+        _first_fault,
+        0,
+        len(store),
+        *arguments,
+        score[rules.endless],
+        rules.relative,
+        phase="verifying",
+    )
+    faults = [block for block in blocks if block[0] != SOUND]
+    if not faults:
+        return
+    fault, index, expected = min(faults)
+    value, distance = values[ranks[index]], lengths[index] - 1 if lengths[index] else None
+    source = "its moves give" if store.result(index) is None else "it is finished, which gives"
+    if fault == WRONG_VALUE:
+        complaint = f"has value {value}, but {source} {order[(expected + len(order)) // 2]}"
+    elif fault == NO_PROGRESS:
+        complaint = (
+            f"has value {value}, but best play from it never ends, which is worth {rules.endless}"
+        )
+    else:
+        complaint = f"has distance {distance}, but {source} {expected - 1 if expected else None}"
+    raise VerificationError(f"State {brief(store.states[index])} {complaint}.")
+
+
+def _first_fault(
+    start: int,
+    stop: int,
+    offsets: Array,
+    targets: Array,
+    kinds: Array,
+    ranks: Array,
+    lengths: Array,
+    scores: Array,
+    result_scores: Array,
+    endless: int,
+    relative: bool,
+) -> tuple[int, int, int]:
+    """Return the gravest kind of fault, its first state, and the score or length expected."""
+    fault = SOUND, 0, 0
+    for state in range(start, stop):
+        claimed, sign = scores[ranks[state]], -1 if kinds[state] & 1 else 1
+        best, shortest, longest = result_scores[kinds[state] >> 1], 0, 0
+        for move in range(offsets[state], offsets[state + 1]):
+            soon = targets[min(move + 2 * AHEAD, len(targets) - 1)]
+            prefetch(ranks, soon)
+            prefetch(lengths, soon)
+            score = scores[ranks[targets[move]]] * (-1 if relative else 1)
+            length = lengths[targets[move]] + 0 if lengths[targets[move]] else NEVER
+            if move == offsets[state] or sign * score > sign * best:
+                best, shortest, longest = score, length, length
+            elif score == best:
+                shortest, longest = min(shortest, length), max(longest, length)
+        if claimed != best:
+            return WRONG_VALUE, state, best
+        gain = sign * (claimed - endless if claimed != endless else claimed)
+        length = shortest if gain >= 0 else longest
+        expected = 0 if length == NEVER else length + 1
+        if expected == 0 and claimed != endless and fault[0] != NO_PROGRESS:
+            fault = NO_PROGRESS, state, 0
+        elif lengths[state] != expected and fault[0] == SOUND:
+            fault = WRONG_DISTANCE, state, expected
+    return fault
+
+
+def _read_labels(graph: nx.Graph, store: Store) -> tuple[list[Payoff], Array, Array]:
+    places: dict[Payoff, int] = {}
+    ranks, lengths = array("q"), array("q")
+    for state in store.states:
+        data = graph.nodes[state]
+        value, distance = as_payoff(data.get("value")), data.get("distance")
+        if value is None:
+            raise VerificationError(f"State {brief(state)} needs a number as its value.")
+        plies = as_payoff(distance)
+        if distance is not None and (plies is None or not 0 <= plies < NEVER - 1 or plies % 1):
+            raise VerificationError(f"State {brief(state)} has distance {brief(distance)}.")
+        ranks.append(places.setdefault(value, len(places)))
+        lengths.append(0 if plies is None else int(plies) + 1)
+    return list(places), memoryview(ranks), memoryview(lengths)
+
+
+def _check_words(graph: nx.Graph, store: Store) -> None:
+    """Check the attributes that follow from values and distances: `outcome` and `best`."""
+    rules = store.rules
+    for index, state in enumerate(store.states):
+        data = graph.nodes[state]
+        gain = data["value"] if store.turn(index) == MAX else -data["value"]
+        outcome = "win" if gain > 0 else "loss" if gain < 0 else "draw"
+        if data.get("outcome", outcome) != outcome:
+            raise VerificationError(
+                f"State {brief(state)} has outcome {data['outcome']!r}, but is a {outcome}."
+            )
+        for _, child, marked in graph.edges(state, data="best"):
+            after = graph.nodes[child]
+            keeps_value = after["value"] * (-1 if rules.relative else 1) == data["value"]
+            keeps_distance = _plies(after) + 1 == _plies(data)
+            best = keeps_value and (keeps_distance or data["value"] == 0 == rules.endless)
+            if marked is not None and marked != best:
+                raise VerificationError(
+                    f"State {brief(state)} has best={marked} on its move to {brief(child)}."
+                )
+
+
+def _plies(data: dict[str, Any]) -> float:
+    return math.inf if data.get("distance") is None else data["distance"]

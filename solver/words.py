@@ -1,0 +1,20 @@
+"""Values in words, as the terminal, the pictures and the pages all say them."""
+
+from retrograph.graphs.game import Payoff
+from retrograph.graphs.rules import Rules
+
+
+def verdict(rules: Rules, value: Payoff, distance: int | None) -> str:
+    """Return who wins and in how many plies: "A wins in 3", "draw in 9" or "B wins".
+
+    A relative game is told from the mover's side: "mover loses in 4".
+    """
+    if value == 0:
+        words = "draw"
+    elif rules.relative:
+        words = f"{rules.players[0]} {'wins' if value > 0 else 'loses'}"
+    else:
+        words = f"{rules.players[value < 0]} wins"
+    if distance is None:
+        return f"{words} by endless play"
+    return f"{words} in {distance:,}" if distance else words
