@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from retrograph.games.grids import grid_cells, grid_label, least_image, lines, symmetries
 from retrograph.graphs.errors import InputError, require_count
 from retrograph.graphs.game import Board, Game
+from retrograph.graphs.text import number_text
 
 
 class TicTacToe(Game):
@@ -61,6 +62,10 @@ class TicTacToe(Game):
     def evaluate(self, state: int) -> int:
         for_x, for_o = self.open_lines(state)
         return for_x - for_o
+
+    def working(self, state: int) -> str:
+        for_x, for_o = self.open_lines(state)
+        return f"{for_x} − {for_o} = {number_text(for_x - for_o)}"
 
     def picture(self, state: int) -> Board:
         marks = [

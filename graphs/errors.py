@@ -8,7 +8,7 @@ class RetrographError(Exception):
 
 
 class InputError(RetrographError, ValueError):
-    """A bad argument or file, or a request refused for its size before any work."""
+    """A bad argument or file."""
 
 
 class UnknownStateError(InputError, KeyError):
@@ -35,6 +35,10 @@ class CompileError(RulesError):
 
 class TooLargeError(RetrographError):
     """Work that outgrew its limit, or the memory available."""
+
+
+class RefusedError(InputError, TooLargeError):
+    """A request that is refused for its size, before the work begins."""
 
 
 class VerificationError(RetrographError):

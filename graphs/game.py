@@ -84,6 +84,10 @@ class Game:
         """Return an estimate for MAX, where a search is cut off."""
         return 0
 
+    def working(self, state: State) -> str | None:
+        """Return how the estimate comes about, such as "6 − 5 = 1", for pictures to show."""
+        return None
+
     def label(self, state: State) -> str:
         """Return the state as one line of text."""
         return str(state)

@@ -1,11 +1,11 @@
 """Calls into a game's rules, with every answer checked against the contract of `Game`."""
 
 import numbers
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, TypeVar
 
-from retrograph.graphs.errors import RetrographError, RulesError, brief
+from retrograph.graphs.errors import RetrographError, RulesError, UnknownStateError, brief
 from retrograph.graphs.game import MAX, MIN, Board, Game, Move, Payoff, State
 
 T = TypeVar("T")
@@ -70,6 +70,14 @@ class Rules:
             if type(pair) is not tuple or len(pair) != 2 or type(pair[1]) is not int:
                 self._check_pair(pair, state)
         return turn, None, pairs
+
+    def origin(self, at: State) -> State:
+        """Return the state that a caller names, or for None the start."""
+        if at is None:
+            return self.start
+        if not _is_state(at) or (isinstance(self.game, Container) and at not in self.game):
+            raise UnknownStateError(f"{brief(at)} is not a state of this game. Name one that is.")
+        return at
 
     def representative(self, state: State) -> State:
         """Return the state as the graph stores it: itself, or with symmetry its canonical form."""

@@ -1,6 +1,7 @@
 """Numbers as people read and type them."""
 
 import math
+from collections.abc import Sequence
 
 from retrograph.graphs.game import Payoff
 
@@ -55,3 +56,13 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     ('1 move', '5,478 plies')
     """
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def set_text(values: Sequence[object], most: int) -> str:
+    """Return some values in braces, with the middle left out if there are more than `most`.
+
+    >>> set_text(range(10), 4)
+    '{0, 1, …, 9}'
+    """
+    shown = values if len(values) <= most else [*values[: most - 2], "…", values[-1]]
+    return "{" + ", ".join(map(str, shown)) + "}"

@@ -1,5 +1,6 @@
 """What solving finds for every state, and what its numbers mean."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -56,6 +57,14 @@ def backed_up(rules: Rules, child: Label) -> Label:
 def is_best(rules: Rules, state: Label, move: Label) -> bool:
     """Return whether a move that would give a state the label `move` is among its best."""
     return move == state or move[0] == state[0] == rules.endless == 0
+
+
+def regret(rules: Rules, turn: int, move: Label) -> tuple[Payoff, float]:
+    """Return a key that sorts a player's moves best first, by the labels that they give."""
+    value, plies = move[0], math.inf if move[1] is None else move[1]
+    return -value if turn == MAX else value, plies if hurries(
+        turn, value, rules.endless
+    ) else -plies
 
 
 @dataclass(eq=False, repr=False)

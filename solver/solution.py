@@ -1,6 +1,5 @@
 """`solve`, and the questions that a solution answers."""
 
-import math
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -8,7 +7,7 @@ from typing import Any, NamedTuple
 from retrograph.graphs.engine.store import States, Store, changed_rules, too_large
 from retrograph.graphs.errors import RulesError, UnknownStateError, brief
 from retrograph.graphs.expand import expand
-from retrograph.graphs.game import MAX, Game, Move, Payoff, State
+from retrograph.graphs.game import Game, Move, Payoff, State
 from retrograph.graphs.graph import GameGraph
 from retrograph.graphs.output import PathLike
 from retrograph.graphs.rules import Rules
@@ -19,9 +18,9 @@ from retrograph.solver.labels import (
     Labels,
     Tally,
     backed_up,
-    hurries,
     is_best,
     outcome_of,
+    regret,
     tally,
 )
 from retrograph.solver.retrograde import retrograde
@@ -143,16 +142,8 @@ class Position:
     @cached_property
     def _ranked(self) -> list[Option]:
         """The legal moves, best first."""
-        turn, endless = self.turn, self._solution._rules.endless
-
-        def regret(option: Option) -> tuple[Payoff, float]:
-            value, distance = option.label
-            plies = math.inf if distance is None else distance
-            return -value if turn == MAX else value, plies if hurries(
-                turn, value, endless
-            ) else -plies
-
-        return sorted(self._options, key=regret)
+        rules, turn = self._solution._rules, self.turn
+        return sorted(self._options, key=lambda option: regret(rules, turn, option.label))
 
 
 class Solution(Position):
@@ -222,6 +213,9 @@ class Solution(Position):
     @cached_property
     def _tally(self) -> Tally:
         return tally(self._store, self._labels)
+
+    def _label(self, state: State) -> Label:
+        return self._labels[self[state]._index]
 
     def _position(self, state: State, index: int) -> Position:
         return Position(self, state, index)

@@ -7,9 +7,7 @@ whatever the number of threads.
 
 import inspect
 from array import array
-from collections import deque
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
@@ -17,14 +15,15 @@ import numpy as np
 
 from retrograph.graphs.engine.arrays import INDEX, Array, Column, offset_type, zeros
 from retrograph.graphs.engine.compiler import Compiled
-from retrograph.graphs.engine.kernels import WORTH_LOADING_NUMBA, Workers, accumulate
+from retrograph.graphs.engine.kernels import WORTH_LOADING_NUMBA, Workers
 from retrograph.graphs.engine.memory import require_memory
+from retrograph.graphs.engine.pipeline import Pipeline
 from retrograph.graphs.engine.store import Store, too_large
-from retrograph.graphs.engine.table import IntegerStates, Table, as_key
+from retrograph.graphs.engine.table import IntegerStates, Lookup, Table, as_key
 from retrograph.graphs.errors import CompileError, brief
 from retrograph.graphs.game import Payoff, overrides
 from retrograph.graphs.progress import report
-from retrograph.graphs.rules import STUCK_PAYOFFS, Rules
+from retrograph.graphs.rules import Rules
 
 BLOCK_SIZE = 1 << 17  # states and moves in a block
 CHECKED_AT_FIRST = 500  # states that are all compared with the interpreter; later, one a block
@@ -34,14 +33,14 @@ EXACT = 2.0**53  # payoffs travel as floats, which tell integers apart only up t
 
 @dataclass
 class Block:
-    """What the rules say of some consecutive states, or of some roots."""
+    """What the rules say of some consecutive states."""
 
     results: Array  # NaN where play goes on
     turns: Array
     degrees: Array
-    children: Array
-    found: Array  # the children's numbers
-    missing: Array  # the places of those that have none yet
+    children: Lookup
+    finished: Array  # the places of the states that have a result
+    payoffs: Lookup  # those results, by their bits
 
 
 def expand_compiled(rules: Rules, limit: int, threads: int) -> Store:
@@ -53,7 +52,7 @@ def expand_compiled(rules: Rules, limit: int, threads: int) -> Store:
     except MemoryError:
         found, layers = len(expansion.table), expansion.layers
     finally:
-        expansion.pool.shutdown(cancel_futures=True)
+        expansion.pipeline.close()
     del expansion
     raise too_large(None, found, layers)
 
@@ -65,33 +64,28 @@ class _Expansion:
         report("compiling the rules", 0)
         self.compiled = Compiled(rules.game, rules.symmetry)
         self.workers = Workers(WORTH_LOADING_NUMBA, threads)
-        self.pool = ThreadPoolExecutor(threads)
+        self.pipeline = Pipeline(threads)
         self.table, self.payoff_table = Table(self.workers), Table(self.workers)
-        self.payoff_table.number(np.array([np.nan]).view(np.int64))
         self.payoffs: list[Payoff | None] = [None]
         # Offsets are four times the size of degrees, so they wait until the table is gone.
         self.degrees, self.targets, self.kinds = Column("B"), Column(INDEX), Column("B")
         self.layers = array("q", [0])
-        self.pending: deque[Future[Block]] = deque()
         self.branching, self.next_memory_check = 8.0, MEMORY_PERIOD
 
     def run(self) -> Store:
-        self.table.number(self.start)
+        self.number(self.table.look_up(self.start))
         self.explore()
         root_layer = len(self.layers) - 1
-        for roots in self.roots():
-            self.submit(self.examine_roots, roots)
-            if len(self.pending) > self.workers.threads:
-                self.commit(self.pending.popleft().result())
-        while self.pending:
-            self.commit(self.pending.popleft().result())
+        for roots in self.pipeline.map(self.look_up_roots, self.roots()):
+            self.number(roots)
         self.explore()
 
         self.table.slots = None
         offsets = zeros(len(self.table) + 1, offset_type(self.targets.count))
         require_memory(offsets.nbytes)
-        np.asarray(offsets)[1:] = self.degrees.filled
-        self.workers.run(accumulate, 0, len(offsets), offsets, in_order=True)
+        self.workers.run(
+            _sum_degrees, 0, len(self.table), self.degrees.filled, offsets, in_order=True
+        )
         states, layers = IntegerStates(self.table.keys.filled), memoryview(self.layers)
         arrays = offsets, self.targets.filled, self.kinds.filled
         return Store(self.rules, states, *arrays, self.payoffs, layers, root_layer)
@@ -99,25 +93,19 @@ class _Expansion:
     def explore(self) -> None:
         """Expand layer after layer, until every state that has a number is expanded."""
         while (first := self.kinds.count) < (end := len(self.table)):
-            while first < end or self.pending:
-                while first < end and len(self.pending) <= self.workers.threads:
-                    size = 1 + int(BLOCK_SIZE / (1 + self.branching))
-                    states = np.array(self.table.keys.room[first : min(first + size, end)])
-                    first += len(states)
-                    if first == end and not self.pending:  # a narrow layer; spare the hand-over
-                        self.commit(self.examine(states))
-                    else:
-                        self.submit(self.examine, states)
-                if self.pending:
-                    self.commit(self.pending.popleft().result())
+            for block in self.pipeline.map(self.examine, self.blocks(first, end)):
+                self.commit(block)
             self.layers.append(end)
 
-    def submit(self, work: Callable[[Array], Block], states: Array) -> None:
-        self.pending.append(self.pool.submit(work, states))
+    def blocks(self, first: int, end: int) -> Iterator[Array]:
+        while first < end:
+            size = min(1 + int(BLOCK_SIZE / (1 + self.branching)), end - first)
+            yield np.array(self.table.keys.room[first : first + size])
+            first += size
 
     def examine(self, states: Array) -> Block:
-        results = np.empty(len(states))
-        turns, degrees = np.empty((2, len(states)), np.int64)
+        results, turns = np.empty(len(states)), np.empty(len(states), np.uint8)
+        degrees = np.empty(len(states), np.int32)
         room, count = int(len(states) * (2 * self.branching + 2)), -1
         while count < 0:  # the children did not fit
             if room > MEMORY_PERIOD:
@@ -128,69 +116,60 @@ class _Expansion:
             except Exception as error:
                 raise self.blame(states, error) from None
             room *= 4
-        if self.rules.game.stuck:
-            stuck = np.isnan(results) & (degrees == 0)
-            results[stuck] = STUCK_PAYOFFS[self.rules.game.stuck] * (1 - 2 * turns[stuck])
-        children = children[:count]
-        return Block(results, turns, degrees, children, *self.table.look_up(children))
+        finished = (degrees == 0).nonzero()[0]
+        payoffs = self.payoff_table.look_up(results[finished].view(np.int64))
+        return Block(
+            results, turns, degrees, self.table.look_up(children[:count]), finished, payoffs
+        )
 
-    def examine_roots(self, roots: Array) -> Block:
-        none, sample = np.empty(0, np.int64), roots[-1:].tolist()
+    def look_up_roots(self, roots: Array) -> Lookup:
+        sample, nothing = roots[-1:].tolist(), (np.empty(0, code) for code in "qdBi")
         try:
-            self.compiled.examine(none, np.empty(0), none, none, roots, len(roots))
+            self.compiled.examine(*nothing, roots, len(roots))  # only makes them canonical
         except Exception as error:
-            raise self.blame(none, error) from None
+            raise self.blame(roots[:0], error) from None
         if roots[-1:].tolist() != [self.rules.representative(root) for root in sample]:
             raise _disagreement(sample[0])
-        return Block(np.empty(0), none, none, roots, *self.table.look_up(roots))
+        return self.table.look_up(roots)
+
+    def number(self, states: Lookup) -> Array:
+        numbers, found = self.table.insert(states, self.pipeline.pause), len(self.table)
+        if found > self.limit:
+            raise too_large(self.limit, found, self.layers)
+        report("expanding", found)
+        if found + self.targets.count >= self.next_memory_check:
+            self.next_memory_check = found + self.targets.count + MEMORY_PERIOD
+            require_memory(0)
+        return numbers
 
     def commit(self, block: Block) -> None:
-        """Number a block's new states, and append it to the graph."""
-        table = self.table
-        if (most := len(table) + len(block.missing)) > table.capacity:
-            for future in self.pending:
-                future.exception()  # wait: the table is about to move
-            table.grow(most)
-        table.insert(block.children, block.found, block.missing)
-        if len(table) > self.limit:
-            raise too_large(self.limit, len(table), self.layers)
-        if len(block.turns):
-            self.check(block)
-            self.kinds.extend(self.kinds_of(block), 2 * len(self.payoffs) - 1)
-            self.degrees.extend(block.degrees, block.degrees.max())
-            self.targets.extend(block.found)
-            self.branching = max(len(block.found) / len(block.turns), self.branching / 2)
-        report("expanding", len(table))
-        if len(table) + self.targets.count >= self.next_memory_check:
-            self.next_memory_check = len(table) + self.targets.count + MEMORY_PERIOD
-            require_memory(0)
+        """Check a block, number its new states, and append it to the graph."""
+        count, done = len(block.turns), self.kinds.count
+        for place in (*range(min(count, CHECKED_AT_FIRST - done)), done % count):
+            self.compare(block, place)
+        self.kinds.extend(self.kinds_of(block), 2 * len(self.payoffs) - 1)
+        self.targets.extend(self.number(block.children))
+        self.degrees.extend(block.degrees, block.degrees.max())
+        self.branching = max(len(block.children.wanted) / count, self.branching / 2)
 
     def kinds_of(self, block: Block) -> Array:
-        results = block.results + 0.0  # −0.0 has bits of its own
-        numbers = self.payoff_table.number(results.view(np.int64))
-        if len(self.payoff_table) > len(self.payoffs):
-            # The interpreter gives each new payoff as the rules wrote it: 1 and not 1.0.
-            for place in np.unique(numbers, return_index=True)[1].tolist():
-                if numbers[place] == len(self.payoffs):
-                    self.payoffs.append(self.compare(block, place))
-                    if EXACT <= abs(results[place]) < np.inf:
-                        raise CompileError("The rules do not compile: a payoff is beyond 2⁵³.")
-        return 2 * numbers + block.turns
-
-    def check(self, block: Block) -> None:
-        """Compare some of the block with the interpreter, and anything in it that looks wrong."""
-        count, done = len(block.turns), self.kinds.count
-        odd = (block.turns >> 1 != 0) | (np.isnan(block.results) & (block.degrees == 0))
-        early = range(min(count, CHECKED_AT_FIRST - done))
-        for place in (*np.flatnonzero(odd)[:1].tolist(), *early, done % count):
-            self.compare(block, place)
+        numbers = self.payoff_table.insert(block.payoffs, self.pipeline.pause) + 1
+        for item in block.payoffs.missing.tolist():
+            if numbers[item] == len(self.payoffs):
+                # The interpreter gives each new payoff as the rules wrote it: 1 and not 1.0.
+                self.payoffs.append(self.compare(block, block.finished[item]))
+                if EXACT <= abs(block.results[block.finished[item]]) < np.inf:
+                    raise CompileError("The rules do not compile: a payoff is beyond 2⁵³.")
+        kinds = block.turns.astype(np.int32)
+        kinds[block.finished] += 2 * numbers
+        return kinds
 
     def compare(self, block: Block, place: int) -> Payoff | None:
         """Return a state's result, once the interpreter agrees on all that the block says of it."""
         state = self.table.keys.room[self.kinds.count + place]
         turn, result, moves = self.rules.examine(state)
         first = int(block.degrees[:place].sum())
-        children = block.children[first : first + block.degrees[place]].tolist()
+        children = block.children.wanted[first : first + block.degrees[place]].tolist()
         payoff = float(block.results[place])
         if (turn, result, [self.rules.representative(child) for _, child in moves]) != (
             block.turns[place],
@@ -226,6 +205,13 @@ class _Expansion:
                 return
         while roots := list(islice(expected, BLOCK_SIZE)):
             yield _keys(roots)
+
+
+def _sum_degrees(start: int, stop: int, degrees: Array, offsets: Array) -> None:
+    total = offsets[start] + 0
+    for state in range(start, stop):
+        total += degrees[state]
+        offsets[state + 1] = total
 
 
 def _keys(states: list) -> Array:

@@ -12,13 +12,12 @@ import types as python_types
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
 from typing import Any
 
 import numba
 import numpy as np
 from numba import types
-from numba.core.errors import NumbaError, UnsupportedBytecodeError
+from numba.core.errors import NumbaError
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 from numba.extending import (
     lower_getattr_generic,
@@ -33,6 +32,7 @@ from numba.np.arrayobj import populate_array
 from retrograph.graphs.engine import bits  # noqa: F401  (teaches Numba int.bit_count)
 from retrograph.graphs.errors import CompileError
 from retrograph.graphs.game import Game
+from retrograph.graphs.rules import STUCK_PAYOFFS
 
 # Python raises on an index out of bounds, so compiled rules must too.
 OPTIONS = {"boundscheck": True, "no_cfunc_wrapper": True}
@@ -158,33 +158,34 @@ class Compiled:
 
     def __init__(self, game: Game, symmetry: bool) -> None:
         self._self = rules = _Self(game)
-        relative = bool(game.relative)
+        relative, stuck = bool(game.relative), float(STUCK_PAYOFFS.get(game.stuck or "", np.nan))
 
         def examine(states, results, turns, degrees, children, count):  # type: ignore[no-untyped-def]
             for index in range(len(states)):
                 state, before = states[index], count
-                turns[index] = 0 if relative else rules.turn(state)
+                turn = 0 if relative else rules.turn(state)
                 result = rules.result(state)
                 if result is None:
-                    results[index] = np.nan
                     for _, child in rules.moves(state):
                         if count == len(children):
                             return -1
                         children[count] = child | 0
                         count += 1
-                elif result == result:
-                    results[index] = result
+                    payoff = stuck * (1 - 2 * turn) if count == before else np.nan
                 else:
-                    raise ValueError
+                    payoff = result
+                if turn >> 1 or (count == before and payoff != payoff):
+                    raise ValueError  # the interpreter will say what is wrong
+                results[index] = payoff + 0.0  # −0.0 has bits of its own
+                turns[index] = turn
                 degrees[index] = count - before
             if symmetry:
                 for index in range(count):
                     children[index] = rules.canonical(children[index]) | 0
             return count
 
-        numbers, payoffs = types.int64[::1], types.float64[::1]
-        signature = types.int64(numbers, payoffs, numbers, numbers, numbers, types.int64)
-        kinds = {"result": types.Optional(types.float64)}
+        signature = "int64(int64[::1], float64[::1], uint8[::1], int32[::1], int64[::1], int64)"
+        kinds = {"result": types.Optional(types.float64), "payoff": types.float64}
         with _explaining():
             self.examine = numba.njit(signature, nogil=True, locals=kinds, **OPTIONS)(examine)
 

@@ -7,12 +7,14 @@ import numba
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import lower_builtin, register_jitable, type_callable
+from numba.extending import intrinsic, lower_builtin, register_jitable, type_callable
 
+from retrograph.graphs.engine import bits  # noqa: F401  (teaches Numba int.bit_length)
 from retrograph.graphs.engine.kernels import fetch_add, prefetch, swap_if
 
 # Kernels allocate nothing, so they can do without counting references to their arrays.
 OPTIONS = {"_nrt": False, "error_model": "numpy"}
+BUCKET = 16  # items that `matching` tests at once
 
 
 def compile_kernel(kernel: Callable[..., Any]) -> Callable[..., Any]:
@@ -66,3 +68,28 @@ def _fetch_add(context: Any, builder: Any, signature: Any, arguments: Any) -> An
 def _swap_if(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     address, expected, new = _item(context, builder, signature, arguments)
     return builder.extract_value(builder.cmpxchg(address, expected, new, "monotonic"), 1)
+
+
+@intrinsic
+def matching(typing: Any, array: Any, index: Any, mask: Any, value: Any) -> Any:
+    """Return a bit for each of a bucket's items, from `index`, for which item & mask == value."""
+
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address, *numbers = _item(context, builder, signature, arguments)
+        vector, lanes = (
+            ir.VectorType(numbers[0].type, BUCKET),
+            ir.VectorType(ir.IntType(32), BUCKET),
+        )
+        masks, values = (
+            builder.shuffle_vector(
+                builder.insert_element(vector(None), number, lanes.element(0)),
+                vector(None),
+                lanes(None),
+            )
+            for number in numbers
+        )
+        items = builder.load(builder.bitcast(address, vector.as_pointer()), align=4)
+        equal = builder.icmp_unsigned("==", builder.and_(items, masks), values)
+        return builder.zext(builder.bitcast(equal, ir.IntType(BUCKET)), ir.IntType(64))
+
+    return types.int64(array, index, mask, value), lower

@@ -1,21 +1,24 @@
 """Numbers 64-bit keys in order of arrival, with a hash table of four bytes a slot.
 
 A slot holds a key's number + 1 in its low bits. The bits to spare hold more of the hash, so a
-probe seldom has to read a key that is not the one it wants.
+probe seldom has to read a key that is not the one it wants. A probe tests a whole bucket of
+slots in one instruction, and goes on to the next bucket only if this one is full.
 """
 
 import numbers
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from retrograph.graphs.engine.arrays import Array, Column, HoldsArrays, zeros
-from retrograph.graphs.engine.kernels import AHEAD, Workers, compiled, helper, prefetch, swap_if
+from retrograph.graphs.engine.kernels import BATCH, Workers, compiled, helper, prefetch, swap_if
 from retrograph.graphs.engine.memory import require_memory
+from retrograph.graphs.engine.native import BUCKET, matching
 from retrograph.graphs.game import State
 
-FULLEST = 0.75
+FULLEST = 0.6
 MIXERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
 
 
@@ -26,44 +29,48 @@ def as_key(state: State) -> int | None:
     return None
 
 
+@dataclass
+class Lookup:
+    """Keys on their way into a table."""
+
+    wanted: Array
+    found: Array  # each key's number; negative where it has none yet
+    missing: Array  # the places in `wanted` of those without
+    seen: int  # how many keys the table had
+
+
 class Table:
     """A growing set of keys. One thread may `insert` while any number `look_up`."""
 
     def __init__(self, workers: Workers) -> None:
         self.workers = workers
         self.keys = Column("q")
-        self.capacity = 0
-        self.grow(1)
+        self._grow(1)
 
     def __len__(self) -> int:
         return self.keys.count
 
-    def grow(self, count: int) -> None:
-        """Make room for `count` keys in all. Nobody may be using the table meanwhile."""
+    def look_up(self, wanted: Array) -> Lookup:
+        found, missing = np.empty((2, len(wanted)), np.int32)
+        keys = np.asarray(self.keys.filled)
+        misses = compiled(_look_up)(wanted, self.slots, keys, found, missing)
+        return Lookup(wanted, found, missing[:misses], len(keys))
+
+    def insert(self, lookup: Lookup, pause_readers: Callable[[], object]) -> Array:
+        """Return the numbers of the keys that were looked up, giving new keys the next ones."""
+        if len(self) + len(lookup.missing) > self.capacity:
+            pause_readers()
+            self._grow(len(self) + len(lookup.missing))
+        if len(lookup.missing):
+            arrays = lookup.wanted, self.slots, np.asarray(self.keys.room), lookup.found
+            self.keys.count = compiled(_insert)(*arrays, lookup.missing, lookup.seen, len(self))
+        return lookup.found
+
+    def _grow(self, count: int) -> None:
         self.slots: Array = None  # it is rebuilt from the keys, so the two never coexist
         self.slots = _index(self.keys.filled, count, self.workers)
         self.capacity = int(len(self.slots) * FULLEST)
         self.keys.reserve(self.capacity)
-
-    def look_up(self, wanted: Array) -> tuple[Array, Array]:
-        """Return the keys' numbers, and the places in `wanted` of the keys not found."""
-        found, missing = np.empty((2, len(wanted)), np.int32)
-        keys = np.asarray(self.keys.filled)
-        return found, missing[: compiled(_look_up)(wanted, self.slots, keys, found, missing)]
-
-    def insert(self, wanted: Array, found: Array, missing: Array) -> None:
-        """Complete what `look_up` returned, giving new keys the next numbers."""
-        keys = np.asarray(self.keys.room)
-        self.keys.count = compiled(_insert)(wanted, self.slots, keys, len(self), found, missing)
-
-    def number(self, wanted: Array) -> Array:
-        """Return the keys' numbers, inserting those that are new."""
-        found, missing = self.look_up(wanted)
-        if len(missing):
-            if len(self) + len(missing) > self.capacity:
-                self.grow(len(self) + len(missing))
-            self.insert(wanted, found, missing)
-        return found
 
 
 class IntegerStates(HoldsArrays):
@@ -107,59 +114,85 @@ def _index(keys: Array, room: int, workers: Workers) -> Array:
 
 @helper
 def _home(key: int, slots: Array) -> tuple[int, int]:
-    """Return the slot where a key's probe begins, and the tag that its slot carries."""
+    """Return the first slot of the key's bucket, and the tag that its slot carries."""
     mixed = np.uint64(key) * MIXERS[0]
     mixed = (mixed ^ mixed >> np.uint64(32)) * MIXERS[1]
-    return np.int64(mixed >> np.uint64(32)) * len(slots) >> 32, np.int64(mixed) & 2**32 - len(slots)  # type: ignore[return-value]
+    high, low = np.int64(mixed >> np.uint64(32)), np.int64(mixed)
+    return high * len(slots) >> 32 & -BUCKET, low & 2**32 - len(slots)  # type: ignore[return-value]
 
 
 @helper
-def _probe(key: int, slots: Array, keys: Array, count: int) -> int:
-    """Return the key's number among the first `count` keys, or else ~(the free slot)."""
-    place, tag = _home(key, slots)
-    while slots[place]:
-        number = (slots[place] ^ tag) - 1  # far too large if the tags differ
-        if 0 <= number < count and keys[number] == key:
-            return number
-        place = place + 1 & len(slots) - 1
-    return ~place
+def _probe(key: int, slots: Array, keys: Array, first: int, stop: int) -> int:
+    """Return the key's number if it is from `first` up to `stop`, or else ~(a free slot)."""
+    bucket, tag = _home(key, slots)
+    mask = len(slots) - 1
+    while True:
+        free = matching(slots, bucket, -1, 0)
+        tagged = matching(slots, bucket, ~mask, tag) & ~free
+        while tagged:
+            lane = tagged.bit_length() - 1
+            number = (slots[bucket + lane] & mask) - 1
+            if first <= number < stop and keys[number] == key:
+                return number
+            tagged ^= 1 << lane
+        if free:
+            return ~(bucket + free.bit_length() - 1)
+        bucket = bucket + BUCKET & mask
 
 
 def _find(key: int, slots: Array, keys: Array) -> int:
-    return _probe(key, slots, keys, len(keys))
+    return _probe(key, slots, keys, 0, len(keys))
 
 
 def _look_up(wanted: Array, slots: Array, keys: Array, found: Array, missing: Array) -> int:
-    misses, last = 0, len(wanted) - 1
-    for place in range(len(wanted)):
-        prefetch(slots, _home(wanted[min(place + 2 * AHEAD, last)], slots)[0])
-        home, tag = _home(wanted[min(place + AHEAD, last)], slots)
-        likely = (slots[home] ^ tag) - 1
-        prefetch(keys, likely if likely < len(keys) else 0)
-        found[place] = _probe(wanted[place], slots, keys, len(keys))
-        missing[misses] = place
-        misses += found[place] < 0
+    mask = len(slots) - 1
+    for first in range(0, len(wanted), BATCH):
+        batch = range(first, min(first + BATCH, len(wanted)))
+        for item in batch:
+            prefetch(slots, _home(wanted[item], slots)[0])
+        for item in batch:
+            bucket, tag = _home(wanted[item], slots)
+            tagged = matching(slots, bucket, ~mask, tag)
+            while tagged:
+                lane = tagged.bit_length() - 1
+                prefetch(keys, (slots[bucket + lane] & mask) - 1)
+                tagged ^= 1 << lane
+        for item in batch:
+            found[item] = _probe(wanted[item], slots, keys, 0, len(keys))
+    misses = 0
+    for item in range(len(wanted)):
+        missing[misses] = item
+        misses += found[item] < 0
     return misses
 
 
 def _insert(
-    wanted: Array, slots: Array, keys: Array, count: int, found: Array, missing: Array
+    wanted: Array, slots: Array, keys: Array, found: Array, missing: Array, seen: int, count: int
 ) -> int:
-    for miss in range(len(missing)):
-        prefetch(slots, ~found[missing[min(miss + AHEAD, len(missing) - 1)]])
-        key = wanted[missing[miss]]
-        number = _probe(key, slots, keys, count)
-        if number < 0:
-            keys[count] = key
-            slots[~number] = _home(key, slots)[1] | count + 1
-            number, count = count, count + 1
-        found[missing[miss]] = number
+    for first in range(0, len(missing), BATCH):
+        batch = missing[first : first + BATCH]
+        for item in batch:
+            prefetch(slots, _home(wanted[item], slots)[0])
+        for item in batch:
+            key = wanted[item]
+            number = _probe(key, slots, keys, seen, count)
+            if number < 0:
+                keys[count], slots[~number] = key, _home(key, slots)[1] | count + 1
+                number, count = count, count + 1
+            found[item] = number
     return count
 
 
 def _place(start: int, stop: int, keys: Array, slots: Array) -> None:
-    for number in range(start, stop):
-        prefetch(slots, _home(keys[min(number + 2 * AHEAD, stop - 1)], slots)[0])
-        place, tag = _home(keys[number], slots)
-        while slots[place] or not swap_if(slots, place, 0, tag | number + 1):
-            place = place + 1 & len(slots) - 1
+    for first in range(start, stop, BATCH):
+        batch = range(first, min(first + BATCH, stop))
+        for number in batch:
+            prefetch(slots, _home(keys[number], slots)[0])
+        for number in batch:
+            bucket, tag = _home(keys[number], slots)
+            while True:
+                free = matching(slots, bucket, -1, 0)
+                if not free:
+                    bucket = bucket + BUCKET & len(slots) - 1
+                elif swap_if(slots, bucket + free.bit_length() - 1, 0, tag | number + 1):
+                    break

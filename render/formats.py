@@ -1,0 +1,6 @@
+"""What a drawing can be saved as, and how large. Cheap to import, for the command line."""
+
+PICTURES = (".svg", ".png", ".pdf", ".dot", ".gv", ".tex")
+SUFFIXES = (*PICTURES, ".html")
+MAX_NODES = 1000  # in a picture, by default
+MAX_PAGE_STATES = 200_000

@@ -1,0 +1,143 @@
+"""Self-contained HTML pages. Every value and sentence in them is worked out here, in Python."""
+
+import html
+import json
+import re
+from dataclasses import replace
+from importlib.resources import files
+from string import Template
+from typing import Any
+
+from retrograph.graphs.errors import InputError, TooLargeError
+from retrograph.graphs.text import json_number, number_text
+from retrograph.render.graph_figure import GraphFigure
+from retrograph.render.layout import run_graphviz
+from retrograph.render.themes import THEMES, Theme
+from retrograph.render.tree_figure import TreeFigure
+from retrograph.render.tree_looks import PLAIN, changes, first_look
+from retrograph.render.view import Spots, View
+from retrograph.render.waves import waves
+from retrograph.solver.labels import Label, regret
+from retrograph.solver.words import verdict
+
+
+def solution_page(figure: GraphFigure) -> str:
+    view = figure.view
+    if not view.label_of:
+        raise InputError("A page shows a solution or a search. Solve the game first.")
+    spots = view.for_page()
+    data = _positions(view, spots)
+    try:
+        svg = _svg(replace(figure, theme=THEMES["light"], blank=False).source())
+        data["waveOf"], data["waves"] = waves(view.rules, spots)
+    except TooLargeError:
+        svg = ""
+    return _page("solution", f"{type(view.rules.game).__name__}, solved", figure, data, svg)
+
+
+def _positions(view: View, spots: Spots) -> dict[str, Any]:
+    """Return the states as compact rows, which refer to shared texts and answers by number."""
+    rules, texts, answers = view.rules, dict[str, int](), dict[Label | None, int]()
+
+    def text(words: str) -> int:
+        return texts.setdefault(words, len(texts))
+
+    def answer(label: Label | None) -> int:
+        return answers.setdefault(label, len(answers))
+
+    states = []
+    for spot in spots:
+        board = [list(map(text, row)) for row in rules.picture(spot.state) or ()]
+        moves = [
+            [text(rules.move_label(spot.state, arc.move)), arc.target, answer(arc.label), +arc.best]
+            for arc in sorted(spot.arcs, key=lambda arc: regret(rules, spot.turn, arc.label))  # type: ignore[arg-type]
+        ]
+        row = rules.label(spot.state), board, spot.turn, answer(spot.label), moves, spot.hidden
+        states.append(row)
+    return {
+        "players": rules.players,
+        "symmetry": rules.symmetry,
+        "texts": list(texts),
+        "answers": [
+            [
+                number_text(value, signed=True),
+                verdict(rules, value, plies),
+                (value > 0) - (value < 0),
+            ]
+            for value, plies in filter(None, answers)
+        ],
+        "states": states,
+    }
+
+
+def search_page(figure: TreeFigure) -> str:
+    light = replace(figure, theme=THEMES["light"])
+    trace, numbers = light.trace, light.numbers
+    last = {visit: first_look(visit) for visit in trace.visits}
+    steps = []
+    for step, sentence, changed in zip(trace.steps, figure.sentences, changes(trace), strict=True):
+        last |= changed
+        looks = {numbers[visit]: look for visit, look in changed.items()}
+        steps.append({"sentence": sentence, "at": numbers[step.visit], "looks": looks})
+    nodes = [
+        {
+            "name": figure.narrator.name(visit),
+            "parent": numbers.get(visit.parent),  # type: ignore[arg-type]
+            "first": first_look(visit),
+            "leaf": bool(visit.kind),
+            "visited": visit.visited,
+            "cut": visit.is_cut,
+            "value": json_number(visit.value) if visit.visited else None,
+            "text": visit.text,
+        }
+        for visit in trace.visits
+    ]
+    # The picture has every text in it, and no marks; the script takes it from there.
+    plain = {visit: look._replace(status=PLAIN) for visit, look in last.items()}
+    svg = _svg(light.source_for(plain))
+    data = {"nodes": nodes, "steps": steps, "cuts": bool(trace.walk.conventions)}
+    return _page("search", "Alpha-beta" if data["cuts"] else "Minimax", figure, data, svg)
+
+
+def _svg(source: str) -> str:
+    svg = run_graphviz([source], "svg")[0].decode()
+    return re.sub(r"<!--.*?-->\n|<title>.*?</title>\n", "", svg[svg.index("<svg") :], flags=re.S)
+
+
+def _page(kind: str, title: str, figure: GraphFigure | TreeFigure, data: dict, svg: str) -> str:
+    def asset(name: str) -> str:
+        return files("retrograph.render").joinpath("page", name).read_text(encoding="utf-8")
+
+    theme = next(name for name, theme in THEMES.items() if theme == figure.theme)
+    return Template(asset("frame.html")).substitute(
+        title=html.escape(title),
+        theme="auto" if theme == "light" else theme,
+        styles=_theme_styles() + asset("styles.css"),
+        body=Template(asset(f"{kind}.html")).substitute(
+            viewer=Template(asset("viewer.html")).substitute(svg=svg)
+        ),
+        # No "<" is left in the data, so no label can end its script element.
+        data=json.dumps({**data, "blank": figure.blank}, separators=(",", ":")).replace(
+            "<", "\\u003c"
+        ),
+        script=asset("shared.js") + asset(f"{kind}.js"),
+    )
+
+
+def _theme_styles() -> str:
+    """Return each theme as CSS variables, and rules that make the light SVG follow them."""
+
+    def variables(theme: Theme) -> str:
+        return "".join(f"--{role}:{colour};" for role, colour in theme._asdict().items())
+
+    rules = [f":root{{{variables(THEMES['light'])}}}"]
+    rules += [f":root[data-theme={name}]{{{variables(theme)}}}" for name, theme in THEMES.items()]
+    rules.append(
+        f"@media (prefers-color-scheme:dark){{:root[data-theme=auto]{{{variables(THEMES['dark'])}}}}}"
+    )
+    rules += [
+        f':where(svg [{paint}="{colour}"]){{{paint}:var(--{role})}}'
+        for role, colour in THEMES["light"]._asdict().items()
+        for paint in ("fill", "stroke")
+    ]
+    return "\n".join(rules) + "\n"

@@ -1,0 +1,115 @@
+"""The part of a game that a picture or a page shows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import networkx as nx
+
+from retrograph.graphs.errors import RefusedError
+from retrograph.graphs.game import Move, Payoff, State
+from retrograph.graphs.rules import Rules
+from retrograph.render.formats import MAX_PAGE_STATES
+from retrograph.solver.labels import Label, backed_up, is_best
+
+MOVES_PER_STATE = 8  # on average; more make a tangle that Graphviz takes minutes over
+
+
+class Arc(NamedTuple):
+    move: Move
+    target: int
+    label: Label | None  # what the move gives its source
+    best: bool
+
+
+@dataclass
+class Spot:
+    """A state in view, in the orientation in which it was first reached."""
+
+    state: State
+    depth: int
+    label: Label | None
+    turn: int = 0
+    result: Payoff | None = None
+    arcs: list[Arc] = field(default_factory=list)
+    hidden: int = 0  # moves that the view leaves out
+
+
+@dataclass
+class View:
+    """States reached from `at`, within `depth` plies and, if `best`, only by best moves."""
+
+    rules: Rules
+    label_of: Callable[[State], Label] | None = None  # None if the game is not solved
+    at: State = None
+    depth: int | None = None
+    best: bool = False
+
+    def spots(self, limit: int, remedy: str, most_edges: int | None = None) -> "Spots":
+        """Return what is in view, or refuse if that is over `limit` states."""
+        rules, spots, numbers = self.rules, Spots(), dict[State, int]()
+
+        def number_of(state: State, depth: int) -> int:
+            number = numbers.setdefault(rules.representative(state), len(numbers))
+            if number == len(spots):
+                if number == limit:
+                    raise RefusedError(f"That would show over {limit:,} states. {remedy}")
+                spots.append(Spot(state, depth, self.label_of(state) if self.label_of else None))
+            return number
+
+        def explore(first: int) -> None:
+            while first < len(spots):
+                spot, first = spots[first], first + 1
+                spot.turn, spot.result, moves = rules.examine(spot.state)
+                for move, child in moves if spot.depth != self.depth else ():
+                    label = backed_up(rules, self.label_of(child)) if self.label_of else None
+                    best = bool(label and spot.label and is_best(rules, spot.label, label))
+                    if best or not self.best:
+                        spot.arcs.append(Arc(move, number_of(child, spot.depth + 1), label, best))
+                spot.hidden = len(moves) - len(spot.arcs)
+
+        explore(number_of(rules.origin(self.at), 0))
+        if self.at is None and self.depth is None and not self.best:
+            reached = len(spots)
+            for root in rules.roots():
+                number_of(root, 0)
+            explore(reached)
+        if most_edges is not None and len(spots.edges) > most_edges:
+            raise RefusedError(f"That would show over {most_edges:,} moves. {remedy}")
+        return spots
+
+    def for_picture(self, max_nodes: int) -> "Spots":
+        remedy = (
+            "Choose a view with --at, --depth or --best, write an .html page, or raise --max-nodes."
+        )
+        return self.spots(max_nodes, remedy, max(MOVES_PER_STATE * max_nodes, 100))
+
+    def for_page(self) -> "Spots":
+        return self.spots(
+            MAX_PAGE_STATES, "Choose a part of the game with --at, --depth or --best."
+        )
+
+
+class Spots(list[Spot]):
+    """The states in view. The first is where the view begins."""
+
+    @cached_property
+    def edges(self) -> dict[tuple[int, int], list[Arc]]:
+        """The arcs between each pair of states."""
+        edges: dict[tuple[int, int], list[Arc]] = {}
+        for source, spot in enumerate(self):
+            for arc in spot.arcs:
+                edges.setdefault((source, arc.target), []).append(arc)
+        return edges
+
+    @cached_property
+    def back_edges(self) -> set[tuple[int, int]]:
+        """The edges that lie on a cycle in view, and lead to a state that is no deeper."""
+        parts = nx.strongly_connected_components(nx.DiGraph(list(self.edges)))
+        part_of = {spot: number for number, part in enumerate(parts) for spot in part}
+        return {
+            (source, target)
+            for source, target in self.edges
+            if part_of[source] == part_of[target] and self[target].depth <= self[source].depth
+        }

@@ -1,0 +1,60 @@
+"""Minimax and alpha-beta, as the textbooks have them.
+
+Each function gives the value of one inner node. Where a textbook would call itself on a child,
+it writes `yield`, and `Walk` answers with the child's value and line. So a line may be longer
+than Python's stack, and leaves, counts and records stay out of the way. A line is a chain of
+`(move, child, rest)`.
+
+After Russell and Norvig, "Artificial Intelligence: A Modern Approach", and Knuth and Moore,
+"An analysis of alpha-beta pruning".
+"""
+
+from collections.abc import Generator, Iterator
+from math import inf
+from typing import Any, NamedTuple, TypeAlias
+
+from retrograph.graphs.game import MAX, Payoff
+
+Line: TypeAlias = "tuple[Any, Any, Line] | None"
+Answer: TypeAlias = tuple[Payoff, Line]
+Children: TypeAlias = Iterator[tuple[Any, Any]]
+Node: TypeAlias = Generator[tuple[Any, Any, Payoff, Payoff], Answer, Answer]
+
+
+class Conventions(NamedTuple):
+    """The points on which courses differ."""
+
+    fail_hard: bool = False
+    keep_ties: bool = False
+    fresh_root: bool = False
+
+
+def minimax_value(turn: int, children: Children, *window_is_ignored: Any) -> Node:
+    best, line = 0.0, None
+    for move, child in children:
+        value, rest = yield move, child, -inf, inf
+        if line is None or (value > best if turn == MAX else value < best):
+            best, line = value, (move, child, rest)
+    return best, line
+
+
+def alphabeta_value(
+    turn: int, children: Children, alpha: Payoff, beta: Payoff, conventions: Conventions
+) -> Node:
+    """α is the most that MAX is sure of so far, on the way here, and β the least that MIN is."""
+    best, line, low, high = 0.0, None, alpha, beta
+    for move, child in children:
+        value, rest = yield move, child, alpha, beta
+        if turn == MAX:
+            if line is None or value > best:
+                best, line = value, (move, child, rest)
+            if value > alpha:
+                alpha = value
+        else:
+            if line is None or value < best:
+                best, line = value, (move, child, rest)
+            if value < beta:
+                beta = value
+        if alpha >= beta and (alpha > beta or not conventions.keep_ties):
+            break  # the cut: one of the players will not let the game come here
+    return min(max(best, low), high) if conventions.fail_hard else best, line

@@ -1,0 +1,86 @@
+"""The steps of a search, in words."""
+
+from retrograph.graphs.game import MAX
+from retrograph.graphs.text import number_text
+from retrograph.solver.trace import BACK_UP, CUT, ENTER, LEAF, Step, Trace, Visit
+from retrograph.solver.walk import ESTIMATE, REPEAT
+
+LONGEST_PATH = 8  # moves that name a node
+
+
+class Narrator:
+    """Names a node by its letter, or else by the moves that reach it."""
+
+    def __init__(self, trace: Trace, letters: bool) -> None:
+        self.trace, self.letters = trace, letters
+        self.players = ("MAX", "MIN") if trace.rules.relative else trace.rules.players
+
+    def name(self, visit: Visit) -> str:
+        if self.letters:
+            return self.trace.letters[visit]
+        moves: list[str] = []
+        while visit.parent and len(moves) < LONGEST_PATH:
+            moves.insert(0, self.trace.move_label(visit))
+            visit = visit.parent
+        return f"({'… ' * bool(visit.parent)}{' '.join(moves)})" if moves else "the root"
+
+    def sentence(self, step: Step) -> str:
+        tell = {ENTER: self._enter, LEAF: self._leaf, BACK_UP: self._back_up, CUT: self._cut}
+        words = tell.get(step.action, self._leave)(step)
+        return words[0].upper() + words[1:] if words.startswith("the root") else words
+
+    def _enter(self, step: Step) -> str:
+        words = f"Enter {self.name(step.visit)}, where {self.players[step.visit.turn]} moves"
+        if not self.trace.has_window(step.visit):
+            return f"{words}."
+        return f"{words}, with α = {number_text(step.alpha)} and β = {number_text(step.beta)}."
+
+    def _leaf(self, step: Step) -> str:
+        name, value = self.name(step.visit), number_text(step.value)
+        if step.visit.kind == REPEAT:
+            return f"{name} repeats a state on its path. Mark it ?, and count it as {value}."
+        if step.visit.kind == ESTIMATE:
+            return f"{name} is at the depth limit, and is estimated at {value}."
+        return f"{name} is a leaf worth {value}."
+
+    def _back_up(self, step: Step) -> str:
+        visit, value = step.visit, number_text(step.value)
+        player, name = self.players[visit.turn], self.name(visit)
+        if not step.improves:
+            return f"That is no better for {player}, who keeps {value} at {name}."
+        window = f", so {'α' if visit.turn == MAX else 'β'} = {value}" * step.narrows
+        return f"{player}'s best at {name} is now {value}{window}."
+
+    def _cut(self, step: Step) -> str:
+        visit, value = step.visit, number_text(step.value)
+        names = [self.name(child) for child in visit.children if not child.visited]
+        skipped = ", ".join(names[:6]) + ", …" * (len(names) > 6)
+        mover, other = self.players[visit.turn], self.players[1 - visit.turn]
+        if visit.turn == MAX:
+            bound, window, limit, ancestor = "at least", "β", step.beta, visit.beta_from
+        else:
+            bound, window, limit, ancestor = "at most", "α", step.alpha, visit.alpha_from
+        if ancestor is None:
+            reason = f"{mover} has {value} at {self.name(visit)}, and nothing is better than that."
+        else:
+            reason = (
+                f"{self.name(visit)} is worth {bound} {value}, since {mover} moves there. "
+                f"{other} already has {window} = {number_text(limit)} at {self.name(ancestor)}, "
+                f"which is {'as good' if limit == step.value else 'better'} for {other}, "
+                f"and so gains nothing by letting play come here."
+            )
+        return (
+            f"Cut {skipped}: {reason} No value in the skipped part could change the root's choice."
+        )
+
+    def _leave(self, step: Step) -> str:
+        visit, name = step.visit, self.name(step.visit)
+        if visit.unknown:
+            return f"{name} has its value only from repeats, so mark it ?."
+        words = {"exact": "", "lower": "at least ", "upper": "at most "}[visit.bound]
+        worth = f"{name} is worth {words}{number_text(visit.value)}"
+        if visit.parent or not visit.best:
+            return f"{worth}."
+        choice = f"move {self.trace.move_label(visit.best)}"
+        choice += f", to {self.name(visit.best)}" * self.letters
+        return f"{worth}, and {self.players[visit.turn]} chooses {choice}."

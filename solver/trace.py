@@ -1,0 +1,237 @@
+"""The record of a search: its tree and its steps, for explanations and pictures."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import count, product
+from math import inf
+from string import ascii_uppercase
+from typing import Any, NamedTuple
+
+import networkx as nx
+
+from retrograph.graphs.game import MAX, Move, Payoff, State, overrides
+from retrograph.graphs.text import number_text
+from retrograph.solver.algorithms import Children
+from retrograph.solver.walk import REPEAT, Observer, Walk
+
+MOST_FADED = 500  # nodes under the cuts; if there are more, only the cut arcs are kept
+ENTER, LEAF, BACK_UP, CUT, LEAVE = "enter", "leaf", "back up", "cut", "leave"
+SIGNS = {"exact": "", "lower": "≥ ", "upper": "≤ "}
+
+
+@dataclass(eq=False, repr=False)
+class Visit:
+    """A node of the search tree. Under a cut it is not `visited`."""
+
+    parent: "Visit | None"
+    move: Move
+    node: Any
+    state: State
+    turn: int
+    ply: int
+    visited: bool = True
+    kind: str | None = None  # of a leaf
+    value: Any = None
+    low: Payoff = -inf  # the leaves seen put the true value between these two
+    high: Payoff = inf
+    alpha: Payoff = -inf
+    beta: Payoff = inf
+    alpha_from: "Visit | None" = None  # the ancestors that set them
+    beta_from: "Visit | None" = None
+    best: "Visit | None" = None
+    unknown: bool = False  # its value comes only from repeats
+    chosen: bool = False
+    children: list["Visit"] = field(default_factory=list)
+
+    @property
+    def bound(self) -> str:
+        if self.low == self.high == self.value:
+            return "exact"
+        return "upper" if self.high <= self.value else "lower"
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether the arc into this node is one that was cut."""
+        return bool(not self.visited and self.parent and self.parent.visited)
+
+    @property
+    def text(self) -> str:
+        """The value as it is shown: "3", "≤ 2" or "?"."""
+        if self.unknown or self.value is None:
+            return "?" if self.unknown else ""
+        return SIGNS[self.bound] + number_text(self.value)
+
+
+class Step(NamedTuple):
+    """Something that happens at a node, and the node's best value and window afterwards."""
+
+    action: str
+    visit: Visit
+    value: Any
+    alpha: Payoff
+    beta: Payoff
+    child: Visit | None = None  # whose value is backed up
+    improves: bool = False
+    narrows: bool = False
+
+
+class Trace(Observer):
+    """Runs a search and records it."""
+
+    def __init__(self, walk: Walk) -> None:
+        self.walk, self.rules = walk, walk.space.rules
+        self.steps: list[Step] = []
+        self._open: list[Visit] = []
+        self._cut: list[Visit] = []
+        walk.run(self)
+        self.root = self.steps[0].visit
+        self._add_faded()
+        self.visits = [self.root]
+        """Every node, level by level and from the left."""
+        for visit in self.visits:
+            if walk.from_right:
+                visit.children.reverse()
+            self.visits += visit.children
+        self.target = self.root
+        self.root.chosen = True
+        while self.target.best:
+            self.target = self.target.best
+            self.target.chosen = True
+
+    @cached_property
+    def letters(self) -> dict[Visit, str]:
+        """A, B, … Z, AA, AB, … for the nodes, level by level."""
+        words = (word for size in count(1) for word in product(ascii_uppercase, repeat=size))
+        return dict(zip(self.visits, map("".join, words), strict=False))
+
+    def has_window(self, visit: Visit) -> bool:
+        """Whether α and β mean anything at this node."""
+        return self.walk.conventions is not None and visit.visited and not visit.kind
+
+    def move_label(self, visit: Visit) -> str:
+        return self.rules.move_label(visit.parent.state, visit.move) if visit.parent else ""
+
+    def digraph(self) -> nx.DiGraph:
+        tree, paths = nx.DiGraph(), dict[Visit | None, tuple[Move, ...]]()
+        for visit in self.visits:
+            if not (visit.visited or visit.is_cut):
+                continue
+            path = paths[visit] = (*paths[visit.parent], visit.move) if visit.parent else ()
+            data = {"state": visit.state, "turn": visit.turn, "visited": visit.visited}
+            if visit.visited:
+                data.update(value=visit.value, bound=visit.bound, unknown=visit.unknown)
+                data.update({"kind": visit.kind} if visit.kind else {})
+            if self.has_window(visit):
+                data.update(alpha=visit.alpha, beta=visit.beta)
+            tree.add_node(path, **data)
+            if visit.parent:
+                marks = {"move": visit.move, "pruned": visit.is_cut, "chosen": visit.chosen}
+                tree.add_edge(paths[visit.parent], path, **marks)
+        return tree
+
+    def leaf(self, move: Any, node: Any, turn: int, value: Payoff, kind: str) -> None:
+        visit = self._child(self._open[-1] if self._open else None, move, node, turn)
+        visit.kind, visit.unknown = kind, kind == REPEAT
+        visit.value = visit.low = visit.high = value
+        self._step(LEAF, visit)
+        self._back_up(visit)
+
+    def enter(self, move: Any, node: Any, turn: int, alpha: Payoff, beta: Payoff) -> None:
+        parent = self._open[-1] if self._open else None
+        visit = self._child(parent, move, node, turn)
+        visit.alpha, visit.beta = alpha, beta
+        if parent:
+            visit.alpha_from, visit.beta_from = parent.alpha_from, parent.beta_from
+        self._open.append(visit)
+        self._step(ENTER, visit)
+
+    def leave(self, value: Payoff, unvisited: Children) -> None:
+        visit = self._open.pop()
+        givers = [child for child in visit.children if child.value == visit.value]
+        if cut := [self._unvisited(visit, move, node) for move, node in unvisited]:
+            self._cut += cut
+            self._step(CUT, visit)
+        pick = max if visit.turn == MAX else min
+        visit.low = pick(child.low if child.visited else -inf for child in visit.children)
+        visit.high = pick(child.high if child.visited else inf for child in visit.children)
+        visit.unknown = bool(visit.parent) and all(child.unknown for child in givers)
+        visit.value = value
+        self._step(LEAVE, visit)
+        self._back_up(visit)
+
+    def _back_up(self, child: Visit) -> None:
+        if not (visit := child.parent):
+            return
+        sign, conventions = 1 if visit.turn == MAX else -1, self.walk.conventions
+        improves = visit.best is None or sign * child.value > sign * visit.value
+        if improves:
+            visit.best, visit.value = child, child.value
+        windowed = bool(conventions and (visit.parent or not conventions.fresh_root))
+        window = visit.alpha, visit.beta
+        if windowed and visit.turn == MAX and child.value > visit.alpha:
+            visit.alpha, visit.alpha_from = child.value, visit
+        elif windowed and visit.turn != MAX and child.value < visit.beta:
+            visit.beta, visit.beta_from = child.value, visit
+        self._step(BACK_UP, visit, child, improves, window != (visit.alpha, visit.beta))
+
+    def _step(self, action: str, visit: Visit, *details: Any) -> None:
+        self.steps.append(Step(action, visit, visit.value, visit.alpha, visit.beta, *details))
+
+    def _child(self, parent: Visit | None, move: Any, node: Any, turn: int) -> Visit:
+        space = self.walk.space
+        if not parent:
+            return Visit(None, None, node, space.state(node), turn, 0)
+        move = space.move(parent.node, move)
+        parent.children.append(Visit(parent, move, node, space.state(node), turn, parent.ply + 1))
+        return parent.children[-1]
+
+    def _unvisited(self, parent: Visit, move: Any, node: Any) -> Visit:
+        turn, value, _, kind = self.walk.look_at(node, parent.ply + 1, False)
+        visit = self._child(parent, move, node, turn)
+        visit.visited = False
+        if value is not None:
+            visit.kind, visit.value, visit.low, visit.high = kind, value, value, value
+        return visit
+
+    def _add_faded(self) -> None:
+        """Add what lies under the cuts, if it is small enough to be shown faded."""
+        if overrides(self.rules.game, "picture"):  # boards would crowd out the search itself
+            return
+        faded = list(self._cut)
+        for visit in faded:  # grows as children are added
+            if len(faded) > len(self._cut) + MOST_FADED:
+                for cut in self._cut:
+                    cut.children.clear()
+                return
+            if not visit.kind:
+                moves = self.walk.look_at(visit.node, visit.ply, False)[2]
+                faded += [self._unvisited(visit, move, node) for move, node in moves]
+
+
+def cut_arcs(walk: Walk) -> list[list[tuple[State, Move]]]:
+    """Run a search, and return each arc that it cuts as the `(state, move)` steps to it."""
+    collector = _CutCollector(walk)
+    if walk.conventions:
+        walk.run(collector)
+    return collector.arcs
+
+
+class _CutCollector(Observer):
+    def __init__(self, walk: Walk) -> None:
+        self.space = walk.space
+        self.nodes: list[Any] = []
+        self.path: list[tuple[State, Move]] = []
+        self.arcs: list[list[tuple[State, Move]]] = []
+
+    def enter(self, move: Any, node: Any, turn: int, alpha: Payoff, beta: Payoff) -> None:
+        self.path += self._steps(iter([(move, node)])) if self.nodes else []
+        self.nodes.append(node)
+
+    def leave(self, value: Payoff, unvisited: Children) -> None:
+        self.arcs += [[*self.path, step] for step in self._steps(unvisited)]
+        del self.nodes[-1], self.path[-1:]
+
+    def _steps(self, children: Children) -> Iterator[tuple[State, Move]]:
+        for move, _ in children:
+            yield self.space.state(self.nodes[-1]), self.space.move(self.nodes[-1], move)

@@ -1,0 +1,178 @@
+"""Drives a search over a game or its graph, with a stack of its own."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import inf
+from typing import Any
+
+from retrograph.graphs.engine.store import Store
+from retrograph.graphs.errors import LoopError, TooLargeError, brief
+from retrograph.graphs.game import Move, Payoff, State, overrides
+from retrograph.graphs.progress import report
+from retrograph.graphs.rules import Rules
+from retrograph.solver.algorithms import (
+    Answer,
+    Children,
+    Conventions,
+    Node,
+    alphabeta_value,
+    minimax_value,
+)
+
+FINISHED, ESTIMATE, REPEAT = "finished", "estimate", "repeat"  # the kinds of leaf
+STRIDE = 20_000  # nodes between two reports
+
+
+class OnRules:
+    """Where a search goes when it has only the rules. A node is a state."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules, self.examine = rules, rules.examine
+
+    def state(self, node: Any) -> State:
+        return node
+
+    def move(self, parent: Any, move: Any) -> Move:
+        return move
+
+
+class OnGraph(OnRules):
+    """The same along stored edges. A node is a state's number, and a move is its place."""
+
+    def __init__(self, store: Store) -> None:
+        self.rules, self.store = store.rules, store
+        offsets, targets, kinds, payoffs = store.offsets, store.targets, store.kinds, store.payoffs
+
+        def examine(node: int) -> Any:
+            kind = kinds[node]
+            if kind > 1:
+                return kind & 1, payoffs[kind >> 1], ()
+            return kind, None, enumerate(targets[offsets[node] : offsets[node + 1]])
+
+        self.examine = examine  # type: ignore[assignment]
+
+    def state(self, node: Any) -> State:
+        return self.store.states[node]
+
+    def move(self, parent: Any, move: Any) -> Move:
+        return self.store.moves(parent)[move][0]
+
+
+class Observer:
+    """Is told what a walk does, in terms of its nodes and moves."""
+
+    def leaf(self, move: Any, node: Any, turn: int, value: Payoff, kind: str) -> None: ...
+    def enter(self, move: Any, node: Any, turn: int, alpha: Payoff, beta: Payoff) -> None: ...
+    def leave(self, value: Payoff, unvisited: Children) -> None: ...
+
+
+@dataclass
+class Walk:
+    """One search, with all its options. It can be run again, to be observed."""
+
+    space: OnRules
+    root: Any
+    conventions: Conventions | None  # None for minimax
+    depth: int | None
+    symmetry: bool
+    mark_loops: bool
+    from_right: bool
+    evaluate: Callable[[State], Payoff] | None
+    max_nodes: int
+
+    def __post_init__(self) -> None:
+        game = self.space.rules.game
+        estimates = self.depth is not None and bool(self.evaluate or overrides(game, "evaluate"))
+        self.wins_are_infinite = estimates and not game.scored
+
+    def run(self, observer: Observer | None = None) -> tuple[Answer, int, int]:
+        """Return the root's value and line, and how many nodes and leaves were visited."""
+        conventions, examine = self.conventions, self.space.examine
+        value_of = alphabeta_value if conventions else minimax_value
+        root_value_of = minimax_value if conventions and conventions.fresh_root else value_of
+        plain = not (self.space.rules.relative or self.symmetry or self.from_right)
+        plain = plain and self.depth is None
+        watch_loops = self.mark_loops or self.depth is None
+        path: dict[Any, None] = {}
+        stack: list[tuple[Node, Children]] = []
+        nodes, leaves, next_pause = 0, 0, min(STRIDE, self.max_nodes + 1)
+        move, node, alpha, beta = None, self.root, -inf, inf
+        answer: Any
+        while True:
+            nodes += 1
+            if nodes == next_pause:
+                next_pause = self._pause(nodes)
+            if plain and node not in path:  # most nodes of most searches need no more than this
+                (turn, value, moves), kind = examine(node), FINISHED
+            else:
+                turn, value, moves, kind = self.look_at(node, len(stack), node in path)
+            if kind is REPEAT and not self.mark_loops:
+                raise self._loop_error(list(path), node)
+            if value is None:
+                if observer:
+                    observer.enter(move, node, turn, alpha, beta)
+                if watch_loops:
+                    path[node] = None
+                children, answer = iter(moves), None
+                search = value_of if stack else root_value_of
+                stack.append((search(turn, children, alpha, beta, conventions), children))  # type: ignore[arg-type]
+            else:
+                if observer:
+                    observer.leaf(move, node, turn, value, kind)
+                leaves, answer = leaves + 1, (value, None)
+            while stack:
+                try:
+                    move, node, alpha, beta = stack[-1][0].send(answer)
+                    break
+                except StopIteration as done:
+                    answer, children = done.value, stack.pop()[1]
+                    if watch_loops:
+                        path.popitem()
+                    if observer:
+                        observer.leave(answer[0], children)
+            else:
+                return answer, nodes, leaves
+
+    def look_at(self, node: Any, ply: int, repeats: bool) -> tuple[int, Payoff | None, Any, str]:
+        """Return who moves at a node, its value if it is a leaf, its moves, and its kind."""
+        space, rules = self.space, self.space.rules
+        turn, value, moves = space.examine(node)
+        kind = FINISHED
+        if repeats:
+            value, kind = rules.endless, REPEAT
+        if value and self.wins_are_infinite:
+            value = inf if value > 0 else -inf
+        if value is None and ply == self.depth:
+            state, kind = space.state(node), ESTIMATE
+            estimate = rules.call(self.evaluate or rules.game.evaluate, state)
+            value = rules.checked_payoff(estimate, "evaluate", state)
+        if rules.relative and ply % 2:  # the root's mover is MAX throughout
+            turn, value = 1 - turn, None if value is None else 0 - value
+        if value is None and self.symmetry:
+            classes: dict[State, Any] = {}
+            for pair in moves:
+                classes.setdefault(rules.canonical(space.state(pair[1])), pair)
+            moves = list(classes.values())
+        return turn, value, list(moves)[::-1] if self.from_right else moves, kind
+
+    def _pause(self, nodes: int) -> int:
+        if nodes > self.max_nodes:
+            raise TooLargeError(
+                f"The search passed {self.max_nodes:,} nodes. Limit it with --depth, use solve, "
+                "which visits each state once, or raise --max-nodes."
+            )
+        report("searching", nodes, unit="nodes")
+        return min(nodes + STRIDE, self.max_nodes + 1)
+
+    def _loop_error(self, path: list[Any], node: Any) -> LoopError:
+        cycle = [self.space.state(step) for step in path[path.index(node) :]]
+        labels = [
+            brief(self.space.rules.label(state), 50)[1:-1] for state in (*cycle[:8], cycle[0])
+        ]
+        if len(cycle) > 8:
+            labels.insert(8, f"… ({len(cycle):,} states)")
+        return LoopError(
+            f"The search would never end, because play can loop: {' → '.join(labels)}.\n"
+            "Use --loops mark to stop at repeats, or solve for the exact value of every state.",
+            cycle,
+        )
