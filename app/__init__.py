@@ -43,5 +43,27 @@ def __dir__() -> list[str]:
     return [*__all__, "__version__", "testing"]
 
 
-if TYPE_CHECKING:
-    pass
+if TYPE_CHECKING:  # what `__getattr__` gives, for editors and type checkers
+    from retrograph.graphs.constraints import binarize
+    from retrograph.graphs.errors import (
+        CompileError,
+        InputError,
+        LoopError,
+        RetrographError,
+        RulesError,
+        TooLargeError,
+        UnknownStateError,
+        VerificationError,
+    )
+    from retrograph.graphs.expand import expand
+    from retrograph.graphs.game import MAX, MIN, Game
+    from retrograph.graphs.graph import GameGraph
+    from retrograph.loading import load_game, load_solution
+    from retrograph.render.drawing import Drawing, draw
+    from retrograph.solver.analysis import analyze
+    from retrograph.solver.export import export
+    from retrograph.solver.puzzles import puzzles
+    from retrograph.solver.search import Search, alphabeta, minimax
+    from retrograph.solver.solution import Position, Solution, solve
+    from retrograph.solver.verify import verify
+    from retrograph.sweeps import sweep

@@ -4,14 +4,15 @@ import os
 from pathlib import Path
 from typing import Any
 
-import networkx as nx
-
 from retrograph.games import REGISTRY, built_in
 from retrograph.graphs.errors import InputError, RetrographError, RulesError, brief, suggest
 from retrograph.graphs.expand import as_game
 from retrograph.graphs.game import Game
+from retrograph.graphs.output import PathLike
 from retrograph.parameters import check_names
 from retrograph.rules_files import game_class, split_rules_spec
+from retrograph.solver.saved import SUFFIX as SAVED_SUFFIX
+from retrograph.solver.solution import Solution
 
 
 def load_game(spec: Any, /, **params: Any) -> Game:
@@ -27,12 +28,35 @@ def load_game(spec: Any, /, **params: Any) -> Game:
         return construct(maker, spec if isinstance(spec, str) else maker.__name__, params)
     if isinstance(spec, str):
         return _from_text(spec, params)
-    if not isinstance(spec, Game | nx.Graph | list | tuple | dict):
-        pass
-    return as_game(_without_parameters(spec, params))
+    return _from_object(spec, params)
 
 
-def find_class(spec: Any) -> type[Game] | None:
+def load_solution(path: PathLike, game: Any = None) -> Solution:
+    """Open a solution that was saved as `.rgs`. The file is mapped, not read, and runs no code.
+
+    A built-in game, a graph or a tree opens by itself. Other rules are passed again as `game`: a
+    class or `file.py`, whose parameters the file supplies, or the game itself. Raises
+    `InputError` if the file is damaged or newer, or the rules no longer agree with it.
+    """
+    from retrograph.solver.saved.reading import SavedFile, SavedSolution
+
+    file = SavedFile(path)
+    try:
+        rules = _saved_game(file.origin, path, game)
+    except InputError:
+        raise
+    except (ValueError, LookupError, TypeError, RecursionError):
+        raise InputError(
+            f"{path} describes a game that this release cannot make. Upgrade."
+        ) from None
+    return SavedSolution(file, rules)
+
+
+def is_saved_solution(spec: Any) -> bool:
+    return isinstance(spec, str) and spec.lower().endswith(SAVED_SUFFIX)
+
+
+def find_class(spec: Any, usually: str = "") -> type[Game] | None:
     """Return the class that a spec names, or None if the game does not come from a class."""
     if isinstance(spec, type) and issubclass(spec, Game):
         return spec
@@ -41,7 +65,7 @@ def find_class(spec: Any) -> type[Game] | None:
     if spec in REGISTRY:
         return built_in(spec)
     rules_file = split_rules_spec(spec)
-    return game_class(*rules_file) if rules_file else None
+    return game_class(*rules_file, usually) if rules_file else None
 
 
 def construct(maker: type[Game], title: str, params: dict[str, Any]) -> Game:
@@ -56,13 +80,58 @@ def construct(maker: type[Game], title: str, params: dict[str, Any]) -> Game:
 
 
 def _from_text(spec: str, params: dict[str, Any]) -> Game:
-    if spec.lstrip().startswith(("[", "{")) and not os.path.isfile(spec):
+    if spec.lower().startswith("openspiel:"):
+        from retrograph.graphs.adapters.openspiel import load_openspiel
+
+        return load_openspiel(spec.partition(":")[2], params)
+    if is_saved_solution(spec):
+        return load_solution(_without_parameters(spec, params)).game
+    if spec.lstrip().startswith(("[", "{", "(")) and not os.path.isfile(spec):
         from retrograph.graphs.tree import parse_tree
 
         return as_game(_without_parameters(parse_tree(spec), params))
     if Path(spec).suffix or os.path.isfile(spec):
-        raise InputError(f"Cannot read {brief(spec)}.")
+        from retrograph.graphs.files import read_game
+
+        return read_game(Path(_without_parameters(spec, params)))
     raise InputError(f"There is no game {brief(spec)}. {suggest(spec, REGISTRY)}")
+
+
+def _from_object(thing: Any, params: dict[str, Any]) -> Game:
+    from retrograph.graphs.adapters import adapter_for
+
+    if type(thing).__module__.partition(".")[0] == "pydot":
+        from retrograph.graphs.files.dot import read
+
+        return read(_without_parameters(thing, params).to_string())
+    if not isinstance(thing, Game | type) and (adapter := adapter_for(thing)):
+        key = params.pop("key", None)
+        return adapter(_without_parameters(thing, params), key)
+    return as_game(_without_parameters(thing, params))
+
+
+def _saved_game(origin: dict[str, Any], path: PathLike, given: Any) -> Game:
+    from retrograph.solver.saved.codec import decode
+    from retrograph.solver.saved.origins import embedded_game
+
+    kind, name = origin["kind"], origin.get("name", "")
+    parameters = decode(origin.get("parameters")) or {}
+    if given is not None:
+        given = os.fspath(given) if isinstance(given, os.PathLike) else given
+        maker = find_class(given, usually=name)
+        return construct(maker, maker.__name__, parameters) if maker else load_game(given)
+    if kind == "built-in":
+        return load_game({home: key for key, home in REGISTRY.items()}[name], **parameters)
+    if kind == "openspiel":
+        from retrograph.graphs.adapters.openspiel import load_openspiel
+
+        return load_openspiel(name, {})
+    if kind == "rules":
+        raise InputError(
+            f"{path} solves your own rules, {name}, and a file holds no code. "
+            "Pass them again, with --rules FILE.py or game=."
+        )
+    return embedded_game(origin)
 
 
 def _without_parameters(thing: Any, params: dict[str, Any]) -> Any:

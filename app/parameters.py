@@ -1,6 +1,7 @@
 """A game's parameters: their names, and their values from text."""
 
 import inspect
+import re
 import types
 import typing
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -9,9 +10,9 @@ from enum import Enum
 from typing import Any
 
 from retrograph.graphs.errors import InputError, brief, suggest
-from retrograph.graphs.text import read_number
+from retrograph.graphs.text import TRUTH, read_number
 
-TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+MOST_ALTERNATIVES = 100_000
 COLLECTIONS: dict[Any, type] = {kind: kind for kind in (tuple, list, set, frozenset)}
 COLLECTIONS |= {Sequence: tuple, Iterable: tuple}
 
@@ -29,13 +30,9 @@ def split_assignments(words: Iterable[str]) -> list[tuple[str, str]]:
 
 def parameters_of(maker: Callable[..., Any]) -> dict[str, inspect.Parameter]:
     """Return the named parameters of a game's class, with their annotations resolved."""
-    try:
-        signature = inspect.signature(maker, eval_str=True)
-    except NameError:  # an annotation that only type checkers can resolve
-        signature = inspect.signature(maker)
     return {
         name: parameter
-        for name, parameter in signature.parameters.items()
+        for name, parameter in _signature(maker).parameters.items()
         if parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
     }
 
@@ -43,7 +40,7 @@ def parameters_of(maker: Callable[..., Any]) -> dict[str, inspect.Parameter]:
 def check_names(maker: Callable[..., Any], title: str, names: Iterable[str]) -> None:
     """Raise `InputError` for a parameter that is unknown, or required and missing."""
     names, known = list(names), parameters_of(maker)
-    takes_any = any(p.kind is p.VAR_KEYWORD for p in inspect.signature(maker).parameters.values())
+    takes_any = any(p.kind is p.VAR_KEYWORD for p in _signature(maker).parameters.values())
     for name in names:
         if name not in known and not takes_any:
             raise InputError(f"{title} has no parameter {name!r}. {suggest(name, known)}")
@@ -82,6 +79,27 @@ def convert(name: str, text: str, kind: Any) -> Any:
         raise InputError(f"{name} must be {_described(kind)}, not {brief(text)}.") from None
 
 
+def alternatives(name: str, text: str, kind: Any) -> list[Any]:
+    """Return the values that commas and ranges list. A sequence's commas are its own.
+
+    >>> alternatives("n", "1,4..6", int), alternatives("piles", "1,2", Sequence[int])
+    ([1, 4, 5, 6], [(1, 2)])
+    """
+    if is_sequence(kind):
+        return [convert(name, text, kind)]
+    values = []
+    for part in text.replace("−", "-").split(","):
+        texts: Sequence[Any] = [part]
+        if ends := re.fullmatch(r"\s*([-+]?\d{1,18})\s*\.\.\s*([-+]?\d{1,18})\s*", part):
+            texts = range(int(ends[1]), int(ends[2]) + 1)
+        if not texts or len(values) + len(texts) > MOST_ALTERNATIVES:
+            raise InputError(
+                f"{name}={part} must give from 1 to {MOST_ALTERNATIVES:,} values, such as 2..5."
+            )
+        values += [convert(name, str(one), kind) for one in texts]
+    return values
+
+
 def parameter_text(value: Any) -> str:
     """Return a value as it is typed on the command line."""
     if isinstance(value, tuple | list):
@@ -93,6 +111,14 @@ def convert_all(maker: Callable[..., Any] | None, texts: Mapping[str, str]) -> d
     """Return the values of parameters for a game's class, or with None for an unknown taker."""
     known = parameters_of(maker) if maker else {}
     return {name: convert(name, text, type_of(known.get(name))) for name, text in texts.items()}
+
+
+def _signature(maker: Any) -> inspect.Signature:
+    constructor = types.MethodType(maker.__init__, maker)
+    try:
+        return inspect.signature(constructor, eval_str=True)
+    except NameError:  # an annotation that only type checkers can resolve
+        return inspect.signature(constructor)
 
 
 def _convert(text: str, kind: Any) -> Any:

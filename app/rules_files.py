@@ -17,15 +17,15 @@ def split_rules_spec(spec: str) -> tuple[Path, str] | None:
     return (Path(spec), "") if spec.lower().endswith(".py") else None
 
 
-def game_class(path: Path, title: str = "") -> type[Game]:
-    """Run a rules file, and return its class called `title` or else its only game."""
+def game_class(path: Path, title: str = "", usually: str = "") -> type[Game]:
+    """Run a rules file, and return its class called `title`, or `usually`, or its only game."""
     module = _run(path)
     games = {
         name: item
         for name, item in vars(module).items()
         if isinstance(item, type) and issubclass(item, Game) and item is not Game
     }
-    if title:
+    if title := title or (usually if usually in games else ""):
         if title not in games:
             raise InputError(f"{path} has no game class {title!r}. {suggest(title, games)}")
         return games[title]

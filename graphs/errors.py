@@ -1,6 +1,8 @@
 """The errors that Retrograph raises, and the phrases that they share."""
 
 from collections.abc import Hashable, Iterable, Sequence
+from importlib import import_module
+from typing import Any
 
 
 class RetrographError(Exception):
@@ -35,6 +37,8 @@ class CompileError(RulesError):
 
 class TooLargeError(RetrographError):
     """Work that outgrew its limit, or the memory available."""
+
+    limit: int | None = None  # the number of states, if that is what was passed
 
 
 class RefusedError(InputError, TooLargeError):
@@ -84,3 +88,14 @@ def require_count(name: str, value: object, least: int = 0, most: int | None = N
     if not whole or value < least or (most is not None and value > most):  # type: ignore[operator]
         bounds = f"of at least {least}" if most is None else f"from {least} to {most}"
         raise InputError(f"{name} must be a whole number {bounds}, not {brief(value)}.")
+
+
+def import_extra(module: str, extra: str) -> Any:
+    """Return an optional module, or raise `InputError` with the extra that installs it."""
+    try:
+        return import_module(module)
+    except ImportError:
+        raise InputError(
+            f"This needs {module.partition('.')[0]}. "
+            f'In Retrograph\'s folder, run: pip install ".[{extra}]"'
+        ) from None

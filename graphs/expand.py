@@ -13,7 +13,7 @@ from retrograph.graphs.errors import CompileError, InputError, brief, require_ch
 from retrograph.graphs.game import Game
 from retrograph.graphs.graph import GameGraph
 from retrograph.graphs.plain import GraphGame
-from retrograph.graphs.rules import Rules
+from retrograph.graphs.rules import Rules, require_integer
 
 ENGINES = ("auto", "python", "compiled")
 LARGE = 60_000  # states and moves interpreted, after which a graph that is still growing compiles
@@ -95,10 +95,7 @@ def _expand(rules: Rules, limit: int, engine: str, threads: int) -> Store:
 
 
 def _expand_compiled(rules: Rules, limit: int, threads: int) -> Store:
-    if type(rules.start) is not int:  # known without the cost of importing Numba
-        raise CompileError(
-            f"The rules do not compile: states must be 64-bit integers, not {brief(rules.start)}."
-        )
+    require_integer(rules.start)  # before the cost of importing Numba
     from retrograph.graphs.engine.compiled import expand_compiled
 
     return expand_compiled(rules, limit, threads)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any, Final, TypeAlias
+from typing import Any, Final, Self, TypeAlias
 
 from retrograph.graphs.errors import RulesError
 
@@ -43,6 +43,16 @@ class Game:
 
     scored: bool = False
     """Results and estimates share one scale. Otherwise no estimate outranks a win."""
+
+    _arguments: tuple[tuple[Any, ...], dict[str, Any]]
+
+    def __new__(cls, *arguments: Any, **keywords: Any) -> Self:
+        game = super().__new__(cls)
+        vars(game)["_arguments"] = arguments, keywords  # a saved solution records them
+        return game
+
+    def __init__(self) -> None:
+        pass
 
     @cached_property
     def players(self) -> tuple[str, str]:

@@ -22,6 +22,7 @@ class GraphGame(Game):
             raise InputError("The graph is undirected, but moves have a direction. Use a digraph.")
         if not graph:
             raise InputError("The graph is empty. A game needs at least its start.")
+        del self._arguments  # the graph is read once, and not kept
         settings = self.graph_attributes = dict(graph.graph)
         self._start = settings.get("start", next(iter(graph)))
         if self._start not in graph:
@@ -77,6 +78,19 @@ class GraphGame(Game):
     def edge_attributes(self, source: State, target: State) -> dict[str, Any]:
         """Return a copy of the edge's attributes that mean nothing to us."""
         return dict(self._edge_extras.get((source, target), ()))
+
+    def digraph(self) -> nx.DiGraph:
+        """Return a graph that reads as this same game."""
+        graph = nx.DiGraph()
+        graph.graph.update(self.graph_attributes, stuck=self.stuck, relative=self.relative)
+        for state in self._moves:
+            facts = {"turn": self.turn(state), "result": self.result(state)}
+            graph.add_nodes_from([(state, self.node_attributes(state) | facts)])
+        for state, moves in self._moves.items():
+            for move, child in moves:
+                graph.add_edges_from([(state, child, self.edge_attributes(state, child))])
+                graph.edges[state, child].setdefault("moves", []).append(move)
+        return graph
 
     def _read_edge(self, source: State, target: State, data: dict[str, Any]) -> None:
         names = data.get("moves", (target,))

@@ -2,10 +2,16 @@
 
 import numbers
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any, TypeVar
 
-from retrograph.graphs.errors import RetrographError, RulesError, UnknownStateError, brief
+from retrograph.graphs.errors import (
+    CompileError,
+    RetrographError,
+    RulesError,
+    UnknownStateError,
+    brief,
+)
 from retrograph.graphs.game import MAX, MIN, Board, Game, Move, Payoff, State
 
 T = TypeVar("T")
@@ -22,6 +28,21 @@ def as_payoff(value: Any) -> Payoff | None:
     if isinstance(value, bool | complex) or not isinstance(value, numbers.Number) or value != value:
         return None
     return value.item() if hasattr(value, "item") else value  # type: ignore[return-value]
+
+
+def as_key(state: State) -> int | None:
+    """Return the 64-bit integer that equals a state, as dict keys do, or None."""
+    if type(state) is int or isinstance(state, numbers.Real):
+        return int(state) if -(2**63) <= state < 2**63 and state == int(state) else None
+    return None
+
+
+def require_integer(state: State) -> None:
+    """Raise `CompileError` unless compiled rules could hold this state."""
+    if type(state) is not int or as_key(state) is None:
+        raise CompileError(
+            f"The rules do not compile: states must be 64-bit integers, not {brief(state, 60)}."
+        )
 
 
 class Rules:
@@ -114,6 +135,11 @@ class Rules:
 
     def move_label(self, state: State, move: Move) -> str:
         return str(self.call(self.game.move_label, state, move))
+
+    def move_labels(self, state: State, line: Iterable[tuple[Move, State]]) -> list[str]:
+        """Return the names of the moves in a line of play from this state."""
+        steps = pairwise([(None, state), *line])
+        return [self.move_label(origin, move) for (_, origin), (move, _) in steps]
 
     def picture(self, state: State) -> Board | None:
         rows = self.call(self.game.picture, state)

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 from retrograph.graphs.game import Payoff
 
+TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
 
 def number_text(value: Payoff, *, signed: bool = False) -> str:
     """Return a payoff for people to read.
@@ -66,3 +68,13 @@ def set_text(values: Sequence[object], most: int) -> str:
     """
     shown = values if len(values) <= most else [*values[: most - 2], "…", values[-1]]
     return "{" + ", ".join(map(str, shown)) + "}"
+
+
+def spreadsheet_text(text: str) -> str:
+    """Return a text that a spreadsheet will not take for a formula.
+
+    >>> spreadsheet_text("=1+1"), spreadsheet_text("-1")
+    ("'=1+1", '-1')
+    """
+    risky = text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r"))
+    return f"'{text}" if risky and not text[1:].isdigit() else text

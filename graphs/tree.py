@@ -28,6 +28,7 @@ class TreeGame(Game):
     scored = True
 
     def __init__(self, tree: Any) -> None:
+        del self._arguments  # the tree is read once, and not kept
         # Branches are numbered, so that nothing has to recurse to copy or pickle a deep tree.
         self.branches: list[dict[Move, tuple[int | None, Payoff | None]]] = []
         numbers: dict[int, int] = {}  # by id, since a subtree may be used many times

@@ -8,7 +8,8 @@ from collections.abc import Iterable, Sequence
 
 import graphviz
 
-from retrograph.graphs.game import Board
+from retrograph.graphs.game import Board, State
+from retrograph.graphs.rules import Rules
 from retrograph.render.themes import Theme
 
 FONT = "DejaVu Sans,Verdana,sans-serif"  # the first two have nearly the same widths
@@ -92,10 +93,14 @@ def board_table(board: Board, players: Sequence[str], theme: Theme, faded: bool 
     return table([list(map(square, row or " ")) for row in board], spacing=-1)
 
 
-def centred(content: str, width: int, room: int) -> str:
-    """Return a cell that keeps a table at its own width. Graphviz would stretch it."""
-    margin = cell("", max(room - width, 0) // 2)
-    return cell(table([[margin, cell(content), margin]]) if room > width + 1 else content)
+def state_cell(rules: Rules, state: State, theme: Theme, room: int) -> str:
+    """Return a cell, `room` wide, with a state's board or else its label."""
+    board = rules.picture(state)
+    if not board:
+        return cell(span(rules.label(state), theme.ink, 13, bold=True), height=20)
+    grid, spare = cell(board_table(board, rules.players, theme)), room - board_extent(board)[0]
+    # Without margins of its own, Graphviz would stretch the board.
+    return cell(table([[cell("", spare // 2), grid, cell("", spare // 2)]])) if spare > 1 else grid
 
 
 def board_extent(board: Board) -> tuple[int, int]:

@@ -17,13 +17,14 @@ from retrograph.render.constraint_figure import ConstraintFigure
 from retrograph.render.formats import MAX_NODES, PICTURES, SUFFIXES
 from retrograph.render.graph_figure import GraphFigure
 from retrograph.render.layout import run_graphviz
+from retrograph.render.puzzle_figure import PuzzleFigure
 from retrograph.render.themes import THEMES
 from retrograph.render.tikz import to_tikz
 from retrograph.render.tree_figure import TreeFigure
 from retrograph.render.view import View
 from retrograph.solver.labels import GraphLabels, Label
 from retrograph.solver.search import Search
-from retrograph.solver.solution import Solution
+from retrograph.solver.solution import Position, Solution
 
 if TYPE_CHECKING:
     import pydot
@@ -93,7 +94,7 @@ def draw(
     theme: str = "light",
     max_nodes: int = MAX_NODES,
 ) -> Drawing:
-    """Return a picture of a game, a graph, a solution, a search or a constraint graph.
+    """Return a picture of a game, a graph, a solution, a search, puzzles or a constraint graph.
 
     A graph can be viewed from the state `at`, to a `depth`, and along `best` moves only. `names`
     letters a search's nodes. `blank` hides the answers and keeps the layout. `theme` is "light",
@@ -105,13 +106,13 @@ def draw(
     """
     require_choice("theme", theme, list(THEMES))
     require_count("max_nodes", max_nodes, 1)
-    if depth is not None:
-        require_count("depth", depth)
     shared = THEMES[theme], max_nodes, blank
     if isinstance(thing, Search):
         if at is not None or depth is not None or best:
             raise InputError("A search is drawn whole. Give at and depth to the search itself.")
         return Drawing(TreeFigure(thing, *shared, names))
+    if isinstance(thing, list) and thing and all(isinstance(item, Position) for item in thing):
+        return Drawing(PuzzleFigure(thing, *shared))
     if _all_nodes_have(thing, "domain"):
         return Drawing(ConstraintFigure(thing, *shared))
     rules, label_of = _rules_and_labels(thing)

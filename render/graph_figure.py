@@ -85,14 +85,8 @@ class GraphFigure:
         rows = []
         if heading := "finished" if finished else mover:
             rows.append(dot.cell(dot.span(heading, theme.muted, 10), height=15))
-        if board := rules.picture(spot.state):
-            grid = dot.board_table(board, rules.players, theme)
-            room = max(self._answer_size[0], dot.text_size(heading, 10)[0])
-            rows.append(dot.centred(grid, dot.board_extent(board)[0], room))
-        else:
-            rows.append(
-                dot.cell(dot.span(rules.label(spot.state), theme.ink, 13, bold=True), height=20)
-            )
+        room = max(self._answer_size[0], dot.text_size(heading, 10)[0])
+        rows.append(dot.state_cell(rules, spot.state, theme, room))
         if spot.hidden:
             rows.append(
                 dot.cell(

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import struct
 import subprocess
 import sys
@@ -31,7 +32,10 @@ def run_graphviz(sources: Sequence[str], kind: str) -> list[bytes]:
         command = [sys.executable, "-P", str(Path(__file__).with_name("graphviz_child.py"))]
         try:
             child = subprocess.run(
-                [*command, kind, folder], capture_output=True, timeout=TIME_LIMIT + len(sources)
+                [*command, kind, folder],
+                capture_output=True,
+                timeout=TIME_LIMIT + len(sources),
+                env={"SOURCE_DATE_EPOCH": "0", **os.environ},  # no date in a PDF: same bytes
             )
         except subprocess.TimeoutExpired:
             raise TooLargeError(

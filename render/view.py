@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import networkx as nx
 
-from retrograph.graphs.errors import RefusedError
+from retrograph.graphs.errors import RefusedError, require_count
 from retrograph.graphs.game import Move, Payoff, State
 from retrograph.graphs.rules import Rules
 from retrograph.render.formats import MAX_PAGE_STATES
@@ -48,6 +48,9 @@ class View:
 
     def spots(self, limit: int, remedy: str, most_edges: int | None = None) -> "Spots":
         """Return what is in view, or refuse if that is over `limit` states."""
+        require_count("max_nodes", limit, 1)
+        if self.depth is not None:
+            require_count("depth", self.depth)
         rules, spots, numbers = self.rules, Spots(), dict[State, int]()
 
         def number_of(state: State, depth: int) -> int:

@@ -1,6 +1,7 @@
 """What solving finds for every state, and what its numbers mean."""
 
 import math
+from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -84,9 +85,13 @@ class GraphLabels:
         return is_best(rules, self.labels[source], backed_up(rules, self.labels[target]))
 
 
+def signs_of(labels: Labels) -> Array:
+    """Return the sign of each rank's value."""
+    return memoryview(array("b", [(value > 0) - (value < 0) for value in labels.values]))
+
+
 def tally(store: Store, labels: Labels) -> Tally:
-    signs = memoryview(bytes(1 + (value > 0) - (value < 0) for value in labels.values))
-    blocks = store.workers().run(_count, 0, len(store), store.kinds, labels.ranks, signs)
+    blocks = store.workers().run(_count, 0, len(store), store.kinds, labels.ranks, signs_of(labels))
     terminal, wins, losses = map(sum, zip(*blocks, strict=True))
     return Tally(len(store), len(store.targets), terminal, wins, losses, len(store) - wins - losses)
 
@@ -94,7 +99,7 @@ def tally(store: Store, labels: Labels) -> Tally:
 def _count(start: int, stop: int, kinds: Array, ranks: Array, signs: Array) -> tuple[int, int, int]:
     terminal = wins = losses = 0
     for state in range(start, stop):
-        for_mover = (signs[ranks[state]] - 1) * (1 - 2 * (kinds[state] & 1))
+        for_mover = signs[ranks[state]] * (1 - 2 * (kinds[state] & 1))
         terminal += kinds[state] > 1
         wins += for_mover > 0
         losses += for_mover < 0

@@ -78,8 +78,7 @@ class Search:
     def summary(self) -> dict[str, Any]:
         """Return the answers, ready for JSON."""
         name = self._rules.move_label
-        origins = [self.state, *(state for _, state in self.line)]
-        line = [name(origin, move) for origin, (move, _) in zip(origins, self.line, strict=False)]
+        line = self._rules.move_labels(self.state, self.line)
         return {
             "value": json_number(self.value),
             "move": line[0] if line else None,

@@ -1,16 +1,15 @@
 """`solve`, and the questions that a solution answers."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from retrograph.graphs.engine.store import States, Store, changed_rules, too_large
+from retrograph.graphs.engine.store import Store, changed_rules, too_large
 from retrograph.graphs.errors import RulesError, UnknownStateError, brief
 from retrograph.graphs.expand import expand
 from retrograph.graphs.game import Game, Move, Payoff, State
 from retrograph.graphs.graph import GameGraph
 from retrograph.graphs.output import PathLike
-from retrograph.graphs.rules import Rules
 from retrograph.graphs.text import json_number
 from retrograph.solver.labels import (
     GraphLabels,
@@ -108,7 +107,7 @@ class Position:
     @property
     def line(self) -> list[tuple[Move, State]]:
         """The `(move, state)` pairs of best play, to the finish or to the first repeat."""
-        line, seen, position = [], {self.state}, self._solution._position(self.state, self._index)
+        line, seen, position = [], {self.state}, self
         while position._options:
             move, position = position._ranked[0][:2]
             line.append((move, position.state))
@@ -136,7 +135,7 @@ class Position:
                 raise changed_rules(self.state)
             label = backed_up(rules, solution._labels[index])
             best = is_best(rules, (self.value, self.distance), label)
-            options.append(Option(move, solution._position(child, index), label, best))
+            options.append(Option(move, Position(solution, child, index), label, best))
         return options
 
     @cached_property
@@ -149,12 +148,8 @@ class Position:
 class Solution(Position):
     """A solved game. It answers for the start, and `solution[state]` for any other state."""
 
-    _rules: Rules
-    _states: States
-
     def __init__(self, store: Store, labels: Labels) -> None:
-        self._store, self._labels = store, labels
-        self._rules, self._states = store.rules, store.states
+        self._store, self._labels, self._rules = store, labels, store.rules
         super().__init__(self, store.rules.start, 0)
 
     @property
@@ -164,7 +159,7 @@ class Solution(Position):
     @cached_property
     def graph(self) -> GameGraph:
         """The graph, with `value`, `outcome` and `distance` on its nodes and `best` on edges."""
-        return GameGraph(self._store, GraphLabels(self._store, self._labels))
+        return GameGraph(self._store, self._solved)
 
     def __getitem__(self, state: State) -> Position:
         if (index := self._find(state)) is None:
@@ -172,23 +167,21 @@ class Solution(Position):
                 f"{brief(state)} is not a state of this game. To solve from a state that the "
                 "start does not reach, yield it from roots()."
             )
-        return self._position(state, index)
+        return Position(self, state, index)
 
     def __contains__(self, state: State) -> bool:
         return self._find(state) is not None
 
     def __iter__(self) -> Iterator[State]:
-        return iter(self._states)
+        return iter(self._store.states)
 
     def __len__(self) -> int:
-        return len(self._states)
+        return len(self._store)
 
     def summary(self, at: State = None) -> dict[str, Any]:
         """Return the counts, and the answers for the start or the state `at`, ready for JSON."""
         position = self if at is None else self[at]
         state, name = position.state, self._rules.move_label
-        line = position.line
-        origins = [state, *(after for _, after in line)]
         return {
             **self._tally._asdict(),
             "state": self._rules.label(state),
@@ -201,12 +194,12 @@ class Solution(Position):
                 name(state, option.move): [json_number(option.label[0]), option.label[1]]
                 for option in position._ranked
             },
-            "line": [name(origin, move) for origin, (move, _) in zip(origins, line, strict=False)],
+            "line": self._rules.move_labels(state, position.line),
         }
 
     def save(self, path: PathLike) -> None:
         """Write the solution to a `.rgs` file, for `load_solution`."""
-        from retrograph.solver.saving import save_solution
+        from retrograph.solver.saved.writing import save_solution
 
         save_solution(self, path)
 
@@ -214,24 +207,29 @@ class Solution(Position):
     def _tally(self) -> Tally:
         return tally(self._store, self._labels)
 
+    @cached_property
+    def _solved(self) -> GraphLabels:
+        return GraphLabels(self._store, self._labels)
+
+    def _number(self, state: State) -> int | None:
+        """Return where a stored state's label is."""
+        return self._store.states.find(state)
+
     def _label(self, state: State) -> Label:
         return self._labels[self[state]._index]
-
-    def _position(self, state: State, index: int) -> Position:
-        return Position(self, state, index)
 
     def _find(self, state: State) -> int | None:
         if type(state) is type(self.state) and state == self.state:
             return self._index
-        index = self._states.find(state)
+        index = self._number(state)
         if index is None and self._rules.symmetry:
             try:
-                return self._states.find(self._rules.canonical(state))
+                return self._number(self._rules.canonical(state))
             except RulesError:  # the rules owe nothing to what is not a state
                 return None
         return index
 
-    def _successors(self, index: int) -> Any:
+    def _successors(self, index: int) -> Callable[[State], int | None]:
         """Return a function that numbers the stored states one move on from state `index`."""
         # Following moves spares a huge graph from building its table of states again.
-        return {self._states[target]: target for target in self._store.successors(index)}.get
+        return {self._store.states[to]: to for to in self._store.successors(index)}.get

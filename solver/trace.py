@@ -105,6 +105,16 @@ class Trace(Observer):
         words = (word for size in count(1) for word in product(ascii_uppercase, repeat=size))
         return dict(zip(self.visits, map("".join, words), strict=False))
 
+    def lettered(self) -> dict[str, list[str]]:
+        """Return the chosen "line" and the "pruned" arcs, in letters."""
+        letter = self.letters
+        return {
+            "line": [letter[visit] for visit in self.visits if visit.chosen],
+            "pruned": [
+                f"{letter[v.parent]}–{letter[v]}" for v in self.visits if v.parent and v.is_cut
+            ],
+        }
+
     def has_window(self, visit: Visit) -> bool:
         """Whether α and β mean anything at this node."""
         return self.walk.conventions is not None and visit.visited and not visit.kind

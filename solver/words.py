@@ -2,6 +2,7 @@
 
 from retrograph.graphs.game import Payoff
 from retrograph.graphs.rules import Rules
+from retrograph.graphs.text import number_text
 
 
 def verdict(rules: Rules, value: Payoff, distance: int | None) -> str:
@@ -18,3 +19,13 @@ def verdict(rules: Rules, value: Payoff, distance: int | None) -> str:
     if distance is None:
         return f"{words} by endless play"
     return f"{words} in {distance:,}" if distance else words
+
+
+def headline(rules: Rules, value: Payoff, distance: int | None) -> str:
+    """Return the verdict as a sentence: "A wins in 3 plies (value +1)."."""
+    words = verdict(rules, value, distance)
+    if distance:
+        words += " ply" if distance == 1 else " plies"
+    if words.startswith(("draw", "mover")):
+        words = words.capitalize()
+    return f"{words} (value {number_text(value, signed=True)})."

@@ -13,6 +13,15 @@ from retrograph.graphs.errors import InputError, RetrographError, RulesError
 
 VERBS = (
     "solve",
+    "search",
+    "play",
+    "analyze",
+    "puzzles",
+    "sweep",
+    "check",
+    "exercise",
+    "binarize",
+    "tutorial",
     "games",
 )
 

@@ -4,16 +4,21 @@ from typing import Annotated
 
 from typer import Option
 
+import retrograph as rg
 from retrograph.cli import shared
 from retrograph.cli.status import showing_progress
 from retrograph.graphs.expand import as_game
 from retrograph.graphs.game import State, overrides
 from retrograph.graphs.locate import locate
+from retrograph.graphs.rules import Rules
 from retrograph.graphs.text import counted, number_text
+from retrograph.render.formats import MAX_NODES, SUFFIXES
+from retrograph.solver.export import SUFFIXES as EXPORT_SUFFIXES
+from retrograph.solver.saved import SUFFIX as SAVED_SUFFIX
 from retrograph.solver.solution import Solution, solve
-from retrograph.solver.words import verdict
+from retrograph.solver.words import headline, verdict
 
-LONGEST_LINE = 40  # moves of best play that are printed
+DATA_SUFFIXES = (*EXPORT_SUFFIXES, SAVED_SUFFIX)
 
 
 def command(
@@ -28,24 +33,46 @@ def command(
     rules: shared.RulesFile = None,
     verify: Annotated[bool, Option("--verify", help="Check every label afresh.")] = False,
     outputs: shared.Outputs = None,
+    depth: Annotated[int | None, Option(help="Draw only this many plies.")] = None,
+    best: Annotated[bool, Option("--best", help="Draw only best play.")] = False,
+    max_nodes: Annotated[int, Option(help="The most states in a picture.")] = MAX_NODES,
+    blank: shared.Blank = False,
+    theme: shared.ThemeName = "light",
+    frames: shared.Frames = None,
+    kind: shared.Format = "svg",
     as_json: shared.AsJson = False,
 ) -> None:
     """Solve a game exactly: who wins, how fast, and what each move is worth."""
+    files = shared.check_outputs(outputs, (*SUFFIXES, *DATA_SUFFIXES), theme, frames, kind)
+    pictures = [path for path, suffix in files.items() if suffix in SUFFIXES]
     opened = shared.open_game(game, assignments, rules)
     # A mistake is best found before solving, but some labels can only be sought afterwards.
     findable = at is None or overrides(as_game(opened), "parse")
     state = locate(as_game(opened), at, after) if findable else None
+    chosen = at is not None or bool(after)
+    if findable and not best and not isinstance(opened, Solution) and (pictures or frames):
+        from retrograph.render.view import View
+
+        view = View(Rules(opened, symmetry), None, state if chosen else None, depth)
+        only_pages = not frames and all(files[path] == ".html" for path in pictures)
+        view.for_page() if only_pages else view.for_picture(max_nodes)  # refuses one too large
     with showing_progress():
         solution = solve(
             opened, symmetry=symmetry, max_states=max_states, engine=engine, threads=threads
         )
         if not findable:
             state = locate(solution.game, at, after, solution)
-        summary = solution.summary(state)
         if verify:
-            from retrograph.solver.verify import verify as check_labels
-
-            check_labels(solution)
+            rg.verify(solution)
+        for path in files.keys() - pictures:
+            solution.save(path) if files[path] == SAVED_SUFFIX else rg.export(solution, path)
+        summary = solution.summary(state)
+        if pictures or frames:
+            looks = {"blank": blank, "theme": theme, "max_nodes": max_nodes}
+            drawing = rg.draw(
+                solution, at=state if chosen else None, depth=depth, best=best, **looks
+            )
+            shared.save_drawing(drawing, pictures, frames, kind)
     if as_json:
         shared.print_json({**summary, "verified": True} if verify else summary)
         return
@@ -56,12 +83,7 @@ def command(
 
 def _print_answer(solution: Solution, state: State, summary: dict) -> None:
     rules, position = solution._rules, solution[state]
-    words = verdict(rules, position.value, position.distance)
-    if position.distance:
-        words += " ply" if position.distance == 1 else " plies"
-    if position.value == 0 or (rules.relative and rules.players[0] == "mover"):
-        words = words.capitalize()
-    print(f"{words} (value {number_text(position.value, signed=True)}).")
+    print(headline(rules, position.value, position.distance))
     if position.distance == 0:
         print(f"\nThe game is over at {summary['state']}.")
     else:
@@ -75,9 +97,8 @@ def _print_answer(solution: Solution, state: State, summary: dict) -> None:
             )
             for option in position._ranked
         )
-        line = summary["line"]
-        more = len(line) > LONGEST_LINE or position.distance is None
-        print(f"Best play: {' '.join(line[:LONGEST_LINE])}{' …' * more}")
+        repeats = " and so on" * (position.distance is None)
+        print(f"Best play: {shared.shortened(summary['line'])}{repeats}")
     print(
         f"\n{counted(summary['states'], 'state')}{' up to symmetry' * rules.symmetry} "
         f"({summary['terminal']:,} finished) and {counted(summary['moves'], 'move')}. "

@@ -10,8 +10,7 @@ import itertools
 import re
 import types as python_types
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
 import numba
@@ -32,14 +31,13 @@ from numba.np.arrayobj import populate_array
 from retrograph.graphs.engine import bits  # noqa: F401  (teaches Numba int.bit_count)
 from retrograph.graphs.errors import CompileError
 from retrograph.graphs.game import Game
-from retrograph.graphs.rules import STUCK_PAYOFFS
 
 # Python raises on an index out of bounds, so compiled rules must too.
 OPTIONS = {"boundscheck": True, "no_cfunc_wrapper": True}
 LONGEST_TUPLE = 8  # longer or nested ones become arrays, which compile faster
 
 
-class _Self:
+class StandIn:
     """Stands for a game in compiled code."""
 
     serial = itertools.count()
@@ -48,7 +46,7 @@ class _Self:
         self.game = game
         self.constants: dict[str, Any] = {}  # also keeps arrays alive while code points to them
         name = f"{type(game).__name__}{next(self.serial)}"
-        self.type = type(name, (_SelfType,), {"owner": self})(name)
+        self.type = type(name, (_GameType,), {"owner": self})(name)
         register_model(type(self.type))(models.OpaqueModel)
         for name in dir(type(game)):
             method = inspect.getattr_static(game, name)
@@ -64,19 +62,19 @@ class _Self:
         return self.constants[name]
 
 
-class _SelfType(types.Dummy):
-    owner: _Self
+class _GameType(types.Dummy):
+    owner: StandIn
 
 
-typeof_impl.register(_Self)(lambda stand_in, context: stand_in.type)
+typeof_impl.register(StandIn)(lambda stand_in, context: stand_in.type)
 _HOW = {"jit_options": OPTIONS, "strict": False}
 
 
 @infer_getattr
 class _Attributes(AttributeTemplate):
-    key = _SelfType
+    key = _GameType
 
-    def generic_resolve(self, kind: _SelfType, name: str) -> Any:
+    def generic_resolve(self, kind: _GameType, name: str) -> Any:
         if not hasattr(kind.owner.game, name) or inspect.ismethod(getattr(kind.owner.game, name)):
             return None
         constant = kind.owner.constant(name)
@@ -92,8 +90,8 @@ class _Attributes(AttributeTemplate):
         return found.copy(readonly=True) if isinstance(found, types.Array) else found
 
 
-@lower_getattr_generic(_SelfType)
-def _lower_attribute(context: Any, builder: Any, kind: _SelfType, value: Any, name: str) -> Any:
+@lower_getattr_generic(_GameType)
+def _lower_attribute(context: Any, builder: Any, kind: _GameType, value: Any, name: str) -> Any:
     constant = kind.owner.constant(name)
     found = context.typing_context.resolve_getattr(kind, name)
     if not isinstance(constant, np.ndarray):
@@ -153,68 +151,11 @@ def _teach_helpers(function: Callable[..., Any]) -> None:
                 _teach_function(named)
 
 
-class Compiled:
-    """A game's rules as machine code. Raises `CompileError` if they do not compile."""
-
-    def __init__(self, game: Game, symmetry: bool) -> None:
-        self._self = rules = _Self(game)
-        relative, stuck = bool(game.relative), float(STUCK_PAYOFFS.get(game.stuck or "", np.nan))
-
-        def examine(states, results, turns, degrees, children, count):  # type: ignore[no-untyped-def]
-            for index in range(len(states)):
-                state, before = states[index], count
-                turn = 0 if relative else rules.turn(state)
-                result = rules.result(state)
-                if result is None:
-                    for _, child in rules.moves(state):
-                        if count == len(children):
-                            return -1
-                        children[count] = child | 0
-                        count += 1
-                    payoff = stuck * (1 - 2 * turn) if count == before else np.nan
-                else:
-                    payoff = result
-                if turn >> 1 or (count == before and payoff != payoff):
-                    raise ValueError  # the interpreter will say what is wrong
-                results[index] = payoff + 0.0  # −0.0 has bits of its own
-                turns[index] = turn
-                degrees[index] = count - before
-            if symmetry:
-                for index in range(count):
-                    children[index] = rules.canonical(children[index]) | 0
-            return count
-
-        signature = "int64(int64[::1], float64[::1], uint8[::1], int32[::1], int64[::1], int64)"
-        kinds = {"result": types.Optional(types.float64), "payoff": types.float64}
-        with _explaining():
-            self.examine = numba.njit(signature, nogil=True, locals=kinds, **OPTIONS)(examine)
-
-    def roots(self, size: int) -> Iterator[Any]:
-        """Return an iterator over the game's roots, in arrays of at most this size."""
-        rules = self._self
-
-        def fill(block):  # type: ignore[no-untyped-def]
-            count = 0
-            for root in rules.roots():
-                block[count] = root | 0
-                count += 1
-                if count == len(block):
-                    yield count
-                    count = 0
-            yield count
-
-        block = np.empty(size, np.int64)
-        with _explaining():
-            counts = numba.njit(fill, **OPTIONS)(block)
-        return (block[:count].copy() for count in counts)
-
-
-@contextmanager
-def _explaining() -> Iterator[None]:
-    """Turn Numba's pages of complaint into the innermost reason and its line."""
+def compile_function(function: Callable[..., Any], signature: str, **options: Any) -> Any:
+    """Return a function that uses a `StandIn` as machine code, or raise `CompileError`."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            yield
+            return numba.njit(signature, **OPTIONS, **options)(function)
     except CompileError:
         raise
     except Exception as error:  # Numba raises many kinds, some of them by accident
@@ -222,6 +163,7 @@ def _explaining() -> Iterator[None]:
 
 
 def _reason(error: Exception) -> str:
+    """Return the innermost reason, and its line, from Numba's pages of complaint."""
     text = re.sub(r"\x1b\[\d+m", "", str(error))
     noise = (
         "Failed in",
@@ -235,7 +177,5 @@ def _reason(error: Exception) -> str:
     reasons = [line for line in lines if line and not line.startswith(noise)]
     reason = " ".join(reasons[: 3 if reasons[0].startswith("No impl") else 1]) if reasons else ""
     places = re.findall(r'File "([^"]+)", line (\d+)', text)
-    places = [
-        f" ({path}, line {line})" for path, line in places if not path.endswith("compiler.py")
-    ]
+    places = [f" ({path}, line {line})" for path, line in places if not path.endswith("batches.py")]
     return f"{reason[:200] or type(error).__name__}{places[0] if places else ''}"

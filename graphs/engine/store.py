@@ -80,6 +80,11 @@ class Store(HoldsArrays):
 
         return strong_components(self)
 
+    @cached_property
+    def only_forward(self) -> bool:
+        """Whether every move leads to a higher number, which rules out cycles at little cost."""
+        return all(self.workers().run(_all_forward, 0, len(self), self.offsets, self.targets))
+
     def is_back_edge(self, source: int, target: int) -> bool:
         return (
             self.depth(target) <= self.depth(source)
@@ -91,6 +96,14 @@ class Store(HoldsArrays):
 
 
 _FIELDS = Store.__dataclass_fields__
+
+
+def _all_forward(start: int, stop: int, offsets: Array, targets: Array) -> bool:
+    for state in range(start, stop):
+        for move in range(offsets[state], offsets[state + 1]):
+            if targets[move] <= state:
+                return False
+    return True
 
 
 def changed_rules(state: State) -> RulesError:
@@ -106,8 +119,10 @@ def too_large(limit: int | None, found: int, layers: Sequence[int]) -> TooLargeE
     sizes = [stop - start for start, stop in pairwise(layers[-5:])]
     cause = "outgrew the memory available" if limit is None else f"has over {limit:,} states"
     remedy = "a machine with more memory" if limit is None else "a higher max_states"
-    return TooLargeError(
+    error = TooLargeError(
         f"The game {cause}: stopped with {found:,} states found, {len(layers) - 1:,} layers deep. "
         f"The last whole layers had {', '.join(f'{size:,}' for size in sizes) or 'no'} states.\n"
         f"Try symmetry, a smaller variant, a search to a depth, or {remedy}."
     )
+    error.limit = limit
+    return error

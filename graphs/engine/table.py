@@ -5,7 +5,6 @@ probe seldom has to read a key that is not the one it wants. A probe tests a who
 slots in one instruction, and goes on to the next bucket only if this one is full.
 """
 
-import numbers
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -17,16 +16,10 @@ from retrograph.graphs.engine.kernels import BATCH, Workers, compiled, helper, p
 from retrograph.graphs.engine.memory import require_memory
 from retrograph.graphs.engine.native import BUCKET, matching
 from retrograph.graphs.game import State
+from retrograph.graphs.rules import as_key
 
 FULLEST = 0.6
 MIXERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
-
-
-def as_key(state: State) -> int | None:
-    """Return the 64-bit integer that equals a state, as dict keys do, or None."""
-    if type(state) is int or isinstance(state, numbers.Real):
-        return int(state) if -(2**63) <= state < 2**63 and state == int(state) else None
-    return None
 
 
 @dataclass

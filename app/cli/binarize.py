@@ -1,0 +1,83 @@
+"""`retrograph binarize`."""
+
+import re
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import retrograph as rg
+from retrograph.cli import shared
+from retrograph.graphs.constraints import binarize, read_problem, solve_binary, solve_problem
+from retrograph.graphs.errors import InputError, RetrographError
+from retrograph.graphs.text import counted, set_text
+from retrograph.parameters import alternatives
+from retrograph.render.formats import PICTURES
+
+DOMAIN = re.compile(r"(\w+)\s*=\s*\{?([^=<>()*/{}]+)\}?")
+
+
+def command(
+    words: Annotated[
+        list[str],
+        Argument(
+            metavar="CONSTRAINT... NAME=VALUES...",
+            help="Constraints such as 'A + B = C', and domains such as A=0..3 or B=1,5.",
+        ),
+    ],
+    method: Annotated[str, Option(help="pairs or hidden.")] = "pairs",
+    outputs: shared.Outputs = None,
+    blank: shared.Blank = False,
+    theme: shared.ThemeName = "light",
+    as_json: shared.AsJson = False,
+) -> None:
+    """Turn constraints on many variables into binary ones."""
+    pictures = shared.check_outputs(outputs, PICTURES, theme)
+    domains, constraints = _sorted_out(words)
+    graph = binarize(domains, constraints, method)
+    before, after = solve_problem(*read_problem(domains, constraints)), solve_binary(graph)
+    projected = {tuple(solution[name] for name in domains) for solution in after}
+    if len(after) != len(before) or projected != {tuple(row.values()) for row in before}:
+        raise RetrographError("The two problems have different solutions. Please report this.")
+    shared.save_drawing(rg.draw(graph, blank=blank, theme=theme), pictures)
+    if as_json:
+        counts = {"variables": len(graph), "constraints": len(graph.edges), "solutions": len(after)}
+        shared.print_json(counts | {"one_to_one": True})
+        return
+    print(f"{counted(len(graph), 'variable')}:")
+    shared.print_table(
+        (
+            str(name),
+            set_text(data["domain"], 6),
+            f"new, {counted(len(data['domain']), 'value')}" * data["hidden"],
+        )
+        for name, data in graph.nodes.items()
+    )
+    print(f"{counted(len(graph.edges), 'binary constraint')}:")
+    shared.print_table(
+        (f"{first}, {second}", data["words"]) for (first, second), data in graph.edges.items()
+    )
+    print(
+        f"By enumeration, the given problem has {counted(len(before), 'solution')} and the new "
+        f"one {len(after):,}. They correspond one to one."
+    )
+
+
+def _sorted_out(words: list[str]) -> tuple[dict[str, list[Any]], list[str]]:
+    """Return the domains and the constraints. "A=B" is a constraint where B has a domain too."""
+    matches = {word: match for word in words if (match := DOMAIN.fullmatch(word.strip()))}
+    variables = {match[1] for match in matches.values()}
+    domains: dict[str, list[Any]] = {}
+    constraints = []
+    for word in words:
+        name, values = matches[word].groups() if word in matches else ("", "")
+        lists_values = "," in values or ".." in values
+        others = set(re.findall(r"\w+", values)) & variables
+        if not name or (not lists_values and (others or " " in word.strip() or name in domains)):
+            constraints.append(word)
+        elif name in domains:
+            raise InputError(f"{name} has two domains. Give it one.")
+        else:
+            domains[name] = alternatives(name, values, Any)
+    if not constraints:
+        raise InputError("There is no constraint. Give one in quotes, such as 'A + B = C'.")
+    return domains, constraints

@@ -1,0 +1,149 @@
+"""`retrograph sweep`."""
+
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Exit, Option
+
+from retrograph.cli import shared
+from retrograph.cli.status import showing_progress
+from retrograph.graphs.errors import InputError, import_extra
+from retrograph.graphs.text import counted, number_text
+from retrograph.loading import find_class
+from retrograph.parameters import (
+    alternatives,
+    parameter_text,
+    parameters_of,
+    split_assignments,
+    type_of,
+)
+from retrograph.render import plots
+from retrograph.render.themes import THEMES
+from retrograph.sweeps import sweep
+from retrograph.sweeps.tables import Row, json_row
+
+CONNECTING = 10  # seconds
+
+
+def command(
+    game: shared.GameSpec,
+    assignments: Annotated[
+        list[str] | None,
+        Argument(metavar="[NAME=VALUES]...", help="Values as a..b or x,y, or by repeating a name."),
+    ] = None,
+    outputs: shared.Outputs = None,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace a file that no sweep wrote.")
+    ] = False,
+    plot: Annotated[
+        Path | None, Option(metavar="FILE", help="Plot who wins, and how fast.")
+    ] = None,
+    draw: Annotated[
+        Path | None, Option(metavar="DIR", help="Write each variant's diagram.")
+    ] = None,
+    jobs: Annotated[
+        int | None, Option(help="Local processes. By default, one for each core.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
+    timeout: Annotated[float | None, Option(help="Seconds for each variant.")] = None,
+    search_depths: shared.SearchDepths = None,
+    seed: shared.Seed = 0,
+    symmetry: shared.Symmetry = False,
+    max_states: shared.MaxStates = None,
+    engine: shared.Engine = "auto",
+    threads: Annotated[int, Option(help="For each variant.")] = 1,
+    theme: shared.ThemeName = "light",
+    as_json: shared.AsJson = False,
+) -> None:
+    """Analyse every combination of a game's parameters, a row each."""
+    grid = _grid(game, assignments or [])
+    varied = {name: values for name, values in grid.items() if len(values) > 1} or dict(
+        [*grid.items()][:1]
+    )
+    if shared.check_outputs([plot] if plot else [], plots.SUFFIXES, theme):
+        plots.require_matplotlib()
+        if len(varied) not in (1, 2):
+            raise InputError(f"--plot shows one or two parameters, but {len(varied)} vary.")
+    with _connected(scheduler) as client, showing_progress():
+        rows = sweep(
+            game,
+            grid,
+            output=outputs or (),
+            overwrite=overwrite,
+            draw=draw,
+            jobs=jobs,
+            client=client,
+            timeout=timeout,
+            search_depths=shared.read_depths(search_depths),
+            seed=seed,
+            symmetry=symmetry,
+            max_states=max_states,
+            engine=engine,
+            threads=threads,
+        )
+    if plot:
+        axes = {name: list(map(parameter_text, values)) for name, values in varied.items()}
+        plots.plot_sweep(rows, axes, plot, THEMES[theme])
+    if as_json:
+        shared.print_json({"rows": list(map(json_row, rows))})
+    elif outputs:
+        print(f"{counted(len(rows), 'row')} in {', '.join(map(str, outputs))}.")
+    else:
+        _print_rows(rows, len(grid))
+    if failed := [row for row in rows if row["error"]]:
+        print(
+            f"error: {len(failed)} of {len(rows)} variants failed. The first: {failed[0]['error']}",
+            file=sys.stderr,
+        )
+        raise Exit(1)
+
+
+def _grid(game: str, assignments: list[str]) -> dict[str, list[Any]]:
+    maker = find_class(game)
+    known = parameters_of(maker) if maker else {}
+    grid: dict[str, list[Any]] = {}
+    for name, text in split_assignments(assignments):
+        grid.setdefault(name, []).extend(alternatives(name, text, type_of(known.get(name))))
+    return grid
+
+
+def _connected(address: str | None) -> Any:
+    if not address:
+        return nullcontext()
+    try:
+        return import_extra("distributed", "dask").Client(
+            address, timeout=CONNECTING, set_as_default=False
+        )
+    except InputError:
+        raise
+    except (OSError, ValueError):
+        raise InputError(f"No Dask scheduler answers at {address}. Check the address.") from None
+
+
+def _print_rows(rows: list[Row], parameters: int) -> None:
+    names = list(rows[0])[:parameters]
+    table = [
+        (*names, "states", "value", "winner", "plies", "random MAX", "MIN", "draw", "mistakes")
+    ]
+    for row in rows:
+        cells = [parameter_text(row[name]) for name in names]
+        if row["error"]:
+            table.append((*cells, "failed"))
+            continue
+        cells += [
+            f"{row['states']:,}",
+            number_text(row["value"], signed=True),
+            row["winner"] or "draw",
+        ]
+        cells.append("∞" if row["distance"] is None else str(row["distance"]))
+        shares = ("random_max", "random_min", "random_draw", "mistake_share")
+        table.append((*cells, *(f"{row[name] or 0:.1%}" for name in shares)))
+    shared.print_table(table)
+    for row in filter(lambda row: row["error"], rows):
+        print(
+            f"{' '.join(f'{name}={parameter_text(row[name])}' for name in names)}: {row['error']}"
+        )

@@ -1,0 +1,128 @@
+"""Random exercises: trees to search, and small looping graphs to label."""
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from string import ascii_uppercase
+from typing import Any
+
+import networkx as nx
+
+from retrograph.graphs.errors import InputError, RefusedError, require_count
+from retrograph.graphs.game import MAX
+from retrograph.solver.search import alphabeta, minimax
+from retrograph.solver.solution import solve
+from retrograph.solver.trace import CUT
+
+MOST_LEAVES = 256
+HIGHEST = 20  # leaves are from 1 to this
+EFFORT = 400_000  # nodes searched for one exercise, before the request is given up as impossible
+PATIENCE = 150  # changes to one tree's leaves, before another tree is tried
+
+
+@dataclass
+class TreeMaker:
+    """Makes trees with a unique best move, by changing leaves until the cuts are as asked."""
+
+    depth: int
+    branching: Sequence[int]
+    cuts: Sequence[int] | None
+    deep_cut: bool
+    options: dict[str, Any]  # of `alphabeta`
+
+    def __post_init__(self) -> None:
+        require_count("depth", self.depth, 1)
+        require_count("branching", min(self.branching), 1)
+        require_count("The most branching", max(self.branching), 2)
+        require_count("cuts", min(self.cuts or [0]))
+        if max(self.branching) ** min(self.depth, 20) > MOST_LEAVES:
+            raise RefusedError(
+                f"A tree could have over {MOST_LEAVES} leaves. Lower --depth or --branching."
+            )
+        least = 5 if self.options["root_window"] == "fresh" else 4
+        if self.deep_cut and self.depth < least:
+            raise InputError(f"A cut by a distant ancestor needs --depth {least} or more.")
+
+    def attempts(self, chance: random.Random) -> Iterator[Any]:
+        """Yield the trees that fit, until the effort for one exercise is spent."""
+        effort = 0
+        while effort < EFFORT:
+            lowest: list[list[int]] = []
+            tree = self._tree(chance, self.depth, lowest)
+            misfit = self._misfit(tree)
+            for _ in range(PATIENCE):
+                effort += 10 + 2 * sum(map(len, lowest))
+                if not misfit:
+                    yield tree
+                    break
+                leaves = chance.choice(lowest)
+                place = chance.randrange(len(leaves))
+                before, leaves[place] = leaves[place], chance.randint(1, HIGHEST)
+                if (now := self._misfit(tree)) <= misfit:
+                    misfit = now
+                else:
+                    leaves[place] = before
+
+    def _tree(self, chance: random.Random, depth: int, lowest: list[list[int]]) -> list[Any]:
+        width = max(chance.choice(self.branching), 2 if depth == self.depth else 1)
+        if depth > 1:
+            return [self._tree(chance, depth - 1, lowest) for _ in range(width)]
+        lowest.append([chance.randint(1, HIGHEST) for _ in range(width)])
+        return lowest[-1]
+
+    def _misfit(self, tree: list[Any]) -> int:
+        search = alphabeta(tree, **self.options)
+        rivals = [branch for move, branch in enumerate(tree) if move != search.move]
+        count = len(search.pruned)
+        misfit = min(abs(count - cuts) for cuts in self.cuts) if self.cuts else 0
+        misfit += minimax(rivals).value == search.value
+        if self.deep_cut:
+            cuts = [step.visit for step in search._trace.steps if step.action == CUT]
+            causes = [(v, v.beta_from if v.turn == MAX else v.alpha_from) for v in cuts]
+            misfit += not any(cause and visit.ply - cause.ply > 1 for visit, cause in causes)
+        return misfit
+
+
+@dataclass
+class GraphMaker:
+    """Makes graphs with a loop, a won state, a lost one, and a unique best move at the start."""
+
+    states: Sequence[int]
+
+    def __post_init__(self) -> None:
+        for count in self.states:
+            require_count("states", count, 4, len(ascii_uppercase))
+
+    def attempts(self, chance: random.Random) -> Iterator[Any]:
+        for _ in range(EFFORT // 100):
+            names = ascii_uppercase[: chance.choice(self.states)]
+            graph = nx.DiGraph()
+            graph.add_node("A")
+            for place, name in enumerate(names[1:], 1):
+                graph.add_edge(chance.choice(names[max(place - 4, 0) : place]), name)
+            for _ in range(len(names) // 2):
+                graph.add_edge(*chance.sample(names, 2))
+            solution = solve(graph)
+            outcomes = {solution[name].outcome for name in names}
+            decisive = len(solution.best_moves) == 1 < len(solution.move_values)
+            if decisive and outcomes >= {"win", "loss"} and not nx.is_directed_acyclic_graph(graph):
+                yield graph
+
+
+def distinct_exercises(
+    attempts: Callable[[random.Random], Iterator[Any]], count: int, seed: int
+) -> list[Any]:
+    """Return exercises that all differ. The same seed gives the same ones."""
+    require_count("count", count, 1, 1000)
+    chance, made = random.Random(seed), dict[str, Any]()
+    while len(made) < count:
+        for exercise in attempts(chance):
+            spelt = repr(sorted(exercise.edges) if isinstance(exercise, nx.DiGraph) else exercise)
+            if made.setdefault(spelt, exercise) is exercise:
+                break
+        else:
+            raise InputError(
+                f"Only {len(made)} of {count} such exercises could be found, so the request is "
+                "impossible or nearly. Widen --cuts or --branching, or lower --count."
+            )
+    return list(made.values())

@@ -1,0 +1,179 @@
+"""One variant of a sweep: what is sent to a worker, and what the worker does with it."""
+
+import hashlib
+import inspect
+import os
+import sys
+import tempfile
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import cloudpickle
+
+from retrograph import __version__
+from retrograph.graphs.errors import RefusedError, RetrographError, TooLargeError
+from retrograph.graphs.game import Game
+from retrograph.loading import construct, find_class, load_game
+from retrograph.rules_files import game_class, split_rules_spec
+from retrograph.solver.solution import Solution, solve
+
+MOST_DRAWN = 150  # states in a variant's diagram
+
+
+class Outcome(NamedTuple):
+    figures: dict[str, Any]
+    error: str | None = None
+    lasting: bool = True  # whether running it again would give the same
+    diagram: str | None = None
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that a worker, on any machine, needs to make a game."""
+
+    spec: str = ""  # a name that `load_game` knows, or the name of a rules file
+    title: str = ""  # of the class in that file
+    files: tuple[tuple[str, bytes], ...] = ()  # the rules file, and the neighbours it imports
+    folder: str = ""  # where those came from
+    pickled: bytes = b""  # or a class, a function or a game from Python
+    digest: str = ""  # changes when the rules do
+
+    @staticmethod
+    def of(game: Any) -> "Recipe":
+        game = os.fspath(game) if isinstance(game, os.PathLike) else game
+        maker = find_class(game) or game
+        if isinstance(game, str) and (rules_file := split_rules_spec(game)):
+            path = rules_file[0].resolve()
+            files = tuple({path.name: path.read_bytes(), **_neighbours(path.parent)}.items())
+            return Recipe(
+                path.name,
+                maker.__name__,
+                files,
+                str(path.parent),
+                b"",
+                _digest(maker.__name__, files[0][1], sorted(files[1:])),
+            )
+        if isinstance(game, str) and (maker is not game or game.lower().startswith("openspiel:")):
+            return Recipe(game, digest=_digest(game))
+        if isinstance(game, str):
+            maker = load_game(game)
+        pickled = _by_value(maker)
+        return Recipe(
+            pickled=pickled,
+            digest=_digest(
+                Path(game).read_bytes()
+                if isinstance(game, str) and os.path.isfile(game)
+                else pickled
+            ),
+        )
+
+    def make(self, parameters: dict[str, Any]) -> Game:
+        maker = _maker(self)
+        if isinstance(maker, type) and issubclass(maker, Game):
+            return construct(maker, self.spec or maker.__name__, parameters)
+        if inspect.isroutine(maker) or isinstance(maker, type):
+            return load_game(maker(**parameters))
+        return load_game(maker, **parameters)
+
+
+@dataclass(frozen=True)
+class Variant:
+    recipe: Recipe
+    parameters: dict[str, Any]
+    solving: dict[str, Any]  # the options of `solve`
+    analysing: dict[str, Any]  # and of `analyze`
+    timeout: float | None
+    draws: bool = False
+
+    @property
+    def key(self) -> str:
+        """The same exactly for variants that give the same row."""
+        options = {name: value for name, value in self.solving.items() if name != "threads"}
+        parameters = sorted(self.parameters.items())
+        return _digest(self.recipe.digest, parameters, options, self.analysing, self.timeout)
+
+    def run(self) -> Outcome:
+        from retrograph.solver.analysis import analyze
+
+        try:
+            solution = solve(self.recipe.make(self.parameters), **self.solving)
+            figures = analyze(solution, **self.analysing)
+            return Outcome(figures, diagram=_diagram(solution) if self.draws else None)
+        except Exception as error:
+            ours = isinstance(error, RetrographError)
+            words = str(error) if ours else f"{type(error).__name__}: {error}"
+            out_of_memory = isinstance(error, TooLargeError) and error.limit is None
+            return Outcome({}, " ".join(words.split()), not out_of_memory)
+
+
+def _diagram(solution: Solution) -> str:
+    """Return the whole graph as SVG, or as many plies of it as make a readable picture."""
+    from retrograph.render.drawing import draw
+
+    store = solution._solved.store
+    deepest = sum(end <= MOST_DRAWN for end in store.layers[2 : store.root_layer + 1])
+    for depth in None, deepest, 1:
+        try:
+            return draw(solution, depth=depth, max_nodes=MOST_DRAWN)._repr_svg_()
+        except RefusedError:
+            continue
+    return draw(solution, depth=0)._repr_svg_()
+
+
+def _digest(*parts: Any) -> str:
+    return hashlib.sha256(repr((__version__, parts)).encode(errors="replace")).hexdigest()[:32]
+
+
+def _neighbours(folder: Path) -> dict[str, bytes]:
+    """Return the files of the modules that have been imported from a folder."""
+    found = {}
+    for name, module in list(sys.modules.items()):
+        stem = folder.joinpath(*name.split("."))
+        path = Path(getattr(module, "__file__", None) or "")
+        if name != "__main__" and path in (stem.with_name(f"{stem.name}.py"), stem / "__init__.py"):
+            found[path.relative_to(folder).as_posix()] = path.read_bytes()
+    return found
+
+
+def _by_value(maker: Any) -> bytes:
+    """Pickle rules with their code, which a worker may have no way to import."""
+    module = inspect.getmodule(maker if callable(maker) else type(maker))
+    installed = "site-packages" in str(getattr(module, "__file__", "site-packages"))
+    if module is None or installed or module.__name__.partition(".")[0] == "retrograph":
+        return cloudpickle.dumps(maker)
+    cloudpickle.register_pickle_by_value(module)
+    try:
+        return cloudpickle.dumps(maker)
+    finally:
+        cloudpickle.unregister_pickle_by_value(module)
+
+
+@cache
+def _scratch() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory()
+
+
+def remove_scratch() -> None:
+    """Remove the rules that were shipped here."""
+    _scratch().cleanup()
+
+
+@cache
+def _maker(recipe: Recipe) -> Any:
+    if recipe.pickled:
+        return cloudpickle.loads(recipe.pickled)
+    if not recipe.files:
+        return find_class(recipe.spec) or recipe.spec
+    folder = Path(recipe.folder)
+    # Run the rules where they are if they are here, since they may read files beside them.
+    if not all(
+        (folder / name).is_file() and (folder / name).read_bytes() == text
+        for name, text in recipe.files
+    ):
+        folder = Path(_scratch().name, recipe.digest)
+        for name, text in recipe.files:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(text)
+    return game_class(folder / recipe.spec, recipe.title)

@@ -1,0 +1,286 @@
+"""Looks for the faults in rules that solving would not notice."""
+
+import random
+from collections import Counter
+from collections.abc import Callable, Iterator
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import Any
+
+from retrograph.graphs.errors import CompileError, RetrographError, brief, require_count
+from retrograph.graphs.game import Move, State, overrides
+from retrograph.graphs.locate import locate
+from retrograph.graphs.progress import report
+from retrograph.graphs.rules import Rules
+from retrograph.graphs.text import counted
+from retrograph.loading import load_game
+
+MAX_STATES = 10_000
+MOVES_PER_STATE = 6  # a game with many moves is checked at fewer states
+LONGEST_GAME = 200  # plies of a sampled game
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A fault, with the state nearest the start that shows it."""
+
+    kind: str  # "rules", "determinism", "mutation", "canonical", "labels", "moves" or "compiled"
+    problem: str
+    state: State
+    label: str
+    moves: tuple[str, ...] | None  # that reach it; None if it is reached from another root
+
+    def __str__(self) -> str:
+        way = "from one of the roots" if self.moves is None else f"after {' '.join(self.moves)}"
+        return (
+            f"{self.problem}\n  Seen at {self.label}, {'the start' if self.moves == () else way}."
+        )
+
+
+@dataclass(frozen=True)
+class Report:
+    states: int  # that were checked
+    sampled: bool  # whether the game has more
+    compiles: bool
+    compiler: str  # why not, if not
+    findings: list[Finding]
+
+    def __str__(self) -> str:
+        states = counted(self.states, "state")
+        scope = (
+            f"a sample of {states}: those nearest the start, and random games"
+            if self.sampled
+            else f"all {states}"
+        )
+        verdict = (
+            f"{counted(len(self.findings), 'fault')} found." if self.findings else "No fault found."
+        )
+        return "\n".join([*map(str, self.findings), f"Checked {scope}. {verdict}", self.compiler])
+
+
+class CheckError(RetrographError, AssertionError):
+    """Rules with faults. `findings` lists them."""
+
+    def __init__(self, message: str, findings: list[Finding] | None = None) -> None:
+        super().__init__(message)
+        self.findings = findings or []
+
+
+def check_game(game: Any, *, max_states: int = MAX_STATES, seed: int = 0) -> Report:
+    """Raise `CheckError` if a game's rules have a fault; otherwise return what was checked.
+
+    It finds rules that are not deterministic or that change a state, a `canonical` that is no
+    symmetry, labels that collide or do not parse back, two moves with one name, and compiled
+    rules that disagree with interpreted ones. A game of over `max_states` is sampled.
+
+    >>> check_game("line").states
+    9
+    """
+    result = inspect_game(load_game(game), max_states, seed)
+    if result.findings:
+        raise CheckError(str(result), result.findings)
+    return result
+
+
+def inspect_game(game: Any, max_states: int, seed: int) -> Report:
+    require_count("max_states", max_states, 1)
+    return _Inspection(Rules(load_game(game)), max_states).run(random.Random(seed))
+
+
+class _Inspection:
+    def __init__(self, rules: Rules, max_states: int) -> None:
+        self.rules, self.max_states = rules, max_states
+        self.origins: dict[State, tuple[State, Move] | None] = {rules.start: None}
+        self.answers: dict[State, tuple[Any, Any, list[tuple[Move, State]]]] = {}
+        self.labels: dict[str, State] = {}
+        self.findings: dict[tuple[str, str], Finding] = {}
+        self.moves_seen = 0
+
+    def run(self, chance: random.Random) -> Report:
+        whole = self.explore()
+        if not whole and not self.findings:
+            self.sample(chance)
+        for state in self.answers if not self.findings else ():  # some answers change only later
+            self.attempt("determinism", self.determinism, state)
+        compiler = self.compare_compiled()
+        words = compiler or "The rules compile."
+        return Report(
+            len(self.answers), not whole, not compiler, words, list(self.findings.values())
+        )
+
+    def explore(self) -> bool:
+        """Check breadth first, so that witnesses are smallest. Return whether that was all."""
+        queue, roots, done = [self.rules.start], self.rules.roots(), 0
+        while True:
+            if done == len(queue):
+                queue.append(next((root for root in roots if root not in self.origins), None))
+                if queue[-1] is None:
+                    return True
+                self.origins[queue[-1]] = None
+            if done >= self.max_states or self.moves_seen > MOVES_PER_STATE * self.max_states:
+                return False
+            queue += self.visit(queue[done])
+            done += 1
+
+    def sample(self, chance: random.Random) -> None:
+        budget = self.max_states * MOVES_PER_STATE // 4
+        while budget > 0:
+            state = self.rules.start
+            for _ in range(LONGEST_GAME):
+                if state not in self.answers:
+                    self.visit(state)
+                moves = self.answers.get(state, (0, 0, []))[2]
+                budget -= 1 + len(moves)
+                if not moves:
+                    break
+                state = chance.choice(moves)[1]
+
+    def visit(self, state: State) -> list[State]:
+        """Check a state, and return those that it is the first to reach."""
+        report("checking", len(self.answers))
+        if not self.attempt("mutation", self.mutation, state):
+            return []
+        checks = {
+            "determinism": self.determinism,
+            "canonical": self.symmetry,
+            "labels": self.label,
+            "moves": self.names,
+        }
+        for kind, check in checks.items():
+            self.attempt(kind, check, state)
+        moves = self.answers[state][2]
+        self.moves_seen += len(moves)
+        new = {child: (state, move) for move, child in reversed(moves) if child not in self.origins}
+        self.origins |= new
+        return [child for child in dict.fromkeys(child for _, child in moves) if child in new]
+
+    def attempt(
+        self, kind: str, check: Callable[[State], Iterator[tuple[str, str]]], state: State
+    ) -> bool:
+        """Note the first witness of each fault. Return whether the state passed."""
+        try:
+            faults = list(check(state))
+        except RetrographError as error:
+            kind, faults = "rules" if kind == "mutation" else kind, [("error", str(error))]
+        for fault, problem in faults:
+            if (kind, fault) not in self.findings:
+                self.findings[kind, fault] = self.finding(kind, problem, state)
+        return not faults
+
+    def finding(self, kind: str, problem: str, state: State) -> Finding:
+        steps, origin = [], state
+        while (step := self.origins.get(origin)) is not None:
+            steps.insert(0, step)
+            origin = step[0]
+        try:
+            label, moves = self.rules.label(state), tuple(self.rules.move_label(*s) for s in steps)
+        except RetrographError:
+            label, moves = brief(state), tuple(str(move) for _, move in steps)
+        return Finding(
+            kind,
+            problem,
+            state,
+            label,
+            moves if origin is self.rules.start or origin == self.rules.start else None,
+        )
+
+    def mutation(self, state: State) -> Iterator[tuple[str, str]]:
+        before = deepcopy(state)
+        comparable, code = before == state, hash(state)
+        answers = self.rules.examine(state)
+        if answers[1] is None:
+            estimate = self.rules.call(self.rules.game.evaluate, state)
+            self.rules.checked_payoff(estimate, "evaluate", state)
+        contents = getattr(state, "__dict__", None)
+        if hash(state) != code or (
+            before != state if comparable else contents != getattr(before, "__dict__", None)
+        ):
+            if contents is not None:  # put it back, so that it can be found and shown
+                contents.update(vars(before))
+            yield "mutation", "The rules mutate the state that they are given. Build a new one."
+        else:
+            self.answers[state] = answers
+
+    def determinism(self, state: State) -> Iterator[tuple[str, str]]:
+        again = self.rules.examine(state)
+        for name, first, second in zip(
+            ("turn", "result", "moves"), self.answers[state], again, strict=True
+        ):
+            if first != second:
+                yield (
+                    name,
+                    (
+                        f"The rules are not deterministic: {name} gave {brief(first, 60)} and then "
+                        f"{brief(second, 60)}. Let it depend on the state alone, and let equal states "
+                        "compare equal."
+                    ),
+                )
+
+    def symmetry(self, state: State) -> Iterator[tuple[str, str]]:
+        rules = self.rules
+        image = rules.canonical(state)
+        if image == state:
+            return
+        if (twice := rules.canonical(image)) != image:
+            yield (
+                "idempotent",
+                (
+                    f"canonical is not idempotent: it gives {brief(image)}, and from that "
+                    f"{brief(twice)}. Return one state for the whole class, such as the least."
+                ),
+            )
+        own, others = (
+            {rules.call(rules.game.canonical, child) for _, child in moves}
+            for moves in (self.answers[state][2], rules.examine(image)[2])
+        )
+        if own != others:
+            yield (
+                "symmetry",
+                (
+                    f"canonical is not a true symmetry: it gives {rules.label(image)}, whose moves "
+                    "lead to other classes of states. Merge only states that play alike."
+                ),
+            )
+
+    def label(self, state: State) -> Iterator[tuple[str, str]]:
+        label = self.rules.label(state)
+        self.rules.picture(state)
+        if (other := self.labels.setdefault(label, state)) != state:
+            yield (
+                "collision",
+                f"Labels collide: {brief(state)} and {brief(other)} share one. Let it show the whole state.",
+            )
+        if "\n" in label:
+            yield (
+                "lines",
+                "A label has several lines. Keep it to one, and draw the board in picture.",
+            )
+        if (
+            overrides(self.rules.game, "parse")
+            and (back := locate(self.rules.game, label)) != state
+        ):
+            yield (
+                "parse",
+                f"A label does not parse back: parse gives {brief(back)} for {brief(state)}.",
+            )
+
+    def names(self, state: State) -> Iterator[tuple[str, str]]:
+        names = Counter(self.rules.move_label(state, move) for move, _ in self.answers[state][2])
+        for name, count in names.items():
+            if count > 1:
+                yield "names", f"Two moves have one name, {name!r}. Give each its own."
+
+    def compare_compiled(self) -> str:
+        """Note where compiled rules disagree. Return why they do not compile, if they do not."""
+        from retrograph.graphs.engine.batches import first_disagreement
+
+        rules = Rules(self.rules.game, overrides(self.rules.game, "canonical"))
+        try:
+            found = first_disagreement(rules, list(self.answers) or [rules.start])
+        except RetrographError as error:
+            return (
+                str(error) if isinstance(error, CompileError) else "Mend the rules to compile them."
+            )
+        if found:
+            self.findings["compiled", ""] = self.finding("compiled", str(found[1]), found[0])
+        return "Compiled rules cannot be used." if found else ""

@@ -1,0 +1,119 @@
+"""Writes the tutorial. Its text is `tutorial.md`; its commands are run and its numbers computed."""
+
+import io
+import re
+import shlex
+from contextlib import chdir, redirect_stderr, redirect_stdout, suppress
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+
+from retrograph.cli import main
+from retrograph.graphs.errors import RetrographError
+from retrograph.graphs.locate import locate
+from retrograph.graphs.output import PathLike, make_folder, write_file
+from retrograph.graphs.text import number_text
+from retrograph.graphs.tree import parse_tree
+from retrograph.loading import load_game
+from retrograph.solver.search import alphabeta, minimax
+from retrograph.solver.solution import solve
+from retrograph.solver.words import verdict
+
+TWO_PLIES = "[[5,8],[3,9],[6,7]]"
+FINISHED_GAMES = "[[[4,inf,2],[-inf,6]],[[3,-inf],[8,9]],[-inf,[7,1]]]"
+SILENCED = " >/dev/null"
+
+
+def write_tutorial(folder: PathLike) -> Path:
+    """Write tutorial.md and its figures, and return the page's path."""
+    text = Template(files("retrograph").joinpath("tutorial.md").read_text(encoding="utf-8"))
+    page = text.substitute(_line() | _two_plies() | _tictactoe() | _finished_games())
+    folder = make_folder(folder)
+    with chdir(folder):
+        write_file("tutorial.md", re.sub(r"^!(retrograph .*)$", _shown, page, flags=re.MULTILINE))
+    return folder / "tutorial.md"
+
+
+def _shown(line: re.Match[str]) -> str:
+    """Run a command, and return it in Markdown with what it prints and draws."""
+    command = line[1].removesuffix(SILENCED)
+    words = shlex.split(command)[1:]
+    printed, complaints = io.StringIO(), io.StringIO()
+    with redirect_stdout(printed), redirect_stderr(complaints), suppress(SystemExit):
+        main(words)
+    error = "".join(complaints.getvalue().partition("error: ")[1:])  # without any progress
+    picture = words[words.index("-o") + 1] if "-o" in words else None
+    if error and picture:
+        raise RetrographError(error.removeprefix("error: ").strip())
+    output = printed.getvalue() * (command == line[1]) + error
+    image = f"\n\n![{Path(picture).stem.replace('-', ' ')}]({picture})" if picture else ""
+    return f"```console\n$ {command}\n{output}```{image}"
+
+
+def _line() -> dict[str, object]:
+    game = load_game("line")
+    solution, marked = solve(game), minimax(game, loops="mark")
+    graph, nodes = solution.graph, marked.tree.nodes.values()
+    (unknown,) = (node["state"] for node in nodes if node["unknown"] and "kind" not in node)
+    ends = {state: result for state, result in graph.nodes(data="result") if result is not None}
+
+    def signed(value: float) -> str:
+        return number_text(value, signed=True)
+
+    rows = [
+        f"| {game.label(one.state)} | {signed(one.value)} | {verdict(solution._rules, one.value, one.distance)} |"
+        for one in map(solution.__getitem__, solution)
+    ]
+    return {
+        "line_states": len(graph),
+        "line_back_edges": sum(back for _, _, back in graph.edges(data="back")),
+        "line_terminal": len(ends),
+        "line_terminal_values": " and ".join(f"{signed(ends[s])} at {game.label(s)}" for s in ends),
+        "line_marked_value": signed(marked.value),
+        "line_unknown": game.label(unknown),
+        "line_unknown_value": signed(solution[unknown].value),
+        "line_table": "\n".join(
+            ["| A's square, B's square, mover | value | with best play |", "|---|--:|---|", *rows]
+        ),
+    }
+
+
+def _two_plies() -> dict[str, object]:
+    nodes = alphabeta(parse_tree(TWO_PLIES)).tree.nodes
+    return {
+        "two_plies": TWO_PLIES,
+        "first_branch": nodes[0,]["value"],
+        "second_branch": nodes[1, 0]["value"],
+    }
+
+
+def _tictactoe() -> dict[str, object]:
+    game = load_game("tictactoe")
+
+    def answer(moves: str) -> str:
+        search = minimax(game, 2, at=locate(game, after=moves), symmetry=True)
+        values = {path[0]: search.tree.nodes[path]["value"] for path in search.tree[()]}
+        listed = ", ".join(
+            f"{number_text(value)} for cell {cell}" for cell, value in values.items()
+        )
+        place = ["a corner", "an edge"][search.move % 2] if search.move != 4 else "the centre"
+        tied = ", the first of the best" * (list(values.values()).count(search.value) > 1)
+        return f"The backed-up values are {listed}. X plays in {place}, cell {search.move}{tied}."
+
+    return {"first_move": answer(""), "after_edge": answer("4 1"), "after_corner": answer("4 0")}
+
+
+def _finished_games() -> dict[str, object]:
+    plain, pruning = (search(parse_tree(FINISHED_GAMES)) for search in (minimax, alphabeta))
+    plain_line, letters = plain._trace.lettered()["line"], pruning._trace.lettered()
+    return {
+        "finished_games": FINISHED_GAMES,
+        "minimax_move": plain_line[1],
+        "minimax_target": plain_line[-1],
+        "minimax_value": number_text(plain.value),
+        "all_leaves": plain.leaf_count,
+        "cut_arcs": ", ".join(letters["pruned"]),
+        "pruned_leaves": pruning.leaf_count,
+        "alphabeta_move": letters["line"][1],
+        "alphabeta_target": letters["line"][-1],
+    }

@@ -1,0 +1,49 @@
+"""A sheet of positions, each with its task and its line, as DOT."""
+
+from dataclasses import dataclass
+
+from retrograph.graphs.errors import InputError, RefusedError
+from retrograph.render import dot
+from retrograph.render.themes import Theme
+from retrograph.solver.solution import Position
+from retrograph.solver.words import verdict
+
+COLUMNS, WRAP = 4, 22
+
+
+@dataclass
+class PuzzleFigure:
+    positions: list[Position]
+    theme: Theme
+    max_nodes: int
+    blank: bool = False
+
+    def source(self) -> str:
+        if len(self.positions) > self.max_nodes:
+            raise RefusedError(f"That would show over {self.max_nodes:,} puzzles. Lower --count.")
+        cards = [self._card(number, puzzle) for number, puzzle in enumerate(self.positions, 1)]
+        rows = [cards[first : first + COLUMNS] for first in range(0, len(cards), COLUMNS)]
+        sheet = dot.new_digraph(self.theme)
+        sheet.node("sheet", f"<{dot.table(rows, spacing=14)}>", shape="plain")
+        return sheet.source
+
+    def frames(self) -> list[str]:
+        raise InputError("Puzzles have no steps. Save them as one picture.")
+
+    def page(self) -> str:
+        raise InputError("Puzzles have no page to explore. Save them as .svg or .pdf.")
+
+    def _card(self, number: int, puzzle: Position) -> str:
+        rules, theme = puzzle._solution._rules, self.theme
+        task = f"{number}. {verdict(rules, puzzle.value, puzzle.distance)}"
+        line = " ".join(rules.move_labels(puzzle.state, puzzle.line))
+        width, height = dot.text_size(line, 10, WRAP)
+        width = max(width, dot.text_size(task, 11)[0] + 12, 110)
+        rows = [
+            dot.cell(dot.span(task, theme.ink, 11, bold=True), width, 22),
+            dot.state_cell(rules, puzzle.state, theme, width),
+            dot.cell(
+                "" if self.blank else dot.span(line, theme.muted, 10, wrap=WRAP), width, height + 8
+            ),
+        ]
+        return dot.cell(dot.table([row] for row in rows), valign="top")

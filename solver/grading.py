@@ -1,0 +1,66 @@
+"""How well depth-limited search plays, judged by the exact solution."""
+
+import random
+from typing import Any
+
+from retrograph.graphs.progress import listening, report
+from retrograph.graphs.text import json_number
+from retrograph.solver.search import alphabeta, minimax
+from retrograph.solver.solution import Position, Solution
+
+NODE_BUDGET = 15_000_000  # roughly what the deepest minimax may visit, over all the states
+FEWEST, MOST = 10, 5_000  # states graded, unless the caller chooses
+
+
+def grade_search(
+    solution: Solution, depths: list[int], sample: int | None, seed: int
+) -> dict[str, Any]:
+    """Return a row for each depth under "search", and whether the states were "sampled"."""
+    store, tally = solution._solved.store, solution._tally
+    unfinished = tally.states - tally.terminal
+    if sample is None:
+        nodes = max(tally.moves / max(unfinished, 1), 1) ** min(max(depths), 20)
+        sample = min(max(int(NODE_BUDGET / nodes), FEWEST), MOST)
+    if sample >= unfinished:
+        indices = [index for index in range(len(store)) if store.result(index) is None]
+    else:
+        chance, chosen = random.Random(seed), set[int]()
+        while len(chosen) < sample:
+            if store.result(index := chance.randrange(len(store))) is None:
+                chosen.add(index)
+        indices = sorted(chosen)
+    whole = Solution(store, solution._solved.labels)
+    positions = [Position(whole, store.states[index], index) for index in indices]
+    rows = [_grade(solution, positions, depth) for depth in depths if positions]
+    return {"search": rows, "sampled": sample < unfinished, "seed": seed}
+
+
+def _grade(solution: Solution, positions: list[Position], depth: int) -> dict[str, Any]:
+    rules, kept, plain_nodes, pruned_nodes, example = solution._rules, 0, 0, 0, None
+    game = solution.game if rules.symmetry else solution.graph
+    for done, position in enumerate(positions):
+        report(f"searching to depth {depth}", done, len(positions))
+        with listening(None):
+            search = alphabeta(game, depth, at=position.state, max_nodes=10 * NODE_BUDGET)
+            plain_nodes += minimax(
+                game, depth, at=position.state, max_nodes=10 * NODE_BUDGET
+            ).node_count
+        pruned_nodes += search.node_count
+        value = position.move_values[search.move][0]
+        kept += value == position.value
+        if value != position.value and not example:
+            example = {
+                "state": rules.label(position.state),
+                "value": json_number(position.value),
+                "move": rules.move_label(position.state, search.move),
+                "move_value": json_number(value),
+                "best_moves": [rules.move_label(position.state, m) for m in position.best_moves],
+            }
+    return {
+        "depth": depth,
+        "states": len(positions),
+        "keeps_value": kept / len(positions),
+        "minimax_nodes": plain_nodes / len(positions),
+        "alphabeta_nodes": pruned_nodes / len(positions),
+        "example": example,
+    }

@@ -1,0 +1,160 @@
+"""A solution that answers from its file."""
+
+import random
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import Any
+
+from retrograph.graphs.engine.arrays import LARGEST
+from retrograph.graphs.engine.store import Store
+from retrograph.graphs.errors import InputError, RulesError, TooLargeError, VerificationError, brief
+from retrograph.graphs.expand import expand
+from retrograph.graphs.game import Game, State
+from retrograph.graphs.graph import GameGraph
+from retrograph.graphs.output import PathLike
+from retrograph.graphs.rules import Rules, as_key
+from retrograph.solver.labels import GraphLabels, Labels, Tally
+from retrograph.solver.saved.codec import decode, digest
+from retrograph.solver.saved.container import Container
+from retrograph.solver.saved.origins import code_digest
+from retrograph.solver.solution import Position, Solution
+from retrograph.solver.verify import verify
+
+CHECKED_IN_FULL = 50_000  # states and moves
+SAMPLED_MOVES = 2_000
+
+
+class SavedFile:
+    """An open `.rgs` file, before it is joined to its game."""
+
+    def __init__(self, path: PathLike) -> None:
+        self.path, container = path, Container(path)
+        try:
+            header = container.header()
+            self.origin: dict[str, Any] = dict(header["game"])
+            self.symmetry, self.keying = bool(header["symmetry"]), header["keys"]
+            self.tally = Tally(**header["counts"])
+            codes = "q", header["ranks"], header["lengths"]
+            if self.keying not in ("integer", "digest", "order") or not set(codes) <= set(LARGEST):
+                raise ValueError
+            self.keys, *arrays = (container.next_array(self.tally.states, code) for code in codes)
+            self.labels = Labels([decode(value) for value in header["values"]], *arrays)
+        except (ValueError, LookupError, TypeError, ArithmeticError, RecursionError):
+            raise container.damaged() from None
+
+
+class SavedSolution(Solution):
+    """Reads only the pages that a question needs. `graph` expands the game again."""
+
+    def __init__(self, file: SavedFile, game: Game) -> None:
+        self._file, self._labels = file, file.labels
+        self._rules = Rules(game, file.symmetry)
+        start = self._rules.start
+        if (index := self._number(self._rules.representative(start))) is None:
+            raise self._disagreement("it does not have their start")
+        Position.__init__(self, self, start, index)
+        small = file.tally.states + file.tally.moves <= CHECKED_IN_FULL
+        code = file.origin.get("code", "")  # only a user's rules have this
+        if small or code is None or (code and code != code_digest(game)):
+            self._solved  # noqa: B018  (expands the game, and checks every label against it)
+        else:
+            self._check_samples()
+
+    def __getitem__(self, state: State) -> Position:
+        return self._checked(super().__getitem__(state))
+
+    def __iter__(self) -> Iterator[State]:
+        return iter(self._file.keys if self._file.keying == "integer" else self._store.states)
+
+    def __len__(self) -> int:
+        return self._file.tally.states
+
+    @cached_property
+    def _tally(self) -> Tally:
+        return self._file.tally
+
+    @cached_property
+    def _store(self) -> Store:  # type: ignore[override]
+        try:
+            store = expand(self.game, symmetry=self._file.symmetry, max_states=len(self))._store
+        except TooLargeError as error:
+            if error.limit is None:
+                raise
+            raise self._disagreement("they have more states") from None
+        if (len(store), len(store.targets)) != self._tally[:2]:
+            raise self._disagreement(
+                f"they have {len(store):,} states and {len(store.targets):,} moves"
+            )
+        return store
+
+    @cached_property
+    def _solved(self) -> GraphLabels:
+        import numpy as np
+
+        store, file = self._store, self._file
+        keys = getattr(store.states, "keys", None) if file.keying == "integer" else None
+        if keys is None:
+            keys = [self._key(state) or 0 for state in store.states]
+        order = np.argsort(keys)
+        if not np.array_equal(np.asarray(keys)[order], file.keys.whole()):
+            raise self._disagreement("they have other states")
+
+        def in_graph_order(column: Any) -> memoryview:
+            moved = np.empty_like(column.whole())
+            moved[order] = column.whole()
+            return moved.data.cast("B").cast(column.whole().format)
+
+        labels = Labels(
+            file.labels.values, *map(in_graph_order, (file.labels.ranks, file.labels.lengths))
+        )
+        solved = GraphLabels(store, labels)
+        try:
+            verify(GameGraph(store, solved))
+        except VerificationError as error:
+            raise self._disagreement(str(error).rstrip(".").replace("State", "state", 1)) from None
+        return solved
+
+    def _key(self, state: State) -> int | None:
+        if self._file.keying == "order":
+            return self._store.states.find(state)
+        try:
+            return as_key(state) if self._file.keying == "integer" else digest(state)
+        except TypeError:
+            return None
+
+    def _number(self, state: State) -> int | None:
+        keys, key = self._file.keys, self._key(state)
+        place = len(keys) if key is None else bisect_left(keys, key)
+        return place if place < len(keys) and keys[place] == key else None
+
+    def _successors(self, index: int) -> Callable[[State], int | None]:
+        return self._number
+
+    def _check_samples(self) -> None:
+        """Check states of every depth: along random games, and where keys are states, at random."""
+        chance, position, moves = random.Random(0), self, 0
+        while moves < SAMPLED_MOVES:
+            options = self._checked(position)._options
+            moves += 1 + len(options)
+            position = chance.choice(options).position if options else self
+            if self._file.keying == "integer":
+                index = chance.randrange(len(self))
+                moves += len(self._checked(Position(self, self._file.keys[index], index))._options)
+
+    def _checked(self, position: Position) -> Position:
+        """Return the position, if its label is the one that its moves give."""
+        try:
+            result = position._examined[1]
+            expected = position._ranked[0].label if result is None else (result, 0)
+        except RulesError as error:
+            raise self._disagreement(f"at state {brief(position.state)}") from error
+        if expected != (position.value, position.distance):
+            raise self._disagreement(f"at state {brief(position.state)}")
+        return position
+
+    def _disagreement(self, how: str) -> InputError:
+        return InputError(
+            f"The rules no longer agree with {self._file.path}: {how}. "
+            "Pass the rules that it was saved with, or solve the game again."
+        )
