@@ -1,6 +1,6 @@
 """`python -m retrograph`, the same as the `retrograph` command."""
 
-from retrograph.cli import main
+from retrograph.cli import run
 
 if __name__ == "__main__":
-    main()
+    run()

@@ -105,13 +105,11 @@ class Dobutsu(Game):
         return [animals[first : first + 3] for first in range(0, 12, 3)]
 
     def picture(self, state: int) -> Board:
-        """Return the board, with the enemy's hand beside its top and the mover's beside its foot."""
+        """Return the board, with the enemy's hand at its top corner and the mover's below."""
         hands, rows = self.hands(state), self.squares(state)
         beside = hands.lstrip("CEG"), "", "", hands.rstrip("ceg")
         return (
-            [[*row, " ", hand or " "] for row, hand in zip(rows, beside, strict=True)]
-            if hands
-            else rows
+            [[*row, hand or " "] for row, hand in zip(rows, beside, strict=True)] if hands else rows
         )
 
     def label(self, state: int) -> str:

@@ -37,19 +37,20 @@ class TicTacToe(Game):
         return state.bit_count() % 2
 
     def result(self, state: int) -> int | None:
-        x, o = state & self.full, state >> self.cells
+        marks = state.bit_count()
+        # Only the player who moved last can have won: on a line with no cell that they lack.
+        lacking = self.full & ~(state if marks % 2 else state >> self.cells)
         for line in self.lines:
-            if x & line == line:
-                return 1
-            if o & line == line:
-                return -1
-        return 0 if x | o == self.full else None
+            if not line & lacking:
+                return 1 if marks % 2 else -1
+        return 0 if marks == self.cells else None
 
     def moves(self, state: int) -> Iterator[tuple[int, int]]:
-        taken, side = state | state >> self.cells, self.turn(state) * self.cells
-        for cell in range(self.cells):
-            if not taken >> cell & 1:
-                yield cell, state | 1 << cell + side
+        free, side = self.full & ~(state | state >> self.cells), state.bit_count() % 2 * self.cells
+        while free:
+            lowest = free & -free
+            yield lowest.bit_length() - 1, state | lowest << side
+            free ^= lowest
 
     def canonical(self, state: int) -> int:
         return least_image(state, 1 | 1 << self.cells, self.images)

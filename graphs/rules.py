@@ -67,29 +67,37 @@ class Rules:
         self.start: State = None
         self.start = self._checked_state(self.call(game.start), "start() returned")
 
-    def examine(self, state: State) -> tuple[int, Payoff | None, list[tuple[Move, State]]]:
-        """Return a state's turn, result and moves. A stuck state has a result, like any finish."""
+    def examine(
+        self, state: State, thorough: bool = True
+    ) -> tuple[int, Payoff | None, list[tuple[Move, State]]]:
+        """Return a state's turn, result and moves. A stuck state has a result, like any finish.
+
+        Unless `thorough`, only the first move is checked. That is for hot loops, which ask again
+        if they trip over a later one.
+        """
         game = self.game
         try:
             result = game.result(state)
             turn = MAX if self.relative else game.turn(state)
-            moves = game.moves(state) if result is None else ()
-            pairs = list(islice(moves, MOST_MOVES + 1)) if hasattr(moves, "__iter__") else None
+            if result is None:
+                moves = game.moves(state)
+                pairs = [] if moves is None else [*islice(moves, MOST_MOVES)]
         except Exception as error:
             raise self._crash(error, state) from error
-        if type(turn) is not int or not MAX <= turn <= MIN:
+        if turn is not MAX and turn is not MIN:  # small integers are unique, and True is not 1
             turn = self._checked_turn(turn, state)
         if result is not None:
-            return turn, self.checked_payoff(result, "result", state), []
-        if pairs is None:
-            raise RulesError(f"moves({brief(state)}) returned {brief(moves)}, but {PAIRS}.")
+            return (
+                turn,
+                result if type(result) is int else self.checked_payoff(result, "result", state),
+                [],
+            )
         if not pairs:
+            if moves is None:
+                raise RulesError(f"moves({brief(state)}) returned None, but {PAIRS}.")
             return turn, self._stuck_payoff(turn, state), pairs
-        if len(pairs) > MOST_MOVES:
-            raise RulesError(f"moves({brief(state)}) yields over {MOST_MOVES:,}. Does it end?")
-        for pair in pairs:
-            if type(pair) is not tuple or len(pair) != 2 or type(pair[1]) is not int:
-                self._check_pair(pair, state)
+        if thorough or type(pairs[0]) is not tuple or state is None or len(pairs) == MOST_MOVES:
+            self._check_moves(pairs, state)
         return turn, None, pairs
 
     def origin(self, at: State) -> State:
@@ -182,11 +190,15 @@ class Rules:
             )
         return int(turn)
 
-    def _check_pair(self, pair: Any, state: State) -> None:
-        if not isinstance(pair, tuple | list) or len(pair) != 2:
-            raise RulesError(f"moves({brief(state)}) yielded {brief(pair)}, but {PAIRS}.")
-        if not _is_state(pair[1]):
-            self._checked_state(pair[1], f"moves({brief(state)}) leads to")
+    def _check_moves(self, pairs: list[Any], state: State) -> None:
+        self._checked_state(state, "A move leads to")
+        if len(pairs) == MOST_MOVES:
+            raise RulesError(f"moves({brief(state)}) yields {MOST_MOVES:,} or more. Does it end?")
+        for pair in pairs:
+            if not isinstance(pair, tuple | list) or len(pair) != 2:
+                raise RulesError(f"moves({brief(state)}) yielded {brief(pair)}, but {PAIRS}.")
+            if not _is_state(pair[1]):
+                self._checked_state(pair[1], f"moves({brief(state)}) leads to")
 
     def _checked_state(self, state: State, origin: str) -> State:
         if not _is_state(state):

@@ -87,7 +87,7 @@ def board_table(board: Board, players: Sequence[str], theme: Theme, faded: bool 
             return cell("", width, height)
         colour = theme.faint if faded else colours.get(mark, theme.ink)
         figure = len(mark) == 1 and unicodedata.category(mark) == "So"  # thin, such as ♔
-        content = span(mark, colour, 13 if figure else 12, bold=not figure) if mark else ""
+        content = span(mark, colour, 15 if figure else 12, bold=not figure) if mark else ""
         return cell(content, width, height, border=1, color=theme.faint, bgcolor=theme.cell)
 
     return table([list(map(square, row or " ")) for row in board], spacing=-1)

@@ -3,4 +3,5 @@
 PICTURES = (".svg", ".png", ".pdf", ".dot", ".gv", ".tex")
 SUFFIXES = (*PICTURES, ".html")
 MAX_NODES = 1000  # in a picture, by default
+PAGE_NODES = 300  # in the picture on a page, by default
 MAX_PAGE_STATES = 200_000

@@ -10,6 +10,7 @@ from typing import Any
 
 from retrograph.graphs.errors import InputError, TooLargeError
 from retrograph.graphs.text import json_number, number_text
+from retrograph.render.formats import MAX_NODES, PAGE_NODES
 from retrograph.render.graph_figure import GraphFigure
 from retrograph.render.layout import run_graphviz
 from retrograph.render.themes import THEMES, Theme
@@ -28,7 +29,8 @@ def solution_page(figure: GraphFigure) -> str:
     spots = view.for_page()
     data = _positions(view, spots)
     try:
-        svg = _svg(replace(figure, theme=THEMES["light"], blank=False).source())
+        most = PAGE_NODES if figure.max_nodes == MAX_NODES else figure.max_nodes
+        svg = _svg(replace(figure, theme=THEMES["light"], blank=False, max_nodes=most).source())
         data["waveOf"], data["waves"] = waves(view.rules, spots)
     except TooLargeError:
         svg = ""

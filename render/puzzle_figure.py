@@ -36,7 +36,7 @@ class PuzzleFigure:
     def _card(self, number: int, puzzle: Position) -> str:
         rules, theme = puzzle._solution._rules, self.theme
         task = f"{number}. {verdict(rules, puzzle.value, puzzle.distance)}"
-        line = " ".join(rules.move_labels(puzzle.state, puzzle.line))
+        line = ", ".join(rules.move_labels(puzzle.state, puzzle.line))
         width, height = dot.text_size(line, 10, WRAP)
         width = max(width, dot.text_size(task, 11)[0] + 12, 110)
         rows = [

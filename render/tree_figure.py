@@ -102,7 +102,7 @@ class TreeFigure:
     def source(self) -> str:
         looks = {visit: first_look(visit) for visit in self.trace.visits}
         if self.blank:
-            for visit in filter(self.trace.has_window, looks):
+            for visit in filter(self._has_room_for_window, looks):
                 looks[visit] = looks[visit]._replace(alpha="α ___", beta="β ___")
         else:
             for changed in changes(self.trace):
@@ -157,6 +157,8 @@ class TreeFigure:
         elif active:
             line, fill, pen = theme.min_line, theme.min_fill, "2.4"
         width, height = parts.size
+        if visit.kind == REPEAT:  # leave room for the outer ring
+            width, height = width - 8, height - 8
         if parts.shape.endswith("triangle"):  # Graphviz sizes the ellipse around it
             width, height = width / 0.866, height / 0.75
         graph.node(
@@ -194,7 +196,7 @@ class TreeFigure:
         if parts.footnote:
             note("f", f"<{dot.span(parts.footnote, muted, 9)}>", parts.x, parts.bottom - 10)
         middle, aside = parts.shape_top - parts.size[1] / 2, (parts.size[0] + parts.beside) / 2
-        if self.trace.has_window(visit):
+        if self._has_room_for_window(visit):
             for prefix, text, rise in ("a", look.alpha, 7), ("b", look.beta, -7):
                 box = {
                     "shape": "none",
@@ -244,7 +246,7 @@ class TreeFigure:
 
     @cached_property
     def _names_moves(self) -> bool:
-        """Whether moves are worth naming: a list's indices, or the name of the next node, are not."""
+        """Whether moves are worth naming. A list's indices, or the next node's name, are not."""
         plain_tree = isinstance(self.trace.rules.game, TreeGame)
         return any(
             not (plain_tree and type(visit.move) is int) and visit.move != visit.state
@@ -300,6 +302,10 @@ class TreeFigure:
         """Room for any inner node's value and window, so that no size gives an answer away."""
         leaves = max(dot.text_size(visit.text)[0] for visit in self.trace.visits if visit.kind)
         return leaves + 15, max(34, round(leaves * 10 / 12) + 16)
+
+    def _has_room_for_window(self, visit: Visit) -> bool:
+        """Unvisited nodes have it too, or a blank picture would show where the cuts are."""
+        return self.trace.walk.conventions is not None and not visit.kind
 
     def _working(self, visit: Visit) -> str:
         rules = self.trace.rules

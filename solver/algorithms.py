@@ -1,15 +1,14 @@
 """Minimax and alpha-beta, as the textbooks have them.
 
-Each function gives the value of one inner node. Where a textbook would call itself on a child,
-it writes `yield`, and `Walk` answers with the child's value and line. So a line may be longer
-than Python's stack, and leaves, counts and records stay out of the way. A line is a chain of
-`(move, child, rest)`.
+Each function gives the value of one inner node. It gets a child's value from `visit`, which deals
+with leaves, counts and records, and calls the function again for an inner node. Beside its value,
+a node returns its line of best play, as a chain of `(move, child, rest)`.
 
 After Russell and Norvig, "Artificial Intelligence: A Modern Approach", and Knuth and Moore,
 "An analysis of alpha-beta pruning".
 """
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Iterable
 from math import inf
 from typing import Any, NamedTuple, TypeAlias
 
@@ -17,8 +16,8 @@ from retrograph.graphs.game import MAX, Payoff
 
 Line: TypeAlias = "tuple[Any, Any, Line] | None"
 Answer: TypeAlias = tuple[Payoff, Line]
-Children: TypeAlias = Iterator[tuple[Any, Any]]
-Node: TypeAlias = Generator[tuple[Any, Any, Payoff, Payoff], Answer, Answer]
+Children: TypeAlias = Iterable[tuple[Any, Any]]
+Visitor: TypeAlias = Callable[[Any, Any, Payoff, Payoff], Answer]
 
 
 class Conventions(NamedTuple):
@@ -29,22 +28,25 @@ class Conventions(NamedTuple):
     fresh_root: bool = False
 
 
-def minimax_value(turn: int, children: Children, *window_is_ignored: Any) -> Node:
+def minimax_value(
+    turn: int, children: Children, visit: Visitor, alpha: Payoff, beta: Payoff, conventions: Any
+) -> Answer:
+    """Take the best child. The window is not used: every child gets a full one."""
     best, line = 0.0, None
     for move, child in children:
-        value, rest = yield move, child, -inf, inf
+        value, rest = visit(move, child, -inf, inf)
         if line is None or (value > best if turn == MAX else value < best):
             best, line = value, (move, child, rest)
     return best, line
 
 
 def alphabeta_value(
-    turn: int, children: Children, alpha: Payoff, beta: Payoff, conventions: Conventions
-) -> Node:
+    turn: int, children: Children, visit: Visitor, alpha: Payoff, beta: Payoff, conventions: Any
+) -> Answer:
     """α is the most that MAX is sure of so far, on the way here, and β the least that MIN is."""
     best, line, low, high = 0.0, None, alpha, beta
     for move, child in children:
-        value, rest = yield move, child, alpha, beta
+        value, rest = visit(move, child, alpha, beta)
         if turn == MAX:
             if line is None or value > best:
                 best, line = value, (move, child, rest)

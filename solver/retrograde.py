@@ -10,6 +10,7 @@ Kernels compare payoffs by rank, their place in the sorted list of values, so th
 infinities stay exact.
 """
 
+from array import array
 from bisect import bisect_left
 from typing import NamedTuple
 
@@ -29,6 +30,8 @@ from retrograph.graphs.engine.store import Store
 from retrograph.graphs.game import MAX, MIN
 from retrograph.graphs.progress import report
 from retrograph.solver.labels import Labels, hurries
+
+ALL_RANKS = 2**31 - 1  # XOR with it reverses the order of ranks
 
 
 class Scale(NamedTuple):
@@ -92,44 +95,57 @@ def _back_up(
 ) -> bool:
     for state in range(start, stop):
         turn = kinds[state] & 1
-        best_rank, best_length, best_merit = of_payoff[kinds[state] >> 1] + 0, 0, -1
+        # A move's merit is its rank and then its length, each counted the way the mover likes.
+        best = -1
         for move in range(offsets[state], offsets[state + 1]):
             child = targets[move]
             if child < next_layer:
                 return False
-            rank, length = for_parent[ranks[child]] + 0, lengths[child] + 0
-            merit = (len(haste) - rank if turn else rank) << 8
-            merit += 255 - length if haste[rank] >> turn & 1 else length
-            if merit > best_merit:
-                best_rank, best_length, best_merit = rank, length, merit
-        ranks[state] = best_rank
-        lengths[state] = best_length + 1
+            rank = for_parent[ranks[child]] + 0
+            length = lengths[child] ^ 255 * (haste[rank] >> turn & 1)
+            best = max(best, (rank ^ ALL_RANKS * turn) << 8 | length)
+        rank = of_payoff[kinds[state] >> 1] + 0 if best < 0 else best >> 8 ^ ALL_RANKS * turn
+        ranks[state] = rank
+        lengths[state] = 1 if best < 0 else (best & 255 ^ 255 * (haste[rank] >> turn & 1)) + 1
     return True
 
 
 def _label_by_waves(store: Store, scale: Scale, labels: Labels) -> None:
-    workers, count, ranks = store.workers(), len(store), labels.ranks
+    workers, count, ranks = store.workers(passes=5), len(store), labels.ranks
     if workers.compiles:
         require_memory(8 * count)
     most_moves = max(workers.run(_most_moves, 0, count, store.offsets))
     hopes = zeros(count, narrowest(2 * most_moves + 1))  # 2 × the moves not ruled out + the turn
     graph = store.offsets, store.targets, store.kinds
-    workers.run(_prepare, 0, count, *graph, *scale[:2], ranks, labels.lengths, hopes, phase="ends")
+    workers.run(
+        _prepare,
+        0,
+        count,
+        *graph,
+        *scale[:2],
+        ranks,
+        labels.lengths,
+        hopes,
+        phase="finding the ends",
+    )
     phases, finishers = _finishers_by_phase(store, scale, ranks, hopes)
-    starts, sources = reverse_moves(store, to_finished=False)
 
     wave, next_wave, next_size = zeros(count, INDEX), zeros(count, INDEX), zeros(1, "q")
-    labelled = 0
+    labelled, reversed_moves = 0, None
     for phase in reversed(range(len(phases) - 1)):
         length = 2
         shared = scale.haste, hopes, ranks, labels.lengths, next_wave, next_size
         workers.run(_offer_finishes, phases[phase], phases[phase + 1], finishers, *shared)
-        while size := next_size[0]:
+        if next_size[0] and not reversed_moves:
+            # This is the peak of memory, so it waits until the first wave has made it lower.
+            finishers = memoryview(array(INDEX, finishers[: phases[phase]].tobytes()))
+            reversed_moves = reverse_moves(store, workers, hopes)
+        while reversed_moves and (size := next_size[0]):
             wave, next_wave, next_size[0] = next_wave, wave, 0
             length += 1
             labels.lengths = widened(labels.lengths, length)
             shared = scale.haste, hopes, ranks, labels.lengths, next_wave, next_size
-            workers.run(_spread, 0, size, wave, length, starts, sources, scale.for_parent, *shared)
+            workers.run(_spread, 0, size, wave, length, *reversed_moves, scale.for_parent, *shared)
             labelled += size
             report("solving", labelled)
     workers.run(_leave_endless, 0, count, labels.lengths, scale.endless, ranks)

@@ -107,7 +107,8 @@ class Position:
     @property
     def line(self) -> list[tuple[Move, State]]:
         """The `(move, state)` pairs of best play, to the finish or to the first repeat."""
-        line, seen, position = [], {self.state}, self
+        line, seen = [], {self.state}
+        position = Position(self._solution, self.state, self._index)  # self would keep them all
         while position._options:
             move, position = position._ranked[0][:2]
             line.append((move, position.state))

@@ -1,4 +1,4 @@
-"""Drives a search over a game or its graph, with a stack of its own."""
+"""Drives a search over a game or its graph: its leaves, loops, counts and limits."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from math import inf
 from typing import Any
 
 from retrograph.graphs.engine.store import Store
-from retrograph.graphs.errors import LoopError, TooLargeError, brief
+from retrograph.graphs.errors import InputError, LoopError, RulesError, TooLargeError, brief
 from retrograph.graphs.game import Move, Payoff, State, overrides
 from retrograph.graphs.progress import report
 from retrograph.graphs.rules import Rules
@@ -14,12 +14,13 @@ from retrograph.solver.algorithms import (
     Answer,
     Children,
     Conventions,
-    Node,
     alphabeta_value,
     minimax_value,
 )
+from retrograph.solver.stack_room import add_frames
 
 FINISHED, ESTIMATE, REPEAT = "finished", "estimate", "repeat"  # the kinds of leaf
+LONGEST_LINE, STRETCH = 100_000, 100  # plies: at most, and between two raises of the stack
 STRIDE = 20_000  # nodes between two reports
 
 
@@ -43,7 +44,7 @@ class OnGraph(OnRules):
         self.rules, self.store = store.rules, store
         offsets, targets, kinds, payoffs = store.offsets, store.targets, store.kinds, store.payoffs
 
-        def examine(node: int) -> Any:
+        def examine(node: int, thorough: bool = True) -> Any:
             kind = kinds[node]
             if kind > 1:
                 return kind & 1, payoffs[kind >> 1], ()
@@ -87,51 +88,60 @@ class Walk:
 
     def run(self, observer: Observer | None = None) -> tuple[Answer, int, int]:
         """Return the root's value and line, and how many nodes and leaves were visited."""
-        conventions, examine = self.conventions, self.space.examine
+        conventions, examine, mark_loops = self.conventions, self.space.examine, self.mark_loops
         value_of = alphabeta_value if conventions else minimax_value
         root_value_of = minimax_value if conventions and conventions.fresh_root else value_of
-        plain = not (self.space.rules.relative or self.symmetry or self.from_right)
-        plain = plain and self.depth is None
-        watch_loops = self.mark_loops or self.depth is None
+        reorders = self.symmetry or self.from_right
+        plain = self.depth is None and not (self.space.rules.relative or reorders)
+        watch_loops = mark_loops or self.depth is None
         path: dict[Any, None] = {}
-        stack: list[tuple[Node, Children]] = []
-        nodes, leaves, next_pause = 0, 0, min(STRIDE, self.max_nodes + 1)
-        move, node, alpha, beta = None, self.root, -inf, inf
-        answer: Any
-        while True:
+        nodes = leaves = ply = 0
+        next_pause, deepest = min(STRIDE, self.max_nodes + 1), STRETCH
+
+        def visit(move: Any, node: Any, alpha: Payoff, beta: Payoff) -> Answer:
+            nonlocal nodes, leaves, ply, next_pause, deepest
             nodes += 1
             if nodes == next_pause:
                 next_pause = self._pause(nodes)
             if plain and node not in path:  # most nodes of most searches need no more than this
-                (turn, value, moves), kind = examine(node), FINISHED
+                turn, value, moves = examine(node, False)
+                kind = FINISHED
             else:
-                turn, value, moves, kind = self.look_at(node, len(stack), node in path)
-            if kind is REPEAT and not self.mark_loops:
-                raise self._loop_error(list(path), node)
-            if value is None:
-                if observer:
-                    observer.enter(move, node, turn, alpha, beta)
-                if watch_loops:
-                    path[node] = None
-                children, answer = iter(moves), None
-                search = value_of if stack else root_value_of
-                stack.append((search(turn, children, alpha, beta, conventions), children))  # type: ignore[arg-type]
-            else:
+                turn, value, moves, kind = self.look_at(node, ply, node in path)
+                if kind is REPEAT and not mark_loops:
+                    raise self._loop_error(list(path), node)
+            if value is not None:
+                leaves += 1
                 if observer:
                     observer.leaf(move, node, turn, value, kind)
-                leaves, answer = leaves + 1, (value, None)
-            while stack:
-                try:
-                    move, node, alpha, beta = stack[-1][0].send(answer)
-                    break
-                except StopIteration as done:
-                    answer, children = done.value, stack.pop()[1]
-                    if watch_loops:
-                        path.popitem()
-                    if observer:
-                        observer.leave(answer[0], children)
-            else:
-                return answer, nodes, leaves
+                return value, None
+
+            if ply == deepest:
+                self._deepen(ply)
+                deepest += STRETCH
+            if observer:
+                observer.enter(move, node, turn, alpha, beta)
+            if watch_loops:
+                path[node] = None
+            children = iter(moves) if observer else moves  # it is shown what is left of them
+            search = value_of if ply else root_value_of
+            ply += 1
+            answer = search(turn, children, visit, alpha, beta, conventions)
+            ply -= 1
+            if watch_loops:
+                path.popitem()
+            if observer:
+                observer.leave(answer[0], children)
+            return answer
+
+        try:
+            return visit(None, self.root, -inf, inf), nodes, leaves
+        except (TypeError, ValueError, RulesError) as error:
+            for node in path if not isinstance(error, InputError) else ():
+                examine(node)  # thoroughly this time, to name any fault in the moves
+            raise
+        finally:
+            add_frames(2 * (STRETCH - deepest))
 
     def look_at(self, node: Any, ply: int, repeats: bool) -> tuple[int, Payoff | None, Any, str]:
         """Return who moves at a node, its value if it is a leaf, its moves, and its kind."""
@@ -163,6 +173,14 @@ class Walk:
             )
         report("searching", nodes, unit="nodes")
         return min(nodes + STRIDE, self.max_nodes + 1)
+
+    def _deepen(self, ply: int) -> None:
+        if ply >= LONGEST_LINE:
+            raise TooLargeError(
+                f"A line of play passed {LONGEST_LINE:,} plies. Limit the search with --depth, "
+                "or use solve."
+            )
+        add_frames(2 * STRETCH)
 
     def _loop_error(self, path: list[Any], node: Any) -> LoopError:
         cycle = [self.space.state(step) for step in path[path.index(node) :]]

@@ -1,15 +1,16 @@
 """The `retrograph` command. Each verb is the function `command` in the module of its name."""
 
+import gc
 import logging
 import sys
 import types
 from collections.abc import Sequence
 from importlib import import_module
-
-import typer
+from typing import Any
 
 from retrograph import __version__
 from retrograph.graphs.errors import InputError, RetrographError, RulesError
+from retrograph.tuning import tune_process
 
 VERBS = (
     "solve",
@@ -24,6 +25,15 @@ VERBS = (
     "tutorial",
     "games",
 )
+
+
+def run() -> None:
+    """Be the whole process."""
+    tune_process()
+    try:
+        main()
+    finally:
+        gc.freeze()  # what is about to vanish need not be collected
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -45,7 +55,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.exit(130)
 
 
-def _application(arguments: list[str]) -> typer.Typer:
+def _application(arguments: list[str]) -> Any:
+    import typer
+
     application = typer.Typer(
         add_completion=False,
         no_args_is_help=True,
@@ -53,7 +65,13 @@ def _application(arguments: list[str]) -> typer.Typer:
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    application.callback()(_overview)
+
+    @application.callback()
+    def overview(
+        version: bool = typer.Option(False, "--version", callback=_print_version, help="Print it."),
+    ) -> None:
+        """Solve, search and draw two-player games exactly, loops included."""
+
     # Importing only the verb that is asked for keeps the start quick.
     for verb in [verb for verb in VERBS if verb in arguments[:1]] or VERBS:
         application.command(verb)(import_module(f"{__name__}.{verb}").command)
@@ -63,13 +81,7 @@ def _application(arguments: list[str]) -> typer.Typer:
 def _print_version(wanted: bool) -> None:
     if wanted:
         print(f"retrograph {__version__}")
-        raise typer.Exit
-
-
-def _overview(
-    version: bool = typer.Option(False, "--version", callback=_print_version, help="Print it."),
-) -> None:
-    """Solve, search and draw two-player games exactly, loops included."""
+        sys.exit(0)
 
 
 def _print_users_frames(error: BaseException | None) -> None:

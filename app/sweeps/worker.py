@@ -17,6 +17,7 @@ import cloudpickle
 
 from retrograph.graphs.engine.memory import LIMIT_VARIABLE
 from retrograph.sweeps.variants import Outcome, Variant, remove_scratch
+from retrograph.tuning import tune_process
 
 
 class Worker:
@@ -61,7 +62,7 @@ class Worker:
         self.close()
         limit = {LIMIT_VARIABLE: str(self.memory / 1e9)} if self.memory else {}
         self._child = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
+            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={**os.environ, **limit},
@@ -88,7 +89,9 @@ def run_on_cluster(variant: Variant) -> Outcome:
     return _of_thread.worker.run(variant)
 
 
-def _serve() -> None:
+def serve() -> None:
+    """Be the child."""
+    tune_process()
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what the rules print must not get among the replies
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -110,7 +113,3 @@ def _listen(requests: IO[bytes], inbox: queue.SimpleQueue[bytes]) -> None:
             inbox.put(pickle.load(requests))
     remove_scratch()
     os._exit(0)
-
-
-if __name__ == "__main__":
-    _serve()

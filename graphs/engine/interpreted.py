@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from retrograph.graphs.engine.arrays import INDEX, narrowest, offset_type
 from retrograph.graphs.engine.memory import require_memory
 from retrograph.graphs.engine.store import Store, too_large
+from retrograph.graphs.errors import RulesError
 from retrograph.graphs.game import Payoff, State
 from retrograph.graphs.progress import report
 from retrograph.graphs.rules import Rules
@@ -74,13 +75,17 @@ class Interpreter:
         while self.waiting:
             layer = range(len(self.kinds), len(states))
             for index in layer:
-                turn, result, moves = examine(states[index])
+                turn, result, moves = examine(states[index], False)
                 self.kinds.append(2 * payoffs.setdefault(result, len(payoffs)) + turn)
-                for _, child in moves:
-                    number = number_of(child)
-                    if number is None and symmetry:
-                        number = number_of(child := rules.canonical(child))
-                    targets.append(add(child) if number is None else number)
+                try:
+                    for _, child in moves:
+                        number = number_of(child)
+                        if number is None and symmetry:
+                            number = number_of(child := rules.canonical(child))
+                        targets.append(add(child) if number is None else number)
+                except (TypeError, ValueError, RulesError):
+                    examine(states[index])  # thoroughly this time, to name the fault
+                    raise
                 self.offsets.append(end := len(targets))
                 if index + end >= next_pause:
                     next_pause = index + end + STRIDE
@@ -88,6 +93,8 @@ class Interpreter:
             self.layers.append(layer.stop)
 
     def _add(self, state: State) -> int:
+        if state is None:
+            raise TypeError("None is not a state")
         number = self.states.numbers[state] = len(self.states)
         if number >= self.limit:
             raise too_large(self.limit, number + 1, self.layers)

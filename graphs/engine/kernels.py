@@ -19,7 +19,7 @@ T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
 
 WORTH_LOADING_NUMBA = 1_000_000  # states and moves
-WORTH_COMPILING = 50_000  # the same, once Numba is loaded
+WORTH_COMPILING = 2_000  # the same, once it is loaded
 WORTH_CALLING = 8  # items; fewer are done before a compiled call would have begun
 BLOCK = 1 << 16  # items in one call, so that Ctrl-C and progress get their turn
 # Memory is prefetched for a batch of items in a loop of its own. Among unpredictable branches,
@@ -78,7 +78,8 @@ class Workers:
 
     def __init__(self, size: int, threads: int | None = None) -> None:
         self.threads = thread_count(threads)
-        self.compiles = size >= (WORTH_COMPILING if "numba" in sys.modules else WORTH_LOADING_NUMBA)
+        loaded = compiled.cache_info().currsize > 0
+        self.compiles = size >= (WORTH_COMPILING if loaded else WORTH_LOADING_NUMBA)
 
     def run(
         self, kernel: Callable[..., T], start: int, stop: int, *arguments: Any, **options: Any

@@ -42,8 +42,9 @@ class Store(HoldsArrays):
     def __len__(self) -> int:
         return len(self.kinds)
 
-    def workers(self) -> Workers:
-        return Workers(len(self) + len(self.targets), self.threads)
+    def workers(self, passes: int = 1) -> Workers:
+        """Return workers for a job that passes over the graph about so many times."""
+        return Workers(passes * (len(self) + len(self.targets)), self.threads)
 
     def turn(self, index: int) -> int:
         return self.kinds[index] & 1
@@ -71,7 +72,7 @@ class Store(HoldsArrays):
         """`offsets` and `targets` for the moves taken backwards, in no fixed order."""
         from retrograph.graphs.engine.reverse import reverse_moves
 
-        return reverse_moves(self, to_finished=True)
+        return reverse_moves(self, self.workers(3))
 
     @cached_property
     def components(self) -> Array:
