@@ -8,6 +8,7 @@ import networkx as nx
 
 from retrograph.graphs.engine.interpreted import Interpreter
 from retrograph.graphs.engine.kernels import thread_count
+from retrograph.graphs.engine.memory import room_for_numba
 from retrograph.graphs.engine.store import MOST_STATES, Store, too_large
 from retrograph.graphs.errors import CompileError, InputError, brief, require_choice, require_count
 from retrograph.graphs.game import Game
@@ -96,6 +97,8 @@ def _expand(rules: Rules, limit: int, engine: str, threads: int) -> Store:
 
 def _expand_compiled(rules: Rules, limit: int, threads: int) -> Store:
     require_integer(rules.start)  # before the cost of importing Numba
+    if not room_for_numba():
+        raise CompileError("There is too little memory to compile the rules.")
     from retrograph.graphs.engine.compiled import expand_compiled
 
     return expand_compiled(rules, limit, threads)

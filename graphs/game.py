@@ -48,7 +48,7 @@ class Game:
 
     def __new__(cls, *arguments: Any, **keywords: Any) -> Self:
         game = super().__new__(cls)
-        vars(game)["_arguments"] = arguments, keywords  # a saved solution records them
+        object.__setattr__(game, "_arguments", (arguments, keywords))  # for saved solutions
         return game
 
     def __init__(self) -> None:

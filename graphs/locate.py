@@ -1,6 +1,6 @@
 """Finding a state by its label, or by the moves that reach it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from itertools import chain
 
 from retrograph.graphs.errors import InputError, UnknownStateError, brief, suggest
@@ -11,7 +11,7 @@ MOST_SCANNED = 2_000_000  # states whose labels are compared, in a game that has
 
 
 def locate(
-    game: Game, at: str | None = None, after: str | None = None, known: Iterable[State] = ()
+    game: Game, at: str | None = None, after: str | None = None, known: Collection[State] = ()
 ) -> State:
     """Return the state labelled `at`, or else the start, once the moves in `after` are played.
 
@@ -24,10 +24,15 @@ def locate(
         state = _parsed(rules, at)
     else:
         state = find_label(game, at, known)
-    return _played(rules, state, after) if after else state
+    state = _played(rules, state, after) if after else state
+    if known and state not in known:
+        raise UnknownStateError(
+            f"The game never reaches {brief(rules.label(state))}. Choose a state that it does."
+        )
+    return state
 
 
-def find_label(game: Game, text: str, known: Iterable[State] = ()) -> State:
+def find_label(game: Game, text: str, known: Collection[State] = ()) -> State:
     """Return the one state with this label, among the `known` ones or else the reachable."""
     rules = Rules(game)
     for states in known, _reachable(rules):

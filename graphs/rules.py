@@ -118,12 +118,13 @@ class Rules:
         if image == state:
             return state
         self._checked_state(image, f"canonical({brief(state)}) returned")
-        for method in [self.game.result] if self.relative else [self.game.turn, self.game.result]:
+        for name in ("result",) if self.relative else ("turn", "result"):
+            method = getattr(self.game, name)
             before, after = self.call(method, state), self.call(method, image)
             if before != after:
                 raise RulesError(
                     f"canonical({brief(state)}) is {brief(image)}, which changes the "
-                    f"{method.__name__} from {before} to {after}. It must keep the turn and the "
+                    f"{name} from {before} to {after}. It must keep the turn and the "
                     "result; to swap the players, use relative = True."
                 )
         return image

@@ -16,7 +16,7 @@ SPECIALS |= {character: rf"\texttt{{\char{ord(character)}}}" for character in '\
 SYMBOLS = {
     "<": "$<$", ">": "$>$", "|": "$|$", "-": "{-}", "`": "{`}", "'": "{'}", "\xa0": "~",
     "−": "$-$", "∞": r"$\infty$", "≤": r"$\leq$", "≥": r"$\geq$", "≠": r"$\neq$", "≅": r"$\cong$",
-    "×": r"$\times$", "✕": r"\boldmath$\times$", "…": r"\dots{}", "⋯": r"$\cdots$", "→": r"$\to$",
+    "×": r"$\times$", "✕": r"$\times$", "…": r"\dots{}", "⋯": r"$\cdots$", "→": r"$\to$",
     "△": r"$\bigtriangleup$", "▽": r"$\bigtriangledown$", "○": r"$\bigcirc$", "◎": r"$\odot$",
     "■": r"\rule{.7em}{.7em}", "□": r"\frame{\phantom{\rule{.7em}{.7em}}}",
     "▣": r"{\fboxsep=1pt\fbox{\frame{\phantom{\rule{.4em}{.4em}}}}}",

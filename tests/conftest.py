@@ -1,10 +1,13 @@
 import json
+import os
+import shutil
 from dataclasses import dataclass
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from retrograph.cli import main
+from retrograph.graphs.engine import kernels
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck
@@ -35,3 +38,44 @@ def cli(capsys, tmp_path, monkeypatch):
         return Run(stop.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes a file in the folder that `cli` runs from."""
+
+    def write_file(name, content):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write_file
+
+
+@pytest.fixture
+def kernels_as(monkeypatch):
+    """Makes every kernel run as "python", or "compiled" in tiny blocks that threads share."""
+
+    def choose(mode):
+        threshold = 0 if mode == "compiled" else float("inf")
+        for name in "WORTH_LOADING_NUMBA", "WORTH_COMPILING":
+            monkeypatch.setattr(kernels, name, threshold)
+        if mode == "compiled":
+            monkeypatch.setattr(kernels, "WORTH_CALLING", 0)
+            monkeypatch.setattr(kernels, "BLOCK", 5)
+
+    return choose
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Finds a program. Without it a test is skipped, except where CI has installed them all."""
+
+    def find(*names):
+        if path := next(filter(None, map(shutil.which, names)), None):
+            return path
+        return (pytest.fail if os.environ.get("RETROGRAPH_ALL_TESTS") else pytest.skip)(
+            f"no {names[0]}"
+        )
+
+    return find

@@ -51,6 +51,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
             _print_users_frames(error.__cause__)
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError | RulesError) and not crashed else 1)
+    except MemoryError:
+        sys.exit("error: The work outgrew the memory available. Try a smaller game.")
     except KeyboardInterrupt:
         sys.exit(130)
 

@@ -60,8 +60,7 @@ def command(
         solution = solve(
             opened, symmetry=symmetry, max_states=max_states, engine=engine, threads=threads
         )
-        if not findable:
-            state = locate(solution.game, at, after, solution)
+        state = locate(solution.game, at, after, solution)
         if verify:
             rg.verify(solution)
         for path in files.keys() - pictures:

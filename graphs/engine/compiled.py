@@ -38,7 +38,6 @@ class Block(NamedTuple):
 
 def expand_compiled(rules: Rules, limit: int, threads: int) -> Store:
     """Return the store, or raise `CompileError` if the compiled rules cannot be trusted."""
-    require_memory(0)
     expansion = _Expansion(rules, limit, threads)
     try:
         return expansion.run()

@@ -12,6 +12,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 from retrograph.graphs.engine.arrays import Array
+from retrograph.graphs.engine.memory import room_for_numba
 from retrograph.graphs.errors import require_count
 from retrograph.graphs.progress import report
 
@@ -79,7 +80,8 @@ class Workers:
     def __init__(self, size: int, threads: int | None = None) -> None:
         self.threads = thread_count(threads)
         loaded = compiled.cache_info().currsize > 0
-        self.compiles = size >= (WORTH_COMPILING if loaded else WORTH_LOADING_NUMBA)
+        worth_it = size >= (WORTH_COMPILING if loaded else WORTH_LOADING_NUMBA)
+        self.compiles = worth_it and room_for_numba()
 
     def run(
         self, kernel: Callable[..., T], start: int, stop: int, *arguments: Any, **options: Any

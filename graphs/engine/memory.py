@@ -10,6 +10,7 @@ from retrograph.graphs.text import read_number
 
 LIMIT_VARIABLE = "RETROGRAPH_MEMORY"  # gigabytes for the whole process
 MARGIN = 64 << 20  # left over for the work between two checks, and for reporting the error
+NUMBA_TAKES, NUMBA_MAPS = 250 << 20, 500 << 20
 CGROUPS = Path("/sys/fs/cgroup")
 MEMBERSHIP = Path("/proc/self/cgroup")
 
@@ -20,8 +21,16 @@ def require_memory(size: int) -> None:
         raise MemoryError
 
 
-def available_memory() -> int:
-    """Return the least room that the machine, a container, `ulimit` and the user leave."""
+def room_for_numba() -> bool:
+    """Return whether Numba can be loaded. Short of address space it hangs rather than fails."""
+    return "numba" in sys.modules or available_memory(NUMBA_MAPS) > NUMBA_TAKES
+
+
+def available_memory(mapping: int = 0) -> int:
+    """Return the least room that the machine, a container, `ulimit` and the user leave.
+
+    `mapping` is address space that is about to be taken without taking memory.
+    """
     import psutil
 
     machine, process = psutil.virtual_memory(), psutil.Process().memory_info()
@@ -31,7 +40,7 @@ def available_memory() -> int:
 
         for kind, used in (resource.RLIMIT_AS, process.vms), (resource.RLIMIT_DATA, process.data):
             if (limit := resource.getrlimit(kind)[0]) != resource.RLIM_INFINITY:
-                room.append(limit - used)
+                room.append(limit - used - mapping)
     if text := os.environ.get(LIMIT_VARIABLE):
         gigabytes = read_number(text)
         if gigabytes is None or not 0 < gigabytes < 1e9:

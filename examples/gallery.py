@@ -1,0 +1,37 @@
+"""Writes the tutorial and an example of each kind of output: python examples/gallery.py outputs"""
+
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+TREE = "'[[3,12,8],[2,4,6],[14,5,2]]'"
+GALLERY = {
+    "tutorial.md": "tutorial -o .",
+    "pruned.svg": f"search {TREE} -o pruned.svg",
+    "pruned.tex": f"search {TREE} --theme print -o pruned.tex",
+    "pruned.html": f"search {TREE} --names -o pruned.html",
+    "pong-hau-ki.html": "solve pong-hau-ki --symmetry -o pong-hau-ki.html",
+    "hexapawn-best.svg": "solve hexapawn --symmetry --best --theme dark -o hexapawn-best.svg",
+    "frames": "solve line --frames frames",
+    "exercises": "exercise --count 1 --cuts 2..4 --seed 1 -o exercises",
+    "puzzles.svg": "puzzles tictactoe --symmetry --win-in 5 --count 8 -o puzzles.svg",
+    "report.svg": "analyze dodgem -o report.svg",
+    "kalah.svg": "sweep kalah holes=1..3 seeds=1..4 --plot kalah.svg",
+    "line.csv": "solve line -o line.csv",
+}
+
+
+def write_gallery(folder):
+    folder.mkdir(exist_ok=True)
+    for command in GALLERY.values():
+        words = [sys.executable, "-m", "retrograph", *shlex.split(command)]
+        subprocess.run(words, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    rows = [f"| [{name}]({name}) | `retrograph {command}` |\n" for name, command in GALLERY.items()]
+    head = "# Gallery\n\n`python examples/gallery.py outputs` writes this folder.\n\n"
+    table = "| output | command |\n|---|---|\n" + "".join(rows)
+    (folder / "README.md").write_text(head + table, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    write_gallery(Path(sys.argv[1]))

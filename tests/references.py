@@ -1,0 +1,129 @@
+"""Slow and obvious solvers, written from the definitions. They share no code with the product."""
+
+import math
+from fractions import Fraction
+
+import networkx as nx
+
+MAX, MIN = 0, 1
+
+
+def graph_from(text):
+    """Return the graph of "r>a b; a>r", where r has moves to a and b."""
+    graph = nx.DiGraph()
+    for clause in text.split(";"):
+        source, targets = clause.strip().split(">")
+        for number, target in enumerate(targets.split()):
+            earlier = graph.get_edge_data(source, target, {}).get("moves", ())
+            graph.add_edge(
+                source, target, moves=(*earlier, f"{target}{number}" if earlier else target)
+            )
+    return graph
+
+
+def moves_of(graph, state):
+    return [(move, child) for child, data in graph[state].items() for move in data["moves"]]
+
+
+def result_of(graph, state):
+    data = graph.nodes[state]
+    if "result" in data or graph[state]:
+        return data.get("result")
+    return {"loss": -1, "draw": 0, "win": 1}[graph.graph["stuck"]] * (1 - 2 * data["turn"])
+
+
+def values_of(graph):
+    """Play for so long that stopping, at the price of endless play, makes no difference."""
+    sign = -1 if graph.graph["relative"] else 1
+    values = dict.fromkeys(graph, graph.graph["endless"])
+    for _ in range(2 * len(graph) + 1):
+        values = {
+            state: (min if turn == MIN else max)(sign * values[child] for child in graph[state])
+            if graph[state]
+            else result_of(graph, state)
+            for state, turn in graph.nodes(data="turn")
+        }
+    return values
+
+
+def labels_of(graph):
+    """Return each state's (value, distance, best moves)."""
+    sign, endless, values = (
+        -1 if graph.graph["relative"] else 1,
+        graph.graph["endless"],
+        values_of(graph),
+    )
+
+    def keeping(state):
+        return [
+            (m, child)
+            for m, child in moves_of(graph, state)
+            if sign * values[child] == values[state]
+        ]
+
+    def hurries(state):
+        value = values[state]
+        if value == endless:
+            return value == 0 or graph.nodes[state]["turn"] == (MAX if value > 0 else MIN)
+        return graph.nodes[state]["turn"] == (MAX if value > endless else MIN)
+
+    plies = dict.fromkeys(graph, math.inf)
+    for _ in range(len(graph) + 1):
+        plies = {
+            state: 1 + (min if hurries(state) else max)(plies[child] for _, child in keeping(state))
+            if graph[state]
+            else 0
+            for state in graph
+        }
+    return {
+        state: (
+            values[state],
+            None if plies[state] == math.inf else plies[state],
+            tuple(
+                move
+                for move, child in keeping(state)
+                if values[state] == 0 == endless or plies[child] + 1 == plies[state]
+            ),
+        )
+        for state in graph
+    }
+
+
+def depths_of(graph):
+    depths = nx.single_source_shortest_path_length(graph, graph.graph["start"])
+    return {state: depths.get(state, 0) for state in graph}
+
+
+def tree_minimax(tree, maximising=True):
+    """Return the value, and the first path of indices that attains it."""
+    if not isinstance(tree, list):
+        return tree, ()
+    answers = [tree_minimax(child, not maximising) for child in tree]
+    value = (max if maximising else min)(value for value, _ in answers)
+    move = [value for value, _ in answers].index(value)
+    return value, (move, *answers[move][1])
+
+
+def random_play_of(graph):
+    """Return the exact chances of a win for MAX, for MIN and of a draw, by Gauss-Jordan."""
+    relative = graph.graph["relative"]
+    places = [(state, side) for state in graph for side in (0, 1)]
+    finished = {state for state in graph if not graph[state]}
+    rows = []
+    for state, side in places:
+        row = [Fraction(place == (state, side)) for place in places] + [Fraction(0)] * 3
+        if state in finished or not nx.descendants(graph, state) & finished:
+            payoff = result_of(graph, state) if state in finished else graph.graph["endless"]
+            payoff = -payoff if side else payoff
+            row[-3 if payoff > 0 else -2 if payoff < 0 else -1] = Fraction(1)
+        else:
+            moves = moves_of(graph, state)
+            for _, child in moves:
+                row[places.index((child, side ^ relative))] -= Fraction(1, len(moves))
+        rows.append(row)
+    for pivot in range(len(places)):
+        rows[pivot] = [entry / rows[pivot][pivot] for entry in rows[pivot]]
+        for other, row in enumerate(rows):
+            if other != pivot and row[pivot]:
+                rows[other] = [a - row[pivot] * b for a, b in zip(row, rows[pivot], strict=True)]
+    return tuple(rows[places.index((graph.graph["start"], 0))][-3:])

@@ -1,0 +1,81 @@
+"""Runs the examples in docstrings and in the manual, and checks that the gallery is fresh.
+
+In Markdown, a `pycon` block is a doctest and a `console` block holds commands with their output,
+where ... stands for anything. A block whose fence also names a file is written to that file.
+"""
+
+import doctest
+import importlib
+import pkgutil
+import re
+import runpy
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+import retrograph
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("examples/*.md")]
+FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+MODULES = [module.name for module in pkgutil.walk_packages(retrograph.__path__, "retrograph.")]
+
+
+def test_docstrings():
+    results = [
+        doctest.testmod(importlib.import_module(name), optionflags=FLAGS) for name in MODULES
+    ]
+    assert sum(result.attempted for result in results) > 40
+    assert not any(result.failed for result in results)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_manual(page, cli, write, tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    text, names = page.read_text(encoding="utf-8"), {"__name__": "manual"}
+    for kind, file, block in re.findall(r"^```(\w*) ?(\S*)\n(.*?)^```", text, re.M | re.S):
+        if file:
+            write(file, block)
+        if kind == "python":
+            exec(block, names)
+        elif kind == "pycon":
+            test = doctest.DocTestParser().get_doctest(block, names, page.name, None, 0)
+            assert not doctest.DocTestRunner(optionflags=FLAGS).run(test, clear_globs=False).failed
+            names = test.globs
+        elif kind == "console":
+            for command, shown in re.findall(r"^\$ retrograph (.*)\n((?:[^$].*\n)*)", block, re.M):
+                run = cli(*shlex.split(command))
+                assert bool(run.status) == shown.startswith("error"), run.err
+                got = run.err if run.status else run.out
+                assert doctest.OutputChecker().check_output(shown or "...", got, FLAGS), got
+    for target in re.findall(r"\]\((?!http)([^)#]+)", text):
+        assert (page.parent / target).exists(), target
+
+
+def test_the_batch_example(cli, capsys):
+    runpy.run_path(ROOT / "examples/batch.py")
+    assert "3×3, 3 in a row: nobody wins\n" in capsys.readouterr().out
+
+
+def essence(path):
+    """Return a file without its coordinates, which vary with the fonts installed."""
+    text = path.read_text(encoding="utf-8")
+    if path.suffix == ".tex":
+        return re.sub(r"-?\d+\.\d+", "", text)
+
+    def words_and_colours(svg):
+        return str(re.findall(r">([^<>\n]+)</text>|(#[0-9a-f]{6})\b", svg[0]))
+
+    return re.sub(r"(<\?xml|<svg).*</svg>", words_and_colours, text, flags=re.S)
+
+
+def test_the_gallery_is_not_stale(tmp_path):
+    runpy.run_path(ROOT / "examples/gallery.py")["write_gallery"](tmp_path)
+    fresh, committed = (
+        {path.relative_to(folder): essence(path) for path in folder.rglob("*.*")}
+        for folder in (tmp_path, ROOT / "outputs")
+    )
+    stale = [name for name in fresh | committed if fresh.get(name) != committed.get(name)]
+    assert not stale, "Run: python examples/gallery.py outputs"

@@ -1,0 +1,75 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from references import graph_from
+from sample_games import Scatter
+
+import retrograph as rg
+from retrograph.testing import game_graphs
+
+
+@pytest.mark.parametrize(
+    ("change", "complaint"),
+    [
+        ({"value": -1}, "has value -1, but its moves give 1"),
+        ({"distance": 5}, "has distance 5, but its moves give 3"),
+        ({"distance": None}, "has distance None"),
+        ({"distance": "3"}, "has distance '3'"),
+        ({"value": None}, "needs a number"),
+        ({"outcome": "loss"}, "has outcome 'loss'"),
+    ],
+)
+def test_a_spoiled_label_is_caught(change, complaint):
+    graph = rg.solve(rg.load_game("line")).graph.copy()
+    graph.nodes[1, 4, "A"].update(change)
+    with pytest.raises(rg.VerificationError, match=rf"\(1, 4, 'A'\) {complaint}"):
+        rg.verify(graph)
+
+
+def test_a_wrong_best_move_is_caught():
+    graph = rg.solve(rg.load_game("line")).graph.copy()
+    graph.edges[(2, 3, "A"), (1, 3, "B")]["best"] = True
+    with pytest.raises(rg.VerificationError, match="best=True"):
+        rg.verify(graph)
+
+
+@pytest.mark.parametrize(
+    ("distances", "complaint"), [((None, None), "never ends"), ((3, 2), "distance")]
+)
+def test_a_cycle_of_wins_that_never_ends_is_caught(distances, complaint):
+    graph = graph_from("a>b; b>a")
+    graph.nodes["a"].update(value=1, distance=distances[0])
+    graph.nodes["b"].update(value=-1, distance=distances[1])
+    with pytest.raises(rg.VerificationError, match=complaint):
+        rg.verify(graph)
+
+
+@given(game_graphs(), st.data())
+def test_only_the_true_labels_pass(graph, data):
+    labelled = rg.solve(graph).graph.copy()
+    for _, _, edge in labelled.edges(data=True):
+        del edge["best"]
+    before = {
+        state: (node["value"], node.get("distance")) for state, node in labelled.nodes.items()
+    }
+    for node in labelled.nodes.values():
+        del node["outcome"]
+        if data.draw(st.booleans()):
+            node["value"] = data.draw(st.sampled_from([node["value"], -1, 0, 1]))
+            node["distance"] = data.draw(st.none() | st.integers(0, 3))
+    if before == {
+        state: (node["value"], node.get("distance")) for state, node in labelled.nodes.items()
+    }:
+        rg.verify(labelled)
+    else:
+        with pytest.raises(rg.VerificationError):
+            rg.verify(labelled)
+
+
+@pytest.mark.parametrize("array", ["ranks", "lengths"])
+def test_the_compiled_verifier_catches_a_spoiled_array(kernels_as, array):
+    kernels_as("compiled")
+    solution = rg.solve(Scatter(200))
+    getattr(solution._labels, array)[57] ^= 1
+    with pytest.raises(rg.VerificationError):
+        rg.verify(solution)
