@@ -96,7 +96,7 @@ class GraphMaker:
     def attempts(self, chance: random.Random) -> Iterator[Any]:
         for _ in range(EFFORT // 100):
             names = ascii_uppercase[: chance.choice(self.states)]
-            graph = nx.DiGraph()
+            graph: nx.DiGraph = nx.DiGraph()
             graph.add_node("A")
             for place, name in enumerate(names[1:], 1):
                 graph.add_edge(chance.choice(names[max(place - 4, 0) : place]), name)

@@ -87,7 +87,7 @@ def alternatives(name: str, text: str, kind: Any) -> list[Any]:
     """
     if is_sequence(kind):
         return [convert(name, text, kind)]
-    values = []
+    values: list[Any] = []
     for part in text.replace("−", "-").split(","):
         texts: Sequence[Any] = [part]
         if ends := re.fullmatch(r"\s*([-+]?\d{1,18})\s*\.\.\s*([-+]?\d{1,18})\s*", part):

@@ -16,7 +16,7 @@ from retrograph.graphs.text import number_text
 from retrograph.graphs.tree import parse_tree
 from retrograph.loading import load_game
 from retrograph.solver.search import alphabeta, minimax
-from retrograph.solver.solution import solve
+from retrograph.solver.solution import Position, solve
 from retrograph.solver.words import verdict
 
 TWO_PLIES = "[[5,8],[3,9],[6,7]]"
@@ -55,18 +55,19 @@ def _line() -> dict[str, object]:
     solution, marked = solve(game), minimax(game, loops="mark")
     graph, nodes = solution.graph, marked.tree.nodes.values()
     (unknown,) = (node["state"] for node in nodes if node["unknown"] and "kind" not in node)
-    ends = {state: result for state, result in graph.nodes(data="result") if result is not None}
+    ends = {state: node["result"] for state, node in graph.nodes.items() if "result" in node}
 
     def signed(value: float) -> str:
         return number_text(value, signed=True)
 
-    rows = [
-        f"| {game.label(one.state)} | {signed(one.value)} | {verdict(solution._rules, one.value, one.distance)} |"
-        for one in map(solution.__getitem__, solution)
-    ]
+    def row(one: Position) -> str:
+        words = verdict(solution._rules, one.value, one.distance)
+        return f"| {game.label(one.state)} | {signed(one.value)} | {words} |"
+
+    rows = [row(solution[state]) for state in solution]
     return {
         "line_states": len(graph),
-        "line_back_edges": sum(back for _, _, back in graph.edges(data="back")),
+        "line_back_edges": sum(edge["back"] for edge in graph.edges.values()),
         "line_terminal": len(ends),
         "line_terminal_values": " and ".join(f"{signed(ends[s])} at {game.label(s)}" for s in ends),
         "line_marked_value": signed(marked.value),

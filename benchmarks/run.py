@@ -119,7 +119,8 @@ def small():
         lambda: python("-c", "import networkx"), lambda: retrograph("solve line"), repeats=15
     )
     print(
-        f"\n`solve line` takes {line.seconds:.2f} s, which is {line.seconds / importing.seconds:.2f} times `import networkx` (target: at most 2)."
+        f"\n`solve line` takes {line.seconds:.2f} s, which is "
+        f"{line.seconds / importing.seconds:.2f} times `import networkx` (target: at most 2)."
     )
 
 
@@ -147,8 +148,10 @@ def huge():
         steps = json.loads(python(HERE / "steps.py", "dobutsu --symmetry", saved).output)
         (query,) = medians(lambda: retrograph(f"solve {saved} --after 'c1-c2 b2-b3'"))
         print(
-            f"\nAfter solving Dobutsu in {steps['solve']:.0f} s, verifying takes {steps['verify']:.0f} s and saving {steps['save']:.0f} s. "
-            f"The file has {saved.stat().st_size / query.states:.1f} bytes a state, and one query of it takes {query.seconds:.2f} s and {size(query.peak)}."
+            f"\nAfter solving Dobutsu in {steps['solve']:.0f} s, verifying takes {steps['verify']:.0f} s "
+            f"and saving {steps['save']:.0f} s. "
+            f"The file has {saved.stat().st_size / query.states:.1f} bytes a state, "
+            f"and one query of it takes {query.seconds:.2f} s and {size(query.peak)}."
         )
 
 

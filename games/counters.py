@@ -11,8 +11,7 @@ A move is the pair of the cell left and the cell reached. Either is OFF if it is
 
 from collections.abc import Sequence
 
-from retrograph.games.grids import cell_name, grid_cells, grid_label, least_image
-from retrograph.graphs.errors import InputError
+from retrograph.games.grids import cell_name, grid_cells, grid_label, least_image, require_fit
 from retrograph.graphs.game import Board, Game
 
 OFF = -1
@@ -25,8 +24,7 @@ class Counters(Game):
     players = ("X", "O")
 
     def __init__(self, width: int, height: int, images: Sequence[Sequence[int]] = ()) -> None:
-        if width * height > 31:
-            raise InputError(f"A {width}×{height} board is too big. Use at most 31 cells.")
+        require_fit(width, height)
         self.width, self.height, self.cells = width, height, width * height
         self.full = (1 << self.cells) - 1
         self.images = list(images) or [list(range(self.cells))]

@@ -2,7 +2,14 @@
 
 from collections.abc import Sequence
 
+from retrograph.graphs.errors import InputError
 from retrograph.graphs.game import Board
+
+
+def require_fit(width: int, height: int) -> None:
+    """Refuse a board whose two bitboards and turn would not fit in 63 bits."""
+    if width * height > 31:
+        raise InputError(f"A {width}×{height} board is too big. Use at most 31 cells.")
 
 
 def grid_label(rows: Board) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from retrograph.games.counters import Counters, Step
-from retrograph.games.grids import symmetries
+from retrograph.games.grids import require_fit, symmetries
 from retrograph.graphs.errors import require_count
 from retrograph.graphs.game import MAX, MIN
 
@@ -20,8 +20,8 @@ class Hexapawn(Counters):
     def __init__(self, width: int = 3, height: int = 3) -> None:
         require_count("width", width, 1)
         require_count("height", height, 3)
-        super().__init__(width, height)
-        self.images = symmetries(width, height)[:2]
+        require_fit(width, height)
+        super().__init__(width, height, symmetries(width, height)[:2])
         self.top = (1 << width) - 1
         self.bottom = self.top << self.cells - width
 

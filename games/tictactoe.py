@@ -9,7 +9,14 @@ A state is an integer: a bit for each of X's cells, and above them a bit for eac
 
 from collections.abc import Iterator
 
-from retrograph.games.grids import grid_cells, grid_label, least_image, lines, symmetries
+from retrograph.games.grids import (
+    grid_cells,
+    grid_label,
+    least_image,
+    lines,
+    require_fit,
+    symmetries,
+)
 from retrograph.graphs.errors import InputError, require_count
 from retrograph.graphs.game import Board, Game
 from retrograph.graphs.text import number_text
@@ -23,8 +30,7 @@ class TicTacToe(Game):
     def __init__(self, width: int = 3, height: int = 3, k: int = 3) -> None:
         for name, number in ("width", width), ("height", height), ("k", k):
             require_count(name, number, 1)
-        if width * height > 31:
-            raise InputError(f"A {width}×{height} board is too big. Use at most 31 cells.")
+        require_fit(width, height)
         self.width, self.height, self.cells = width, height, width * height
         self.full = (1 << self.cells) - 1
         self.lines = lines(width, height, k)

@@ -43,7 +43,7 @@ def binarize(
             values[name] = list(filter(holds, values[name]))
     for constraint in given:
         _require_small(constraint, [len(values[name]) for name in constraint.names], method)
-    graph = nx.DiGraph()
+    graph: nx.DiGraph = nx.DiGraph()
     for name, domain in values.items():
         graph.add_node(name, domain=domain, hidden=False)
     for constraint in given:
@@ -127,7 +127,8 @@ def _add_hidden(graph: nx.DiGraph, constraint: Constraint) -> None:
     rows = _satisfying(graph, constraint)
     if len(rows) > LARGEST_DOMAIN:
         raise RefusedError(
-            f"{brief(constraint.words)} holds for over {LARGEST_DOMAIN:,} tuples. Narrow the domains."
+            f"{brief(constraint.words)} holds for over {LARGEST_DOMAIN:,} tuples. "
+            "Narrow the domains."
         )
     graph.nodes[_add_tuples(graph, constraint.names, rows)]["words"] = constraint.words
 

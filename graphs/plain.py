@@ -81,7 +81,7 @@ class GraphGame(Game):
 
     def digraph(self) -> nx.DiGraph:
         """Return a graph that reads as this same game."""
-        graph = nx.DiGraph()
+        graph: nx.DiGraph = nx.DiGraph()
         graph.graph.update(self.graph_attributes, stuck=self.stuck, relative=self.relative)
         for state in self._moves:
             facts = {"turn": self.turn(state), "result": self.result(state)}

@@ -32,9 +32,8 @@ def as_payoff(value: Any) -> Payoff | None:
 
 def as_key(state: State) -> int | None:
     """Return the 64-bit integer that equals a state, as dict keys do, or None."""
-    if type(state) is int or isinstance(state, numbers.Real):
-        return int(state) if -(2**63) <= state < 2**63 and state == int(state) else None
-    return None
+    is_number: bool = type(state) is int or isinstance(state, numbers.Real)
+    return int(state) if is_number and -(2**63) <= state < 2**63 and state % 1 == 0 else None
 
 
 def require_integer(state: State) -> None:

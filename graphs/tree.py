@@ -126,7 +126,7 @@ def parse_tree(text: str) -> Any:
                 raise tokens.error("Expected : after a move's name", tokens.previous)
         began = tokens.place
         opens = tokens.word in CLOSERS
-        child = ({} if tokens.take() == "{" else []) if opens else tokens.take_number()
+        child: Any = ({} if tokens.take() == "{" else []) if opens else tokens.take_number()
         if isinstance(branch, dict):
             branch[key] = child
         else:

@@ -1,6 +1,6 @@
 """`draw`, and the `Drawing` that it returns."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
@@ -76,7 +76,7 @@ class Drawing:
         return run_graphviz([self.source], "svg")[0].decode()
 
 
-def rendered(sources: list[str], suffix: str) -> list[str] | list[bytes]:
+def rendered(sources: list[str], suffix: str) -> Sequence[str | bytes]:
     """Return the contents of a picture file for each DOT source."""
     if suffix in (".dot", ".gv"):
         return sources

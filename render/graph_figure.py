@@ -99,7 +99,8 @@ class GraphFigure:
             if revealed or finished:
                 line, fill = theme.of_value(label[0])
                 value, words = self._answer(label)
-                answer = f"{dot.span(value, theme.ink, 11, bold=True)} {dot.span(words, theme.ink, 11, wrap=90)}"
+                answer = dot.span(value, theme.ink, 11, bold=True)
+                answer += f" {dot.span(words, theme.ink, 11, wrap=90)}"
             rows.append(dot.cell(answer, *self._answer_size, valign="bottom"))
         look = {"label": f"<{dot.table([row] for row in rows)}>", "color": line, "fillcolor": fill}
         return look | ({"peripheries": "2"} if finished else {"class": "playing"})

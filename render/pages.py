@@ -134,9 +134,8 @@ def _theme_styles() -> str:
 
     rules = [f":root{{{variables(THEMES['light'])}}}"]
     rules += [f":root[data-theme={name}]{{{variables(theme)}}}" for name, theme in THEMES.items()]
-    rules.append(
-        f"@media (prefers-color-scheme:dark){{:root[data-theme=auto]{{{variables(THEMES['dark'])}}}}}"
-    )
+    dark = f":root[data-theme=auto]{{{variables(THEMES['dark'])}}}"
+    rules.append(f"@media (prefers-color-scheme:dark){{{dark}}}")
     rules += [
         f':where(svg [{paint}="{colour}"]){{{paint}:var(--{role})}}'
         for role, colour in THEMES["light"]._asdict().items()

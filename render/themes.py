@@ -1,4 +1,4 @@
-"""The colours of pictures. Blue and vermilion are Okabe and Ito's, which colour-blind eyes tell apart."""
+"""The colours of pictures. Blue and vermilion are from Okabe and Ito's colour-blind palette."""
 
 from typing import NamedTuple
 

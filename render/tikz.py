@@ -26,7 +26,7 @@ SYMBOLS = {
 }  # fmt: skip
 ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0308\u030c\u0327", "`'^~=\"vc", strict=True))
 
-TEMPLATE = r"""% A figure by Retrograph. Compile it alone, or \input it in a document that loads tikz.
+TEMPLATE = r"""% By Retrograph. Compile it alone, or \input it in a document that loads tikz.
 \expandafter\ifx\csname @nodocument\endcsname\relax
   \def\retrographend{}
 \else
@@ -58,7 +58,7 @@ def _tex_character(character: str) -> str:
         return known
     if character.isascii():
         return character
-    letter, *marks = unicodedata.normalize("NFD", character)
+    letter, *marks = list(unicodedata.normalize("NFD", character))
     if letter.isascii() and len(marks) == 1 and marks[0] in ACCENTS:
         return f"\\{ACCENTS[marks[0]]}{{{letter}}}"
     # XeTeX and LuaTeX can try any character. pdfTeX would stop, so there it is named.
@@ -73,8 +73,8 @@ def to_tikz(source: str) -> str:
         raise RefusedError("The picture is larger than TeX can measure. Show less, or write a PDF.")
     colours: dict[str, str] = {}
     paper = _colour(layout["bgcolor"], colours)
-    corners = f"{_point([left - MARGIN, bottom - MARGIN])} rectangle {_point([right + MARGIN, top + MARGIN])}"
-    lines = [rf"\fill[{paper},use as bounding box] {corners};"]
+    low, high = _point([left - MARGIN, bottom - MARGIN]), _point([right + MARGIN, top + MARGIN])
+    lines = [rf"\fill[{paper},use as bounding box] {low} rectangle {high};"]
     lines += _commands(layout.get("_ldraw_", []), colours)
     for item in (*layout.get("edges", []), *layout.get("objects", [])):
         for key in "_draw_", "_hdraw_", "_tdraw_", "_ldraw_":

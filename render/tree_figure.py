@@ -291,7 +291,7 @@ class TreeFigure:
         else:
             shape, size = (
                 "triangle" if visit.turn == MAX else "invtriangle",
-                (max(52, 1.5 * value + 14), 42),
+                (max(52, 3 * value // 2 + 14), 42),
             )
             beside = window if self.trace.walk.conventions else 12 * self.names
         lettered_below = self.names and bool(visit.kind)

@@ -42,7 +42,7 @@ def analyze(
     >>> round(figures["random_max"] * 1260), figures["longest_win"]
     (737, 5)
     """
-    depths = [search_depths] if isinstance(search_depths, int) else list(search_depths)
+    depths: list[int] = [search_depths] if isinstance(search_depths, int) else list(search_depths)
     for depth in depths:
         require_count("A search depth", depth, 1)
     if sample is not None:

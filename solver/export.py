@@ -73,7 +73,7 @@ def _as_text(solution: Solution) -> nx.DiGraph:
     """Return the graph with labels for states and moves, and only what JSON and XML can hold."""
     source, rules = solution.graph, solution._rules
     names: dict[State, str] = {}
-    graph = nx.DiGraph()
+    graph: nx.DiGraph = nx.DiGraph()
     for state, data in source.nodes.items():
         name = NOT_XML.sub("\ufffd", rules.label(state))
         while name in graph:  # two states with one label

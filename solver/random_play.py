@@ -23,11 +23,11 @@ SMALL = 1_500  # moves, up to which eliminating is quicker than loading Numba to
 PLAIN_SWEEPS, MOST_ITERATIONS = 4, 2_000
 MAX_WINS, MIN_WINS, DRAW, PLAYING = range(4)
 
-Chances = tuple[float, float, float]
+Chances = tuple[float, ...]
 
 
 def random_play(store: Store) -> Chances:
-    """Return the chances that MAX wins, that MIN wins, and of a draw. Endless play pays `endless`."""
+    """Return the chances that MAX wins, that MIN wins, and of a draw."""
     fates = _fates(store)
     if len(store.targets) > SMALL and (chances := _iterate(store, fates)):
         return chances
@@ -235,4 +235,4 @@ def _eliminate(store: Store, fates: Array) -> Chances:
         if len(queue) % 1024 == 1023:
             report("random play", len(found) - len(queue), len(found))
             require_memory(0)
-    return tuple(out[entry].get(~fate, 0.0) for fate in (MAX_WINS, MIN_WINS, DRAW))  # type: ignore[return-value]
+    return tuple(out[entry].get(~fate, 0.0) for fate in (MAX_WINS, MIN_WINS, DRAW))

@@ -178,8 +178,11 @@ def _search(
     require_choice("order", order, ("left", "right"))
     if evaluate is not None and not callable(evaluate):
         raise InputError(f"evaluate must be a function of a state, not {brief(evaluate)}.")
-    options = depth, symmetry, loops == "mark", order == "right", evaluate, max_nodes
-    return Search(Walk(*_starting_point(game, at), conventions, *options))
+    space, root = _starting_point(game, at)
+    marks, from_right = loops == "mark", order == "right"
+    return Search(
+        Walk(space, root, conventions, depth, symmetry, marks, from_right, evaluate, max_nodes)
+    )
 
 
 def _starting_point(game: Any, at: State) -> tuple[OnRules, Any]:

@@ -123,7 +123,8 @@ class Trace(Observer):
         return self.rules.move_label(visit.parent.state, visit.move) if visit.parent else ""
 
     def digraph(self) -> nx.DiGraph:
-        tree, paths = nx.DiGraph(), dict[Visit | None, tuple[Move, ...]]()
+        tree: nx.DiGraph = nx.DiGraph()
+        paths: dict[Visit | None, tuple[Move, ...]] = {}
         for visit in self.visits:
             if not (visit.visited or visit.is_cut):
                 continue

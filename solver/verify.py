@@ -36,7 +36,8 @@ def verify(solution: Any) -> None:
     >>> graph.nodes[1, 4, "A"]["distance"] = 5
     >>> verify(graph)
     Traceback (most recent call last):
-    retrograph.graphs.errors.VerificationError: State (1, 4, 'A') has distance 5, but its moves give 3.
+    retrograph.graphs.errors.VerificationError: State (1, 4, 'A') has distance 5, but its moves
+    give 3.
     """
     graph = solution if isinstance(solution, nx.Graph) else getattr(solution, "graph", None)
     if not isinstance(graph, nx.Graph):
@@ -155,8 +156,8 @@ def _check_words(graph: nx.Graph, store: Store) -> None:
             raise VerificationError(
                 f"State {brief(state)} has outcome {data['outcome']!r}, but is a {outcome}."
             )
-        for _, child, marked in graph.edges(state, data="best"):
-            after = graph.nodes[child]
+        for _, child, edge in graph.edges(state, data=True):
+            after, marked = graph.nodes[child], edge.get("best")
             keeps_value = after["value"] * (-1 if rules.relative else 1) == data["value"]
             keeps_distance = _plies(after) + 1 == _plies(data)
             best = keeps_value and (keeps_distance or data["value"] == 0 == rules.endless)

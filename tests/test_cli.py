@@ -17,7 +17,8 @@ def test_solve_as_json(cli):
     assert cli("solve", "line", "squares=4", "--after", "right left", "--json").json == {
         "states": 9, "moves": 10, "terminal": 2, "wins": 5, "losses": 4, "draws": 0,
         "state": "2,3,A", "value": 1, "outcome": "win", "winner": "A", "distance": 1,
-        "best_moves": ["right"], "move_values": {"right": [1, 1], "left": [-1, 4]}, "line": ["right"],
+        "best_moves": ["right"], "move_values": {"right": [1, 1], "left": [-1, 4]},
+        "line": ["right"],
     }  # fmt: skip
 
 
@@ -123,7 +124,8 @@ def test_every_verb_has_help(cli, verb):
 
 
 def test_a_small_game_imports_neither_numba_nor_numpy():
-    script = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); from retrograph.cli import run; run()"
+    script = "import atexit, sys; atexit.register(lambda: print(*sys.modules))\n"
+    script += "from retrograph.cli import run; run()"
     modules = subprocess.check_output(
         [sys.executable, "-c", script, "solve", "line"], text=True
     ).split()

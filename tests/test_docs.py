@@ -15,12 +15,18 @@ from pathlib import Path
 
 import pytest
 
-import retrograph
-
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("examples/*.md")]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
-MODULES = [module.name for module in pkgutil.walk_packages(retrograph.__path__, "retrograph.")]
+PACKAGES = [
+    "retrograph",
+    *(f"retrograph.{name}" for name in ("games", "graphs", "render", "solver")),
+]
+MODULES = {
+    module.name
+    for name in PACKAGES
+    for module in pkgutil.walk_packages(importlib.import_module(name).__path__, f"{name}.")
+}
 
 
 def test_docstrings():

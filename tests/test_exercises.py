@@ -16,9 +16,9 @@ def files(folder):
     [("", {}), ("--ties keep --order right", {"ties": "keep", "order": "right"})],
 )
 def test_trees_meet_the_request_and_the_key_is_right(cli, tmp_path, flags, options):
-    request = f"exercise --depth 3 --branching 2..3 --cuts 2..4 --count 12 --format dot {flags} --seed".split()
+    request = f"exercise --depth 3 --branching 2..3 --cuts 2..4 --count 12 --format dot {flags}"
     for folder, seed in ("a", 1), ("b", 1), ("c", 2):
-        assert cli(*request, seed, "-o", folder).status == 0
+        assert cli(*request.split(), "--seed", seed, "-o", folder).status == 0
     assert files(tmp_path / "a") == files(tmp_path / "b") != files(tmp_path / "c")
     rows = re.findall(r"`(\[.*\])` \| (\d+) \| (\d)", (tmp_path / "a/key.md").read_text())
     assert (len({text for text, _, _ in rows}), len(files(tmp_path / "a"))) == (12, 25)

@@ -139,7 +139,7 @@ def test_gambit_with_inner_payoffs_and_the_second_player_first(write):
         ("a.graphml", '<!DOCTYPE a [<!ENTITY b "c">]><graphml/>', "entities"),
         (
             "a.graphml",
-            '<graphml><graph edgedefault="undirected"><edge source="a" target="b"/></graph></graphml>',
+            '<graphml><graph edgedefault="undirected"><edge/></graph></graphml>',
             "undirected",
         ),
         ("a.json", '{"directed": false, "nodes": [], "edges": []}', "undirected"),

@@ -41,16 +41,27 @@ def counts(wins, losses, draws):
     [
         known("tictactoe", {}, states=5478, terminal=958, outcome="draw", distance=9),
         known("tictactoe", {}, True, states=765),
-        known("tictactoe", {"width": 4, "height": 4, "k": 4}, True, states=1_217_977, outcome="draw"),
+        known(
+            "tictactoe", {"width": 4, "height": 4, "k": 4}, True, states=1_217_977, outcome="draw"
+        ),
         known("tictactoe", {"width": 4, "height": 4, "k": 4}, big=True, states=9_722_011),
         known("connect-four", {}, **counts(38_675, 32_234, 90_120), outcome="draw"),
-        known("connect-four", {"width": 5}, **counts(1_390_516, 1_251_559, 1_303_636), outcome="draw"),
+        known(
+            "connect-four", {"width": 5}, **counts(1_390_516, 1_251_559, 1_303_636), outcome="draw"
+        ),
         known("connect-four", {"height": 6}, big=True, states=15_835_683),
-        known("connect-four", {"width": 5, "height": 5}, big=True, **counts(27_296_634, 28_047_793, 14_419_273)),
+        known(
+            "connect-four",
+            {"width": 5, "height": 5},
+            big=True,
+            **counts(27_296_634, 28_047_793, 14_419_273),
+        ),
         known("connect-four", {"width": 6}, big=True, states=94_910_577, outcome="loss"),
         known("dodgem", {}, **counts(1123, 840, 0), outcome="win", distance=19),
         known("dodgem", {"size": 4}, states=393_900, draws=35_281, outcome="draw"),
-        known("dodgem", {"size": 5}, big=True, states=164_308_067, draws=52_703_322, outcome="draw"),
+        known(
+            "dodgem", {"size": 5}, big=True, states=164_308_067, draws=52_703_322, outcome="draw"
+        ),
         known("hexapawn", {}, states=135, outcome="loss", distance=6),
         known("pong-hau-ki", {}, **counts(8, 4, 44), outcome="draw"),
         known("mu-torere", {}, **counts(208, 128, 844), outcome="draw"),
@@ -58,14 +69,27 @@ def counts(wins, losses, draws):
         known("three-mens-morris", {}, **counts(2997, 1185, 1208), distance=9, best_moves=["b2"]),
         *(
             known("kalah", {"holes": holes, "seeds": seeds}, value=value)
-            for holes, seeds, value in [(2, 4, -12), (2, 6, 8), (3, 2, 4), (3, 3, 2), (4, 2, 6), (6, 1, 2)]
+            for holes, seeds, value in [
+                (2, 4, -12),
+                (2, 6, 8),
+                (3, 2, 4),
+                (3, 3, 2),
+                (4, 2, 6),
+                (6, 1, 2),
+            ]
         ),
         known(
-            "dobutsu", {}, True, big=True, **counts(196_773_087, 47_347_380, 2_682_700),
-            terminal=246_803_167 - 99_485_568, outcome="loss", distance=77,
+            "dobutsu",
+            {},
+            True,
+            big=True,
+            **counts(196_773_087, 47_347_380, 2_682_700),
+            terminal=246_803_167 - 99_485_568,
+            outcome="loss",
+            distance=77,
         ),
     ],
-)  # fmt: skip
+)
 def test_known_figures(name, parameters, symmetry, figures):
     solution = rg.solve(rg.load_game(name, **parameters), symmetry=symmetry)
     summary = solution.summary()

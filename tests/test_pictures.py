@@ -199,7 +199,8 @@ def test_tikz_compiles_alone_and_as_input(tmp_path, write, use, program):
     rg.draw(use(awkward_game())).save(tmp_path / "figure.tex")
     write(
         "paper.tex",
-        r"\documentclass{article}\usepackage{tikz}\begin{document}\input{figure}\input{figure}\par The end\end{document}",
+        r"\documentclass{article}\usepackage{tikz}\begin{document}"
+        r"\input{figure}\input{figure}\par The end\end{document}",
     )
     for name in "figure", "paper":
         subprocess.run(

@@ -42,7 +42,7 @@ UNRULY = (
 
 @pytest.fixture
 def ran(write, tmp_path):
-    """Writes unruly.py, and gives a function that lists the variants run since it was last called."""
+    """Writes unruly.py, and gives a function that lists the variants run since its last call."""
     write("unruly.py", UNRULY + f"\nFOLDER = {str(tmp_path)!r}\n")
     log = write("ran", "")
 

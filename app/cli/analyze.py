@@ -6,12 +6,15 @@ from typer import Option
 
 from retrograph.cli import shared
 from retrograph.cli.status import showing_progress
+from retrograph.graphs.rules import Rules
 from retrograph.graphs.text import counted, number_text
 from retrograph.render import plots
 from retrograph.render.themes import THEMES
 from retrograph.solver.analysis import analyze
 from retrograph.solver.solution import Solution, solve
 from retrograph.solver.words import headline, verdict
+
+Rows = list[tuple[str, ...]]
 
 
 def command(
@@ -54,62 +57,58 @@ def command(
 def _print_report(solution: Solution, figures: dict[str, Any]) -> None:
     rules = solution._rules
     print(headline(rules, solution.value, solution.distance))
-    first, second = ("the first player", "the second player") if rules.relative else rules.players
-    won = (
-        ("the mover", "wins", "the opponent", "losses")
-        if rules.relative
-        else (first, "max_wins", second, "min_wins")
-    )
-    longest = figures["longest_win"]
+    openings: Rows = [
+        (
+            rules.move_label(solution.state, move),
+            verdict(rules, *label),
+            number_text(label[0], signed=True),
+        )
+        for move, _, label, _ in solution._ranked
+    ]
     sections = {
-        "Opening moves": [
-            (
-                rules.move_label(solution.state, option.move),
-                verdict(rules, *option.label),
-                number_text(option.label[0], signed=True),
-            )
-            for option in solution._ranked
-        ],
-        "Shape": [
-            ("states", f"{figures['states']:,}, of which {figures['terminal']:,} are finished"),
-            (
-                "moves",
-                f"{figures['moves']:,}, or {figures['branching'] or 0:.2f} from an unfinished state",
-            ),
-            ("greatest depth", f"{figures['max_depth']:,}"),
-            (
-                "cycles",
-                f"{counted(figures['back_edges'], 'back-edge')}, {counted(figures['cyclic_states'], 'state')} on a cycle",
-            ),
-            (
-                "longest win",
-                "none"
-                if longest is None
-                else f"{counted(longest, 'ply', 'plies')}, from {figures['longest_win_state']}",
-            ),
-        ],
-        "Balance": [
-            (
-                "states won",
-                f"{figures[won[1]]:,} by {won[0]}, {figures[won[3]]:,} by {won[2]}, {figures['draws']:,} drawn",
-            ),
-            (
-                "random play",
-                f"{figures['random_max']:.1%} {first}, {figures['random_min']:.1%} {second}, {figures['random_draw']:.1%} drawn",
-            ),
-        ],
-        "Sharpness": [
-            ("mistakes", f"{figures['mistake_share'] or 0:.1%} of moves throw away the value"),
-            (
-                "only moves",
-                f"{figures['only_move_share'] or 0:.1%} of winning states have one winning move",
-            ),
-        ],
+        "Opening moves": openings,
+        "Shape": _shape(figures),
+        "Balance": _balance(rules, figures),
+        "Sharpness": _sharpness(figures),
     }
     for title, rows in sections.items():
         if rows:
             print(f"\n{title}")
             shared.print_table(rows)
+
+
+def _shape(figures: dict[str, Any]) -> Rows:
+    longest, cyclic = figures["longest_win"], counted(figures["cyclic_states"], "state")
+    win = f"{counted(longest or 0, 'ply', 'plies')}, from {figures['longest_win_state']}"
+    return [
+        ("states", f"{figures['states']:,}, of which {figures['terminal']:,} are finished"),
+        ("moves", f"{figures['moves']:,}, or {figures['branching'] or 0:.2f} an unfinished state"),
+        ("greatest depth", f"{figures['max_depth']:,}"),
+        ("cycles", f"{counted(figures['back_edges'], 'back-edge')}, {cyclic} on a cycle"),
+        ("longest win", "none" if longest is None else win),
+    ]
+
+
+def _balance(rules: Rules, figures: dict[str, Any]) -> Rows:
+    if rules.relative:
+        first, second = "the first player", "the second player"
+        won = f"{figures['wins']:,} by the mover, {figures['losses']:,} by the opponent"
+    else:
+        first, second = rules.players
+        won = f"{figures['max_wins']:,} by {first}, {figures['min_wins']:,} by {second}"
+    chances = f"{figures['random_max']:.1%} {first}, {figures['random_min']:.1%} {second}"
+    return [
+        ("states won", f"{won}, {figures['draws']:,} drawn"),
+        ("random play", f"{chances}, {figures['random_draw']:.1%} drawn"),
+    ]
+
+
+def _sharpness(figures: dict[str, Any]) -> Rows:
+    mistakes, only = figures["mistake_share"] or 0, figures["only_move_share"] or 0
+    return [
+        ("mistakes", f"{mistakes:.1%} of moves throw away the value"),
+        ("only moves", f"{only:.1%} of winning states have one winning move"),
+    ]
 
 
 def _print_grades(figures: dict[str, Any]) -> None:

@@ -127,7 +127,7 @@ def _graph_key(solutions: list[Solution]) -> str:
 
 
 def _key(task: str, header: tuple[str, ...], rows: list[Any]) -> str:
-    lines = [("exercise", *header), ["---"] * (len(header) + 1)]
+    lines: list[Any] = [("exercise", *header), ["---"] * (len(header) + 1)]
     lines += [(number, *row) for number, row in enumerate(rows, 1)]
     return f"# Answer key\n\n{task}\n\n" + "".join(
         f"| {' | '.join(map(str, line))} |\n" for line in lines

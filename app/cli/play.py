@@ -79,9 +79,8 @@ class _Match:
             if self.rules.relative
             else self.rules.players[self.human]
         )
-        print(
-            f"You play {you}. With best play: {self.outlook(self.now.value, self.now.distance)}.\n{HELP}"
-        )
+        outlook = self.outlook(self.now.value, self.now.distance)
+        print(f"You play {you}. With best play: {outlook}.\n{HELP}")
         while self.reply():
             self.show()
             if not self.now._options:
@@ -124,9 +123,8 @@ class _Match:
             if option := self.option_for(typed):
                 if option.label[0] != self.now.value:
                     before = self.outlook(self.now.value, self.now.distance)
-                    print(
-                        f"That changes the outcome: it was {before}, and is now {self.outlook(*option.label)}."
-                    )
+                    after = self.outlook(*option.label)
+                    print(f"That changes the outcome: it was {before}, and is now {after}.")
                 self.history.append(option.position)
                 return True
             if typed.lower() in ("quit", "q", "exit"):

@@ -57,9 +57,8 @@ def command(
         shared.print_json({"win_in": win_in, "count": total, "puzzles": listed})
         return
     more = f" The first {len(found)}; --count shows more:" * (total > len(found))
-    print(
-        f"{counted(total, 'state')} won in {counted(win_in, 'ply', 'plies')} by a single move.{more}"
-    )
+    plies = counted(win_in, "ply", "plies")
+    print(f"{counted(total, 'state')} won in {plies} by a single move.{more}")
     shared.print_table(
         (f"{number}.", state, " ".join(line)) for number, (state, line) in enumerate(rows, 1)
     )

@@ -1,6 +1,6 @@
 """`retrograph solve`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -67,7 +67,7 @@ def command(
             solution.save(path) if files[path] == SAVED_SUFFIX else rg.export(solution, path)
         summary = solution.summary(state)
         if pictures or frames:
-            looks = {"blank": blank, "theme": theme, "max_nodes": max_nodes}
+            looks: dict[str, Any] = {"blank": blank, "theme": theme, "max_nodes": max_nodes}
             drawing = rg.draw(
                 solution, at=state if chosen else None, depth=depth, best=best, **looks
             )

@@ -37,7 +37,7 @@ class Table:
         own = {entry.get("table") for entry in entries}
         if self.path.exists() and not overwrite and _digest(self.path.read_bytes()) not in own:
             raise InputError(
-                f"{path} exists, and is not as a sweep left it. Choose another name, or --overwrite."
+                f"{path} is not as a sweep left it. Choose another name, or --overwrite."
             )
         self._begun = bool(entries)
 

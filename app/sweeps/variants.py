@@ -42,32 +42,23 @@ class Recipe:
 
     @staticmethod
     def of(game: Any) -> "Recipe":
-        game = os.fspath(game) if isinstance(game, os.PathLike) else game
-        maker = find_class(game) or game
-        if isinstance(game, str) and (rules_file := split_rules_spec(game)):
+        if not isinstance(game, str | os.PathLike):
+            pickled = _by_value(game)
+            return Recipe(pickled=pickled, digest=_digest(pickled))
+        spec = os.fspath(game)
+        maker, rules_file = find_class(spec), split_rules_spec(spec)
+        if maker and rules_file:
             path = rules_file[0].resolve()
-            files = tuple({path.name: path.read_bytes(), **_neighbours(path.parent)}.items())
+            files = {path.name: path.read_bytes(), **_neighbours(path.parent)}
+            digest = _digest(maker.__name__, sorted(files.items()))
             return Recipe(
-                path.name,
-                maker.__name__,
-                files,
-                str(path.parent),
-                b"",
-                _digest(maker.__name__, files[0][1], sorted(files[1:])),
+                path.name, maker.__name__, tuple(files.items()), str(path.parent), digest=digest
             )
-        if isinstance(game, str) and (maker is not game or game.lower().startswith("openspiel:")):
-            return Recipe(game, digest=_digest(game))
-        if isinstance(game, str):
-            maker = load_game(game)
-        pickled = _by_value(maker)
-        return Recipe(
-            pickled=pickled,
-            digest=_digest(
-                Path(game).read_bytes()
-                if isinstance(game, str) and os.path.isfile(game)
-                else pickled
-            ),
-        )
+        if maker or spec.lower().startswith("openspiel:"):
+            return Recipe(spec, digest=_digest(spec))
+        pickled = _by_value(load_game(spec))  # a data file, or a tree as text
+        content = Path(spec).read_bytes() if os.path.isfile(spec) else spec
+        return Recipe(pickled=pickled, digest=_digest(content))
 
     def make(self, parameters: dict[str, Any]) -> Game:
         maker = _maker(self)

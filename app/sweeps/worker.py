@@ -29,7 +29,12 @@ class Worker:
 
     def run(self, variant: Variant) -> Outcome:
         late = threading.Event()
-        timer = threading.Timer(variant.timeout or 0, lambda: (late.set(), self.kill()))
+
+        def time_out() -> None:
+            late.set()
+            self.kill()
+
+        timer = threading.Timer(variant.timeout or 0, time_out)
         try:
             if not self._child or self._child.poll() is not None:
                 self._start()

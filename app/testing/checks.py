@@ -168,7 +168,8 @@ class _Inspection:
         return not faults
 
     def finding(self, kind: str, problem: str, state: State) -> Finding:
-        steps, origin = [], state
+        steps: list[tuple[State, Move]] = []
+        origin = state
         while (step := self.origins.get(origin)) is not None:
             steps.insert(0, step)
             origin = step[0]
@@ -211,8 +212,8 @@ class _Inspection:
                     name,
                     (
                         f"The rules are not deterministic: {name} gave {brief(first, 60)} and then "
-                        f"{brief(second, 60)}. Let it depend on the state alone, and let equal states "
-                        "compare equal."
+                        f"{brief(second, 60)}. Let it depend on the state alone, and let equal "
+                        "states compare equal."
                     ),
                 )
 
@@ -248,7 +249,7 @@ class _Inspection:
         if (other := self.labels.setdefault(label, state)) != state:
             yield (
                 "collision",
-                f"Labels collide: {brief(state)} and {brief(other)} share one. Let it show the whole state.",
+                f"Labels collide: {brief(state)} and {brief(other)} share one. Show more in it.",
             )
         if "\n" in label:
             yield (

@@ -25,7 +25,7 @@ def game_graphs(
     @st.composite
     def graphs(draw: Any) -> nx.DiGraph:
         count, relative = draw(st.integers(1, max_states)), draw(st.booleans())
-        graph = nx.DiGraph()
+        graph: nx.DiGraph = nx.DiGraph()
         graph.graph.update(start=0, relative=relative, scored=True)
         graph.graph["stuck"] = draw(st.sampled_from(["loss", "win", "draw"]))
         graph.graph["endless"] = 0 if relative else draw(st.just(0) | st.sampled_from(payoffs))

@@ -29,7 +29,7 @@ class Builder:
     """Errors name the state, and the `line` if the reader keeps that up to date."""
 
     def __init__(self) -> None:
-        self.graph = nx.DiGraph()
+        self.graph: nx.DiGraph = nx.DiGraph()
         self.line: int | None = None
         self._moves = 0
         self._lines: dict[tuple[State, str], int | None] = {}

@@ -51,7 +51,8 @@ def _attributes(element: Element, kind: str, keys: dict[Any, Element]) -> dict[s
     found: dict[str, Any] = {}
     for name, text in texts.items():
         key = keys.get(name, Element("key"))
-        title, value = key.get("attr.name", str(name)), None
+        title = key.get("attr.name", str(name))
+        value: Any = None
         if key.get("attr.type") == "boolean":
             value = TRUTH.get(text.strip().lower())
         elif key.get("attr.type", "string") != "string" and title != "start":

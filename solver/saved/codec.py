@@ -58,27 +58,27 @@ def digest(state: State) -> int:
 
 
 def _spelt(value: Any) -> str:
-    if isinstance(value, str):
-        return f"s{len(value)}:{str.__str__(value)}"
-    if isinstance(value, int):
-        return f"n{int(value):x}"
-    if isinstance(value, numbers.Real):
-        finite = math.isfinite(value)
-        if finite and value == int(value):  # type: ignore[call-overload]
-            return _spelt(int(value))  # type: ignore[call-overload]
-        return f"r{Fraction(value if isinstance(value, Fraction) else float(value)) if finite else float(value)}"
-    if value is None or isinstance(value, bytes | Enum):
-        return (
-            "-"
-            if value is None
-            else f"b{value.hex()}"
-            if isinstance(value, bytes)
-            else f"e{value.name}"
-        )
-    if isinstance(value, tuple):
-        return f"({','.join(map(_spelt, value))})"
-    if isinstance(value, frozenset):
-        return f"{{{','.join(sorted(map(_spelt, value)))}}}"
+    match value:
+        case None:
+            return "-"
+        case str():
+            return f"s{len(value)}:{str.__str__(value)}"
+        case int():
+            return f"n{int(value):x}"
+        case Fraction():
+            return _spelt(value.numerator) if value.denominator == 1 else f"r{value}"
+        case numbers.Integral():
+            return _spelt(int(value))
+        case numbers.Real():
+            return _spelt(Fraction(float(value))) if math.isfinite(value) else f"r{float(value)}"
+        case bytes():
+            return f"b{value.hex()}"
+        case Enum():
+            return f"e{value.name}"
+        case tuple():
+            return f"({','.join(map(_spelt, value))})"
+        case frozenset():
+            return f"{{{','.join(sorted(map(_spelt, value)))}}}"
     if dataclasses.is_dataclass(value):
         fields = (
             getattr(value, field.name) for field in dataclasses.fields(value) if field.compare

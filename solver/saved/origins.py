@@ -46,7 +46,7 @@ def embedded_game(origin: dict[str, Any]) -> Game:
                 {move: leaf if to is None else trees[to] for move, (to, leaf) in branch.items()}
             )
         return TreeGame(trees[0])
-    graph = nx.DiGraph()
+    graph: nx.DiGraph = nx.DiGraph()
     graph.graph.update(decode(origin["data"]["graph"]))
     graph.add_nodes_from(map(decode, origin["data"]["nodes"]))
     graph.add_edges_from(map(decode, origin["data"]["edges"]))

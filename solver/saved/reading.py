@@ -133,7 +133,8 @@ class SavedSolution(Solution):
 
     def _check_samples(self) -> None:
         """Check states of every depth: along random games, and where keys are states, at random."""
-        chance, position, moves = random.Random(0), self, 0
+        chance, moves = random.Random(0), 0
+        position: Position = self
         while moves < SAMPLED_MOVES:
             options = self._checked(position)._options
             moves += 1 + len(options)
