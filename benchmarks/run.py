@@ -148,10 +148,10 @@ def huge():
         steps = json.loads(python(HERE / "steps.py", "dobutsu --symmetry", saved).output)
         (query,) = medians(lambda: retrograph(f"solve {saved} --after 'c1-c2 b2-b3'"))
         print(
-            f"\nAfter solving Dobutsu in {steps['solve']:.0f} s, verifying takes {steps['verify']:.0f} s "
-            f"and saving {steps['save']:.0f} s. "
+            f"\nAfter solving Dobutsu in {steps['solve']:.0f} s, "
+            f"verifying takes {steps['verify']:.0f} s and saving {steps['save']:.0f} s. "
             f"The file has {saved.stat().st_size / query.states:.1f} bytes a state, "
-            f"and one query of it takes {query.seconds:.2f} s and {size(query.peak)}."
+            f"and one query takes {query.seconds:.2f} s and {size(query.peak)}."
         )
 
 

@@ -119,7 +119,7 @@ def _count_winning(
         side, count = 1 - 2 * (kinds[state] & 1), 0
         if signs[ranks[state]] == side:
             for move in range(offsets[state], offsets[state + 1]):
-                prefetch(ranks, targets[min(move + 2 * AHEAD, len(targets) - 1)])
+                prefetch(ranks, targets[min(move + AHEAD, len(targets) - 1)])
                 count += signs[ranks[targets[move]]] == (-side if relative else side)
         choices[state] = min(count, 2)
 
@@ -140,7 +140,7 @@ def _survey(
     for state in range(start, stop):
         kept = len(signs) - 1 - ranks[state] if relative else ranks[state] + 0
         for move in range(offsets[state], offsets[state + 1]):
-            prefetch(ranks, targets[min(move + 2 * AHEAD, len(targets) - 1)])
+            prefetch(ranks, targets[min(move + AHEAD, len(targets) - 1)])
             mistakes += ranks[targets[move]] != kept
         max_wins += signs[ranks[state]] > 0
         winning += choices[state] > 0
@@ -176,7 +176,7 @@ def _count_cycles(
             layer += 1
         cyclic = False
         for move in range(offsets[state], offsets[state + 1]):
-            prefetch(components, targets[min(move + 2 * AHEAD, len(targets) - 1)])
+            prefetch(components, targets[min(move + AHEAD, len(targets) - 1)])
             target = targets[move]
             if components[target] == components[state]:
                 cyclic = True

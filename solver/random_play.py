@@ -184,7 +184,7 @@ def _sweep(
             elif share:
                 share /= offsets[state + 1] - offsets[state]
                 for move in range(offsets[state], offsets[state + 1]):
-                    prefetch(mass, sides * targets[min(move + 2 * AHEAD, len(targets) - 1)])
+                    prefetch(mass, sides * targets[min(move + AHEAD, len(targets) - 1)])
                     mass[sides * targets[move] + (sides - 1 - side)] += share
 
 

@@ -183,7 +183,7 @@ def _prepare(
             continue
         finish, onward = no_finish, 0
         for move in range(offsets[state], offsets[state + 1]):
-            prefetch(kinds, targets[min(move + 2 * AHEAD, last)])
+            prefetch(kinds, targets[min(move + AHEAD, last)])
             payoff = kinds[targets[move]] >> 1
             rank = for_parent[of_payoff[payoff]] + 0
             if not payoff:

@@ -108,7 +108,7 @@ def _first_fault(
         claimed, sign = scores[ranks[state]], -1 if kinds[state] & 1 else 1
         best, shortest, longest = result_scores[kinds[state] >> 1], 0, 0
         for move in range(offsets[state], offsets[state + 1]):
-            soon = targets[min(move + 2 * AHEAD, len(targets) - 1)]
+            soon = targets[min(move + AHEAD, len(targets) - 1)]
             prefetch(ranks, soon)
             prefetch(lengths, soon)
             score = scores[ranks[targets[move]]] * (-1 if relative else 1)

@@ -136,7 +136,7 @@ class _Expansion:
 
     def kinds_of(self, block: Block) -> Array:
         numbers = self.payoff_table.insert(block.payoffs, self.pipeline.pause) + 1
-        for item in block.payoffs.missing.tolist():
+        for item in np.flatnonzero(numbers >= len(self.payoffs)).tolist():
             if numbers[item] == len(self.payoffs):
                 # The interpreter gives each new payoff as the rules wrote it: 1 and not 1.0.
                 result = self.compiled.confirmed_result(block.batch, block.finished[item])

@@ -23,10 +23,7 @@ WORTH_LOADING_NUMBA = 1_000_000  # states and moves
 WORTH_COMPILING = 2_000  # the same, once it is loaded
 WORTH_CALLING = 8  # items; fewer are done before a compiled call would have begun
 BLOCK = 1 << 16  # items in one call, so that Ctrl-C and progress get their turn
-# Memory is prefetched for a batch of items in a loop of its own. Among unpredictable branches,
-# prefetches wait for each other.
-BATCH = 256
-AHEAD = 16  # how many items ahead of its use memory is prefetched
+AHEAD = 32  # how many items ahead of its use memory is prefetched
 
 _unregistered_helpers: list[Callable[..., Any]] = []
 

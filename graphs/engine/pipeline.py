@@ -1,4 +1,4 @@
-"""An ordered map over threads that can be paused."""
+"""An ordered map over threads, whose consumer is one of them."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -15,8 +15,8 @@ class Pipeline:
 
     def __init__(self, threads: int) -> None:
         self._threads = threads
-        self._pool = ThreadPoolExecutor(threads)
-        self._pending: deque[Future[Any]] = deque()
+        self._pool = ThreadPoolExecutor(max(threads - 1, 1))
+        self._pending: deque[tuple[Future[Any], Any]] = deque()
 
     def map(self, work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
         """Yield `work(item)` for each item, in order."""
@@ -26,15 +26,25 @@ class Pipeline:
             yield from map(work, chain(first, remaining))
             return
         for item in chain(first, remaining):
-            self._pending.append(self._pool.submit(work, item))
-            if len(self._pending) > self._threads + 1:
-                yield self._pending.popleft().result()
+            self._pending.append((self._pool.submit(work, item), item))
+            if len(self._pending) > 2 * self._threads:
+                yield self._next_result(work)
         while self._pending:
-            yield self._pending.popleft().result()
+            yield self._next_result(work)
 
     def pause(self) -> None:
         """Wait until no work is under way. None starts before the next result is asked for."""
-        wait(self._pending)
+        wait(future for future, _ in self._pending)
 
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
+
+    def _next_result(self, work: Callable[[Any], R]) -> R:
+        """Rather than wait for it, do work that no other thread has begun."""
+        for place, (future, item) in enumerate(list(self._pending)):
+            if self._pending[0][0].done():
+                break
+            if future.cancel():
+                self._pending[place] = (done := Future[R]()), item
+                done.set_result(work(item))
+        return self._pending.popleft()[0].result()

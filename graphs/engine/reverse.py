@@ -36,8 +36,8 @@ def _count_sources(
     last = len(targets) - 1
     for state in range(start, stop):
         for move in range(offsets[state], offsets[state + 1]):
-            prefetch(kinds, targets[min(move + 2 * AHEAD, last)])
-            prefetch(counts, targets[min(move + 2 * AHEAD, last)])
+            prefetch(kinds, targets[min(move + AHEAD, last)])
+            prefetch(counts, targets[min(move + AHEAD, last)])
             target = targets[move]
             if not len(hopes) or (hopes[state] > 1 and kinds[target] < 2):
                 fetch_add(counts, target, 1)
@@ -57,9 +57,9 @@ def _place_sources(
     last = len(targets) - 1
     for state in range(start, stop):
         for move in range(offsets[state], offsets[state + 1]):
-            prefetch(kinds, targets[min(move + 2 * AHEAD, last)])
-            prefetch(ends, targets[min(move + 2 * AHEAD, last)])
-            prefetch(sources, ends[targets[min(move + AHEAD, last)]] - 1)
+            prefetch(kinds, targets[min(move + AHEAD, last)])
+            prefetch(ends, targets[min(move + AHEAD, last)])
+            prefetch(sources, ends[targets[min(move + AHEAD // 2, last)]] - 1)
             target = targets[move]
             if not len(hopes) or (hopes[state] > 1 and kinds[target] < 2):
                 sources[fetch_add(ends, target, -1) - 1] = state

@@ -12,12 +12,14 @@ from typing import Any
 import numpy as np
 
 from retrograph.graphs.engine.arrays import Array, Column, HoldsArrays, zeros
-from retrograph.graphs.engine.kernels import BATCH, Workers, compiled, helper, prefetch, swap_if
+from retrograph.graphs.engine.kernels import AHEAD, Workers, compiled, helper, prefetch, swap_if
 from retrograph.graphs.engine.memory import require_memory
 from retrograph.graphs.engine.native import BUCKET, matching
 from retrograph.graphs.game import State
 from retrograph.graphs.rules import as_key
 
+BATCH = 512  # keys whose suspects are compared together
+RECENT_BITS = 16
 FULLEST = 0.6
 MIXERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
 
@@ -26,7 +28,8 @@ MIXERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
 class Lookup:
     """Keys on their way into a table."""
 
-    wanted: Array
+    wanted: Array  # with most repeats left out
+    places: Array  # of each key that was asked for, in `wanted`
     found: Array  # each key's number; negative where it has none yet
     missing: Array  # the places in `wanted` of those without
     seen: int  # how many keys the table had
@@ -43,11 +46,15 @@ class Table:
     def __len__(self) -> int:
         return self.keys.count
 
-    def look_up(self, wanted: Array) -> Lookup:
+    def look_up(self, asked: Array) -> Lookup:
+        wanted, places = np.empty_like(asked), np.empty(len(asked), np.int32)
+        recent = np.zeros(1 << min(len(asked).bit_length(), RECENT_BITS), np.int32)
+        wanted = wanted[: compiled(_drop_repeats)(asked, recent, wanted, places)]
         found, missing = np.empty((2, len(wanted)), np.int32)
         keys = np.asarray(self.keys.filled)
-        misses = compiled(_look_up)(wanted, self.slots, keys, found, missing)
-        return Lookup(wanted, found, missing[:misses], len(keys))
+        suspects = np.empty(BATCH * BUCKET, np.int64)
+        misses = compiled(_look_up)(wanted, self.slots, keys, found, missing, suspects)
+        return Lookup(wanted, places, found, missing[:misses], len(keys))
 
     def insert(self, lookup: Lookup, pause_readers: Callable[[], object]) -> Array:
         """Return the numbers of the keys that were looked up, giving new keys the next ones."""
@@ -57,7 +64,7 @@ class Table:
         if len(lookup.missing):
             arrays = lookup.wanted, self.slots, np.asarray(self.keys.room), lookup.found
             self.keys.count = compiled(_insert)(*arrays, lookup.missing, lookup.seen, len(self))
-        return lookup.found
+        return lookup.found.take(lookup.places)
 
     def _grow(self, count: int) -> None:
         self.slots: Array = None  # it is rebuilt from the keys, so the two never coexist
@@ -137,21 +144,52 @@ def _find(key: int, slots: Array, keys: Array) -> int:
     return _probe(key, slots, keys, 0, len(keys))
 
 
-def _look_up(wanted: Array, slots: Array, keys: Array, found: Array, missing: Array) -> int:
-    mask = len(slots) - 1
+def _drop_repeats(asked: Array, recent: Array, wanted: Array, places: Array) -> int:
+    """Neighbouring states share successors, and finding those here saves trips to memory."""
+    count = 0
+    for item in range(len(asked)):
+        key = asked[item]
+        entry = (
+            np.int64(np.uint64(key) * MIXERS[0] >> np.uint64(64 - RECENT_BITS)) & len(recent) - 1
+        )
+        place = recent[entry] + 0
+        new = (wanted[place] != key) | (place == count)
+        wanted[count] = key
+        places[item] = recent[entry] = place + new * (count - place)
+        count += new
+    return count
+
+
+def _look_up(
+    wanted: Array, slots: Array, keys: Array, found: Array, missing: Array, suspects: Array
+) -> int:
+    """List the keys whose tags fit, and then compare them.
+
+    Whether a key is there cannot be predicted, and after each wrong guess the processor has to
+    start its reads again. So these loops count where they would branch.
+    """
+    mask, last = len(slots) - 1, len(wanted) - 1
     for first in range(0, len(wanted), BATCH):
-        batch = range(first, min(first + BATCH, len(wanted)))
-        for item in batch:
-            prefetch(slots, _home(wanted[item], slots)[0])
-        for item in batch:
+        count = 0
+        for item in range(first, min(first + BATCH, len(wanted))):
+            prefetch(slots, _home(wanted[min(item + AHEAD, last)], slots)[0])
             bucket, tag = _home(wanted[item], slots)
-            tagged = matching(slots, bucket, ~mask, tag)
-            while tagged:
-                lane = tagged.bit_length() - 1
-                prefetch(keys, (slots[bucket + lane] & mask) - 1)
-                tagged ^= 1 << lane
-        for item in batch:
-            found[item] = _probe(wanted[item], slots, keys, 0, len(keys))
+            free = matching(slots, bucket, -1, 0)
+            tagged = matching(slots, bucket, ~mask, tag) & ~free
+            found[item] = -1 if free else _probe(wanted[item], slots, keys, 0, len(keys))
+            while True:
+                lane = (tagged | 1).bit_length() - 1
+                number = slots[bucket + lane] - 1 & mask
+                suspects[count] = item << 32 | number
+                count += min(tagged, 1) & number - len(keys) >> 63
+                tagged &= ~(1 << lane)
+                if not tagged:
+                    break
+        for suspect in suspects[:count]:
+            prefetch(keys, suspect & mask)
+        for suspect in suspects[:count]:
+            item, number = suspect >> 32, suspect & mask
+            found[item] += (keys[number] == wanted[item]) * (number - found[item])
     misses = 0
     for item in range(len(wanted)):
         missing[misses] = item
@@ -162,30 +200,24 @@ def _look_up(wanted: Array, slots: Array, keys: Array, found: Array, missing: Ar
 def _insert(
     wanted: Array, slots: Array, keys: Array, found: Array, missing: Array, seen: int, count: int
 ) -> int:
-    for first in range(0, len(missing), BATCH):
-        batch = missing[first : first + BATCH]
-        for item in batch:
-            prefetch(slots, _home(wanted[item], slots)[0])
-        for item in batch:
-            key = wanted[item]
-            number = _probe(key, slots, keys, seen, count)
-            if number < 0:
-                keys[count], slots[~number] = key, _home(key, slots)[1] | count + 1
-                number, count = count, count + 1
-            found[item] = number
+    for miss in range(len(missing)):
+        prefetch(slots, _home(wanted[missing[min(miss + AHEAD, len(missing) - 1)]], slots)[0])
+        key = wanted[missing[miss]]
+        number = _probe(key, slots, keys, seen, count)
+        if number < 0:
+            keys[count], slots[~number] = key, _home(key, slots)[1] | count + 1
+            number, count = count, count + 1
+        found[missing[miss]] = number
     return count
 
 
 def _place(start: int, stop: int, keys: Array, slots: Array) -> None:
-    for first in range(start, stop, BATCH):
-        batch = range(first, min(first + BATCH, stop))
-        for number in batch:
-            prefetch(slots, _home(keys[number], slots)[0])
-        for number in batch:
-            bucket, tag = _home(keys[number], slots)
-            while True:
-                free = matching(slots, bucket, -1, 0)
-                if not free:
-                    bucket = bucket + BUCKET & len(slots) - 1
-                elif swap_if(slots, bucket + free.bit_length() - 1, 0, tag | number + 1):
-                    break
+    for number in range(start, stop):
+        prefetch(slots, _home(keys[min(number + AHEAD, stop - 1)], slots)[0])
+        bucket, tag = _home(keys[number], slots)
+        while True:
+            free = matching(slots, bucket, -1, 0)
+            if not free:
+                bucket = bucket + BUCKET & len(slots) - 1
+            elif swap_if(slots, bucket + free.bit_length() - 1, 0, tag | number + 1):
+                break
