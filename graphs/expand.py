@@ -81,7 +81,9 @@ def _expand(rules: Rules, limit: int, engine: str, threads: int) -> Store:
     if engine == "compiled":
         return _expand_compiled(rules, limit, threads)
     interpreter = Interpreter(rules, limit)
-    may_compile = engine == "auto" and not isinstance(rules.game, GraphGame)
+    # Graphs, trees and other libraries' games have no rules that their user could make compile.
+    wrapped = type(rules.game).__module__.startswith(f"{__package__}.")
+    may_compile = engine == "auto" and not wrapped
     for work in interpreter.steps():
         waiting = interpreter.waiting
         if may_compile and (

@@ -13,7 +13,7 @@ from functools import partial
 from typing import Any
 
 from retrograph.graphs.engine.arrays import INDEX, Array, zeros
-from retrograph.graphs.engine.kernels import AHEAD, prefetch
+from retrograph.graphs.engine.kernels import AHEAD, prefetch, sorting_order
 from retrograph.graphs.engine.memory import require_memory
 from retrograph.graphs.engine.store import Store
 from retrograph.graphs.progress import report
@@ -91,7 +91,7 @@ def _iterate(store: Store, fates: Array) -> Chances | None:
         workers, order = store.workers(), np.arange(count, dtype=INDEX)
     else:
         workers = store.workers(passes=1000)
-        order = np.argsort(store.components, kind="stable").astype(INDEX)
+        order = sorting_order(store.components, stable=True).astype(INDEX)
     run = partial(
         workers.run,
         _sweep,

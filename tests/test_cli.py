@@ -30,7 +30,7 @@ def test_search_as_json(cli):
 
 
 def test_a_users_file_and_its_labels(cli, write):
-    write("json.py", TAKE_AWAY_FILE)
+    write("json.py", TAKE_AWAY_FILE + "print('chatter')")
     assert cli("solve", "json.py", "pile=9", "most=2", "--at", 5, "--json").json["best_moves"] == [
         "2"
     ]

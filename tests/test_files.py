@@ -52,10 +52,11 @@ def answer(game):
         .replace("MAX", " max ")
         .replace("MIN", "1"),
         TABLE.replace("from,to,move", " Source , TARGET,Move").replace("é", "e\u0301"),
+        TABLE.replace("-1.5", "－１．５").replace("MIN", "ＭＩＮ").replace("inf", "1\xa0200"),
         "My game, second try\n\n" + TABLE.replace("\n", "\n,,,,\n\n"),
         "\n".join(",".join(["note", *line.split(",")[::-1], ""]) for line in TABLE.splitlines()),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_tables_as_people_save_them(write, content):
     assert answer(rg.load_game(write("game.CSV", content))) == ANSWER
@@ -122,6 +123,7 @@ def test_gambit_with_inner_payoffs_and_the_second_player_first(write):
         ("a.csv", TABLE + 'NA,x,x,MIN,"1,000"', "thousands or decimals"),
         ("a.csv", "from;to;result\na;b;1.000", "thousands or decimals"),
         ("a.csv", TABLE + "NA,x,x,MIN,1,5", "more cells than columns"),
+        ("a.csv", TABLE + "NA,ends,x,MIN,", "line 6: State 'ends' has no move and no result"),
         ("a.csv", TABLE + "NA,,x", "line 6: A move needs from and to"),
         ("a.csv", 'from,to\na,"b\nb,c\nc,d', "line 2.*quotation mark"),
         ("a.csv", TABLE.replace("result", "reslut"), "Is 'reslut' the column 'result'"),

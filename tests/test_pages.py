@@ -74,7 +74,7 @@ def test_waves_end_with_the_draws(opened):
     page.click("#wave-first")
     for pending in 4, 3, 2:
         expect(page.locator(".node.pending")).to_have_count(pending)
-        expect(page.locator("#n0").get_by_text("draw")).to_be_hidden()
+        expect(page.locator("#n0 text:visible")).to_have_text(["a"])
         page.click("#wave-next")
     expect(page.locator("#sentence")).to_contain_text("2 states, left as draws")
     expect(page.locator("#n0").get_by_text("draw")).to_be_visible()
@@ -115,13 +115,13 @@ def test_practice_shows_the_mistakes(opened):
     page = opened(rg.alphabeta(TEXTBOOK), names=True, blank=True)
     for name, value in zip("ABCD", ["3", "+3.0", "<= 2", "5"], strict=True):
         page.get_by_label(f"The value of {name}").fill(value)
-    page.get_by_label("Cut the arc to J").click()
+    page.get_by_label("Cut the arc to I").click()
     page.click("#check")
     expect(page.locator("#mistakes li")).to_have_text(
-        ["At D the value is 2; you wrote 5.", "The arc to I is cut."]
+        ["At D the value is 2; you wrote 5.", "The arc to J is cut."]
     )
     page.get_by_label("The value of D").fill("2")
-    page.get_by_label("Cut the arc to I").press("Space")
+    page.get_by_label("Cut the arc to J").press("Space")
     page.click("#check")
     expect(page.locator("#sentence")).to_have_text("All correct.")
 

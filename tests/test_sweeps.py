@@ -143,6 +143,14 @@ def test_after_a_kill_only_what_is_missing_is_done(cli, ran, write, tmp_path):
     assert (cli(*arguments).status, ran()) == (0, [1, 2, 4, 103])
 
 
+def test_a_script_with_its_own_class_resumes_too(ran, write, tmp_path):
+    script = (tmp_path / "unruly.py").read_text()
+    script += "\nrg.sweep(TakeAway, {'pile': [1, 2]}, output='a.csv', jobs=1)"
+    for text, expected in (script, [1, 2]), (script, []), (script.replace("loss", "win"), [1, 2]):
+        subprocess.run([sys.executable, write("script.py", text)], cwd=tmp_path, check=True)
+        assert ran() == expected
+
+
 def test_a_file_that_is_not_the_sweeps_own_is_kept(cli, write):
     arguments = "sweep", "line", "squares=3", "-o", "a.csv"
     for _ in "a stranger's file", "the sweep's file, edited":

@@ -5,8 +5,10 @@ import logging
 import sys
 import types
 from collections.abc import Sequence
+from contextlib import redirect_stdout
+from contextvars import ContextVar
 from importlib import import_module
-from typing import Any
+from typing import Any, TextIO
 
 from retrograph import __version__
 from retrograph.graphs.errors import InputError, RetrographError, RulesError
@@ -25,6 +27,7 @@ VERBS = (
     "tutorial",
     "games",
 )
+JSON_OUTPUT: ContextVar[TextIO] = ContextVar("JSON_OUTPUT")
 
 
 def run() -> None:
@@ -44,7 +47,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
             stream.reconfigure(errors="replace")  # not every terminal has α and −
     logging.basicConfig(format="note: %(message)s")
     try:
-        _application(arguments)(arguments, prog_name="retrograph")
+        # With --json, whatever the rules print goes to standard error.
+        JSON_OUTPUT.set(sys.stdout)
+        with redirect_stdout(sys.stderr if "--json" in arguments else sys.stdout):
+            _application(arguments)(arguments, prog_name="retrograph")
     except RetrographError as error:
         crashed = isinstance(error, RulesError) and error.__cause__ is not None
         if crashed:

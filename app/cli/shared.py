@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from retrograph.cli import JSON_OUTPUT
 from retrograph.graphs.errors import InputError, require_choice
 from retrograph.graphs.game import Game
 from retrograph.graphs.output import check_output, make_folder
@@ -118,7 +119,7 @@ def open_game(
 
 
 def print_json(data: dict[str, Any]) -> None:
-    print(json.dumps(data, allow_nan=False))
+    print(json.dumps(data, allow_nan=False), file=JSON_OUTPUT.get())
 
 
 def print_table(rows: Iterable[Sequence[str]]) -> None:

@@ -24,21 +24,20 @@ class _Display:
         self.cleanup = cleanup
         self.live: Any = None
         self.phase = ""
-        self.latest = self.phase_began = time.monotonic()
-        self.due = self.latest + QUIET
+        self.began, self.done_before = time.monotonic(), 0  # the phase
+        self.due = self.began + QUIET
 
     def update(self, phase: str, done: int, total: int | None, unit: str) -> None:
         now = time.monotonic()
         if phase != self.phase:
-            self.phase, self.phase_began = phase, self.latest
-        self.latest = now
+            self.phase, self.began, self.done_before = phase, now, done
         if now < self.due:
             return
         import psutil
 
-        parts = [f"{done:,}{f' of {total:,}' if total else ''} {unit}"] if done else []
-        if done and now > self.phase_began:
-            rate = done / (now - self.phase_began)
+        parts = [f"{done:,}{f' of {total:,}' if total else ''} {unit}"] if done > 1 else []
+        if done > self.done_before and now > self.began:
+            rate = (done - self.done_before) / (now - self.began)
             parts.append(f"{rate:,.{0 if rate >= 10 else 2}f} a second")
         parts.append(f"{psutil.Process().memory_info().rss / 1e9:.2f} GB")
         self.show(f"{phase}: {', '.join(parts)}")

@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import os
+import re
 import sys
 import tempfile
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ from retrograph.loading import construct, find_class, load_game
 from retrograph.rules_files import game_class, split_rules_spec
 from retrograph.solver.solution import Solution, solve
 
+CLASS_TAG = re.compile(rb"\x8c [0-9a-f]{32}")  # cloudpickle gives each class a random one
 MOST_DRAWN = 150  # states in a variant's diagram
 
 
@@ -44,7 +46,10 @@ class Recipe:
     def of(game: Any) -> "Recipe":
         if not isinstance(game, str | os.PathLike):
             pickled = _by_value(game)
-            return Recipe(pickled=pickled, digest=_digest(pickled))
+            home = getattr(inspect.getmodule(game), "__file__", None)
+            helpers = _neighbours(Path(home).parent) if home else {}
+            steady = CLASS_TAG.sub(b"", pickled)
+            return Recipe(pickled=pickled, digest=_digest(steady, sorted(helpers.items())))
         spec = os.fspath(game)
         maker, rules_file = find_class(spec), split_rules_spec(spec)
         if maker and rules_file:

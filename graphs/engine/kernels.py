@@ -7,6 +7,7 @@ cached on disk.
 
 import os
 import sys
+import threading
 from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
@@ -125,6 +126,24 @@ class Workers:
         finally:
             pool.shutdown(cancel_futures=True)
         return results
+
+
+def sorting_order(keys: Array, *, stable: bool = False) -> Array:
+    """Return the order that sorts the keys. It sorts on a thread, so that Ctrl-C need not wait."""
+    from concurrent.futures import Future
+
+    import numpy as np
+
+    order: Future[Array] = Future()
+
+    def sort() -> None:
+        try:
+            order.set_result(np.argsort(keys, stable=stable))
+        except Exception as error:
+            order.set_exception(error)
+
+    threading.Thread(target=sort, daemon=True).start()
+    return order.result()
 
 
 def accumulate(start: int, stop: int, counts: Array) -> None:

@@ -17,6 +17,7 @@ from retrograph.graphs.text import TRUTH, read_number
 
 MOST_MOVES = 5_000_000
 TURNS = {"max": MAX, "min": MIN, "0": MAX, "1": MIN, "0.0": MAX, "1.0": MIN}
+FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 UNDIRECTED = "The graph is undirected, but moves have a direction. Make it a digraph."
 
 
@@ -72,6 +73,7 @@ class Builder:
         if self._moves > MOST_MOVES:
             raise RefusedError(f"There are over {MOST_MOVES:,} moves. Write the rules instead.")
         self._lines.setdefault((source, "moves"), self.line)
+        self._lines.setdefault((target, "reached"), self.line)
         if (source, "result") in self._lines:
             raise self._finished_yet_moving(source, "result")
         self.graph.add_edge(source, target)
@@ -80,7 +82,17 @@ class Builder:
         edge.setdefault("moves", []).extend(names)
 
     def game(self) -> GraphGame:
-        for _, edges in self.graph.adjacency():
+        nodes = self.graph.nodes
+        needs_results = "stuck" not in self.graph.graph and any(
+            "result" in d for d in nodes.values()
+        )
+        for state, edges in self.graph.adjacency():
+            if needs_results and not edges and "result" not in nodes[state]:
+                self.line = self._lines.get((state, "reached"))
+                raise self.error(
+                    f"State {brief(state)} has no move and no result, though others have results. "
+                    "Check its spelling, or give it one."
+                )
             if len(edges) > 1:
                 _tell_apart(edges)
         return GraphGame(self.graph)
@@ -108,11 +120,12 @@ class Builder:
         return phrase.format(line) if (line := self._lines.get((state, key))) else ""
 
     def _turn(self, value: Any, state: State) -> int:
-        if (turn := TURNS.get(str(value).lower().replace(",", "."))) is None:
+        if (turn := TURNS.get(_plain(str(value)).lower().replace(",", "."))) is None:
             raise self.error(f"State {brief(state)} has turn {brief(value)}. Use MAX, MIN, 0 or 1.")
         return turn
 
     def _number(self, value: Any, what: str) -> Payoff:
+        value = _plain(value) if isinstance(value, str) else value
         if isinstance(value, str) and re.fullmatch(r"\D?[1-9]\d{0,2},\d{3}", value):
             raise self.error(f"{what}, {value}, could be thousands or decimals. Write no comma.")
         number = (
@@ -121,6 +134,11 @@ class Builder:
         if number is None:
             raise self.error(f"{what} is {brief(value)}. Use a number, inf or -inf.")
         return number
+
+
+def _plain(text: str) -> str:
+    """Return a turn or a number without full-width characters, or spaces between thousands."""
+    return re.sub(r"(?<=\d)\s(?=\d{3}\b)", "", text.translate(FULL_WIDTH))
 
 
 def _present(given: Mapping[str, Any], ours: str) -> list[tuple[str, Any]]:

@@ -19,7 +19,7 @@ function addCross(node, number) {
   edge.append(cross);
   if (!data.cuts) return;
   const grip = svgElement("path", {
-    d: path.getAttribute("d"), class: "grip", tabindex: 0,
+    d: `${path.getAttribute("d")} M${x - 5},${y} h10`, class: "grip", tabindex: 0,
     role: "checkbox", "aria-checked": false, "aria-label": `Cut the arc to ${node.name}`,
   });
   const toggle = () => grip.setAttribute("aria-checked", edge.classList.toggle("cut"));

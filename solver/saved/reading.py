@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from retrograph.graphs.engine.arrays import LARGEST
+from retrograph.graphs.engine.kernels import sorting_order
 from retrograph.graphs.engine.store import Store
 from retrograph.graphs.errors import InputError, RulesError, TooLargeError, VerificationError, brief
 from retrograph.graphs.expand import expand
@@ -96,7 +97,7 @@ class SavedSolution(Solution):
         keys = getattr(store.states, "keys", None) if file.keying == "integer" else None
         if keys is None:
             keys = [self._key(state) or 0 for state in store.states]
-        order = np.argsort(keys)
+        order = sorting_order(keys)
         if not np.array_equal(np.asarray(keys)[order], file.keys.whole()):
             raise self._disagreement("they have other states")
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from retrograph.graphs.engine.arrays import Array
+from retrograph.graphs.engine.kernels import sorting_order
 from retrograph.graphs.engine.memory import require_memory
 from retrograph.graphs.engine.store import Store
 from retrograph.graphs.errors import TooLargeError
@@ -61,10 +62,10 @@ def _keys(store: Store) -> tuple[str, Array, Array]:
     ):
         keys = np.fromiter(store.states, np.int64, len(store))
     if keys is not None:
-        return "integer", keys, np.argsort(keys)
+        return "integer", keys, sorting_order(keys)
     try:
         keys = np.fromiter(map(digest, store.states), np.int64, len(store))
-        order = np.argsort(keys)
+        order = sorting_order(keys)
         if np.diff(keys[order]).all():
             return "digest", keys, order
     except (TypeError, RecursionError):
