@@ -34,9 +34,10 @@ function addCross(node, number) {
 
 function addInput(node, number) {
   const shape = byId(`n${number}`);
-  const { x, y, width, height } = shape.querySelector("polygon").getBBox();
+  const corners = [...shape.querySelector("polygon").points].slice(0, 3);
+  const centre = (axis) => corners.reduce((sum, corner) => sum + corner[axis], 0) / 3;
   const holder = svgElement("foreignObject", {
-    x: x + width / 2 - 16, y: y + height / 2 - 9, width: 32, height: 18,
+    x: centre("x") - 14, y: centre("y") - 8, width: 28, height: 16,
   });
   const input = element("input");
   input.setAttribute("aria-label", `The value of ${node.name}`);
