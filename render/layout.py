@@ -2,7 +2,7 @@
 
 import json
 import logging
-import os
+import re
 import struct
 import subprocess
 import sys
@@ -15,6 +15,7 @@ from retrograph.graphs.errors import RetrographError, TooLargeError
 
 TIME_LIMIT = 120  # seconds, and one more for each picture
 DPI, LARGEST_PNG = 144, 16_000  # pixels along either side
+PDF_DATE = re.compile(rb"/CreationDate \(D:[^)]*\)")
 
 log = logging.getLogger("retrograph")
 
@@ -35,7 +36,6 @@ def run_graphviz(sources: Sequence[str], kind: str) -> list[bytes]:
                 [*command, kind, folder],
                 capture_output=True,
                 timeout=TIME_LIMIT + len(sources),
-                env={"SOURCE_DATE_EPOCH": "0", **os.environ},  # no date in a PDF: same bytes
             )
         except subprocess.TimeoutExpired:
             raise TooLargeError(
@@ -48,6 +48,8 @@ def run_graphviz(sources: Sequence[str], kind: str) -> list[bytes]:
         pictures = [path.with_suffix(".out").read_bytes() for path in paths]
     if kind == "png" and max(struct.unpack(">II", pictures[0][16:24])) > LARGEST_PNG - DPI:
         log.warning("The picture is shrunk to %s pixels. SVG and PDF keep it sharp.", LARGEST_PNG)
+    if kind == "pdf":  # without its date, the same picture is the same bytes; offsets must stay
+        return [PDF_DATE.sub(lambda date: b" " * len(date[0]), picture) for picture in pictures]
     return pictures
 
 

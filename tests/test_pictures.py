@@ -118,6 +118,7 @@ def test_the_same_bytes_on_every_run(tmp_path, write):
         subprocess.run(
             command, cwd=tmp_path, env={**os.environ, "PYTHONHASHSEED": seed}, check=True
         )
+    assert b"CreationDate" not in (tmp_path / "1.pdf").read_bytes()
     for suffix in "dot", "pdf":
         assert (tmp_path / f"1.{suffix}").read_bytes() == (tmp_path / f"2.{suffix}").read_bytes()
 

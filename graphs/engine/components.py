@@ -1,6 +1,7 @@
 """Strongly connected components, by Pearce's variant of Tarjan's search, without recursion."""
 
 from retrograph.graphs.engine.arrays import INDEX, Array, zeros
+from retrograph.graphs.engine.memory import require_memory
 from retrograph.graphs.engine.store import Store
 
 ROOT, DEPTH, WAITING, VISITS, CLOSED = range(5)  # the places in `cursor`
@@ -12,6 +13,8 @@ def strong_components(store: Store) -> Array:
     A move never leads to a lower number, so sorting by it gives a topological order.
     """
     count = len(store)
+    if count > 1 << 20:
+        require_memory(17 * count)
     number, path, waiting = (zeros(count, INDEX) for _ in range(3))
     next_move, lowered = zeros(count, store.offsets.format), zeros(count, "B")
     arrays = number, path, next_move, lowered, waiting, zeros(5, "q")

@@ -15,35 +15,16 @@ def reverse_moves(store: Store, workers: Workers, hopes: Array = None) -> tuple[
     count = len(store)
     starts = zeros(count + 1, store.offsets.format)
     graph = store.offsets, store.targets, store.kinds, zeros(0, "B") if hopes is None else hopes
-    workers.run(_count_sources, 0, count, *graph, starts, phase="counting moves")
+    workers.run(_sort_sources, 0, count, *graph, starts, zeros(0, INDEX), phase="counting moves")
     workers.run(accumulate, 0, count + 1, starts, in_order=True)
     sources = zeros(starts[count], INDEX)
     if workers.compiles:
         require_memory(sources.nbytes)
-    workers.run(_place_sources, 0, count, *graph, starts, sources, phase="reversing moves")
+    workers.run(_sort_sources, 0, count, *graph, starts, sources, phase="reversing moves")
     return starts, sources
 
 
-def _count_sources(
-    start: int,
-    stop: int,
-    offsets: Array,
-    targets: Array,
-    kinds: Array,
-    hopes: Array,
-    counts: Array,
-) -> None:
-    last = len(targets) - 1
-    for state in range(start, stop):
-        for move in range(offsets[state], offsets[state + 1]):
-            prefetch(kinds, targets[min(move + AHEAD, last)])
-            prefetch(counts, targets[min(move + AHEAD, last)])
-            target = targets[move]
-            if not len(hopes) or (hopes[state] > 1 and kinds[target] < 2):
-                fetch_add(counts, target, 1)
-
-
-def _place_sources(
+def _sort_sources(
     start: int,
     stop: int,
     offsets: Array,
@@ -53,13 +34,18 @@ def _place_sources(
     ends: Array,
     sources: Array,
 ) -> None:
-    """Fill each group from its end, which leaves `ends` holding the starts."""
+    """A counting sort: count while `sources` is empty, then fill each group from its end."""
     last = len(targets) - 1
     for state in range(start, stop):
         for move in range(offsets[state], offsets[state + 1]):
             prefetch(kinds, targets[min(move + AHEAD, last)])
             prefetch(ends, targets[min(move + AHEAD, last)])
-            prefetch(sources, ends[targets[min(move + AHEAD // 2, last)]] - 1)
+            if len(sources):
+                prefetch(sources, ends[targets[min(move + AHEAD // 2, last)]] - 1)
             target = targets[move]
-            if not len(hopes) or (hopes[state] > 1 and kinds[target] < 2):
+            if len(hopes) and (hopes[state] < 2 or kinds[target] > 1):
+                continue
+            if len(sources):
                 sources[fetch_add(ends, target, -1) - 1] = state
+            else:
+                fetch_add(ends, target, 1)
