@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -94,14 +95,13 @@ def solving_row(title, run, baseline, target=""):
         speed,
         target,
         size(run.peak),
-        f"{run.peak / run.states:,.0f}",
+        f"{run.peak / run.states:,.1f}",
     )
 
 
 def solving(words, target=""):
     baseline, run = medians(textbook, lambda: retrograph(f"solve {words}"))
     solving_row(f"`{words}`", run, baseline, target)
-    return run
 
 
 def small():
@@ -128,8 +128,11 @@ def large():
     solving_table()
     solving("connect-four width=5", 20)
     solving("connect-four height=6", 85)
-    two = solving("connect-four width=5 height=5 --threads 2", 130)
-    one = solving("connect-four width=5 height=5 --threads 1")
+    words = "connect-four width=5 height=5"
+    jobs = (partial(retrograph, f"solve {words} --threads {threads}") for threads in (2, 1))
+    baseline, two, one = medians(textbook, *jobs, repeats=5)
+    solving_row(f"`{words}`", two, baseline, 130)
+    solving_row("the same, `--threads 1`", one, baseline)
     solving("chess pieces=KQKR --symmetry", 25)
     print(f"\nTwo threads are {one.seconds / two.seconds:.2f} times as fast as one (target: 1.6).")
 
@@ -141,8 +144,8 @@ def huge():
         ("dodgem size=5", ""),
         ("dobutsu --symmetry", 45),
     ):
-        before, run = medians(textbook)[0], retrograph(f"solve {words}")
-        solving_row(f"`{words}`", run, before, target)
+        before, run, after = textbook(), retrograph(f"solve {words}"), textbook()
+        solving_row(f"`{words}`", run, min(before, after), target)
     with tempfile.TemporaryDirectory() as folder:
         saved = Path(folder, "dobutsu.rgs")
         steps = json.loads(python(HERE / "steps.py", "dobutsu --symmetry", saved).output)

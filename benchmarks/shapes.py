@@ -43,7 +43,7 @@ class Payoffs(rg.Game):
 
 
 class Equal(rg.Game):
-    """Variants that all take the same few seconds, interpreted, whatever their `number`."""
+    """Variants that all take the same seconds, interpreted, whatever their `number`."""
 
     relative = True
     stuck = "loss"
@@ -52,7 +52,7 @@ class Equal(rg.Game):
         self.number = number
 
     def start(self):
-        return 450, 450
+        return 750, 750
 
     def moves(self, state):
         first, second = state

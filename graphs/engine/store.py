@@ -13,7 +13,7 @@ from retrograph.graphs.errors import RulesError, TooLargeError, brief
 from retrograph.graphs.game import Move, Payoff, State
 from retrograph.graphs.rules import Rules
 
-MOST_STATES = 1_500_000_000  # what a table of 2³¹ slots can number
+MOST_STATES = 1_250_000_000  # what a table of 2³¹ slots can number
 
 
 class States(Protocol):
