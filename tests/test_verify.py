@@ -70,6 +70,7 @@ def test_only_the_true_labels_pass(graph, data):
 def test_the_compiled_verifier_catches_a_spoiled_array(kernels_as, array):
     kernels_as("compiled")
     solution = rg.solve(Scatter(200))
-    getattr(solution._labels, array)[57] ^= 1
+    numbers = getattr(solution._labels, array)
+    numbers[57] = 2 if numbers[57] == 1 else 1
     with pytest.raises(rg.VerificationError):
         rg.verify(solution)

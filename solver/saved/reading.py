@@ -100,6 +100,8 @@ class SavedSolution(Solution):
         order = sorting_order(keys)
         if not np.array_equal(np.asarray(keys)[order], file.keys.whole()):
             raise self._disagreement("they have other states")
+        if np.max(file.labels.ranks.whole()) >= len(file.labels.values):  # kernels check no bounds
+            raise self._disagreement("it has a label that is no value")
 
         def in_graph_order(column: Any) -> memoryview:
             moved = np.empty_like(column.whole())
