@@ -1,6 +1,6 @@
 """Measures Retrograph against a textbook solver and its peers, and prints Markdown tables.
 
-python benchmarks/run.py             # everything: about 20 minutes, and 12 GB
+python benchmarks/run.py             # everything: about 20 minutes, and 14 GB
 python benchmarks/run.py small search    # some of: small large huge search shapes analysis sweeps
 """
 

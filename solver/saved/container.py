@@ -49,7 +49,7 @@ class Container:
                 preamble = file.read(PREAMBLE.size)
                 if not preamble.startswith(MAGIC):
                     raise InputError(f"{path} is not a saved solution, or its start is damaged.")
-                data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+                self._mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
         if len(preamble) < PREAMBLE.size:
@@ -60,7 +60,7 @@ class Container:
                 f"{path} has format version {version}, which is newer than the {VERSION} that this "
                 "release reads. Upgrade Retrograph."
             )
-        pages = -(-size // PAGE)
+        pages, data = -(-size // PAGE), memoryview(self._mapping)
         self._body, tail = data[PREAMBLE.size :][:size], data[PREAMBLE.size :][size:]
         if len(tail) != header_size + 4 * pages:
             raise self.damaged("truncated or damaged")
@@ -88,6 +88,9 @@ class Container:
                 if zlib.crc32(self._body[page * PAGE : (page + 1) * PAGE]) != checksum:
                     raise self.damaged()
                 self._unchecked.pop(page, None)
+                # Reading one number can map megabytes around it, so let go now and then.
+                if len(self._unchecked) % 16 == 0 and hasattr(mmap, "MADV_DONTNEED"):
+                    self._mapping.madvise(mmap.MADV_DONTNEED)
 
     def damaged(self, how: str = "damaged") -> InputError:
         return InputError(f"{self.path} is {how}. Restore it from a copy, or solve the game again.")
