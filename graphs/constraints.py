@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import networkx as nx
 
-from retrograph.graphs.errors import InputError, RefusedError, brief, require_choice, suggest
+from retrograph.graphs.errors import InputError, RefusedError, brief, require_choice
 from retrograph.graphs.expressions import parse_constraint
 
 LARGEST_DOMAIN = 100_000  # values of a variable, old or new
@@ -90,7 +90,7 @@ def _read_constraint(item: Any, values: Domains) -> Constraint:
         if name not in values:
             raise InputError(
                 f"{name} in {brief(constraint.words)} has no domain. Give it one, such as "
-                f"{name}=0..3. {suggest(str(name), map(str, values)) if values else ''}"
+                f"{name}=0..3."
             )
     return constraint
 

@@ -111,6 +111,12 @@ def test_rules_that_cannot_be_compiled_faithfully_are_interpreted(
     assert "Interpreting them instead" in caplog.text
 
 
+def test_the_reason_for_not_compiling_is_the_innermost_one():
+    game = variant(size=lambda self, s: len(s), result=lambda self, s: self.size(s))
+    with pytest.raises(rg.CompileError, match=r"no len\(int64\) \(.*test_engines.py, line"):
+        rg.expand(game, engine="compiled")
+
+
 def test_auto_compiles_only_large_graphs():
     assert type(rg.expand(Scatter(500))._store.states).__name__ == "HashedStates"
     assert type(rg.expand(Scatter(200_000))._store.states).__name__ == "IntegerStates"

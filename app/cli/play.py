@@ -64,21 +64,14 @@ class _Match:
     def outlook(self, value: float, distance: int | None) -> str:
         margin = self.your_margin(value)
         words = "you win" if margin > 0 else "you lose" if margin < 0 else "a draw"
-        score = f" by {number_text(abs(margin))}" * (
-            abs(margin) not in (0, 1) or (self.rules.game.scored and margin != 0)
-        )
-        return (
-            words
-            + score
-            + (" by endless play" if distance is None else f" in {distance}" * (distance > 0))
-        )
+        if margin and (abs(margin) != 1 or self.rules.game.scored):
+            words += f" by {number_text(abs(margin))}"
+        if distance is None:
+            return f"{words} by endless play"
+        return f"{words} in {distance}" if distance else words
 
     def play(self) -> None:
-        you = (
-            ("first", "second")[self.human]
-            if self.rules.relative
-            else self.rules.players[self.human]
-        )
+        you = (("first", "second") if self.rules.relative else self.rules.players)[self.human]
         outlook = self.outlook(self.now.value, self.now.distance)
         print(f"You play {you}. With best play: {outlook}.\n{HELP}")
         while self.reply():

@@ -7,6 +7,7 @@ rules can reach.
 
 import inspect
 import itertools
+import os
 import re
 import types as python_types
 import warnings
@@ -34,6 +35,7 @@ from retrograph.graphs.game import Game
 
 # Python raises on an index out of bounds, so compiled rules must too.
 OPTIONS = {"boundscheck": True, "no_cfunc_wrapper": True}
+NOISE = "Failed in", "- Resolution failure", "During:", "Pass ", "Internal error"
 LONGEST_TUPLE = 8  # longer or nested ones become arrays, which compile faster
 
 
@@ -165,17 +167,17 @@ def compile_function(function: Callable[..., Any], signature: str, **options: An
 def _reason(error: Exception) -> str:
     """Return the innermost reason, and its line, from Numba's pages of complaint."""
     text = re.sub(r"\x1b\[\d+m", "", str(error))
-    noise = (
-        "Failed in",
-        "- Resolution failure",
-        "NumbaError",
-        "During:",
-        "Pass ",
-        "Internal error",
-    )
-    lines = [line.strip() for line in text.splitlines()]
-    reasons = [line for line in lines if line and not line.startswith(noise)]
-    reason = " ".join(reasons[: 3 if reasons[0].startswith("No impl") else 1]) if reasons else ""
+    # Each of the user's functions on the way in wraps the complaint of the next.
+    wrappers = list(re.finditer(r"_teach.<locals>.implementation': .*?specific error:", text, re.S))
+    text = text[wrappers[-1].end() :] if wrappers else text
+    lines = [re.sub(r"^\w+Error: ?", "", line.strip()) for line in text.splitlines()]
+    reasons = [line for line in lines if line and not line.startswith(NOISE)]
+    reason = reasons[0][:200] if reasons else type(error).__name__
+    if reason.startswith("No implementation") and len(reasons) > 1:
+        reason = f"Numba has no {reasons[1].removeprefix('>>> ')[:200]}"
     places = re.findall(r'File "([^"]+)", line (\d+)', text)
-    places = [f" ({path}, line {line})" for path, line in places if not path.endswith("batches.py")]
-    return f"{reason[:200] or type(error).__name__}{places[0] if places else ''}"
+    ours = os.path.dirname(__file__), os.path.dirname(numba.__file__)
+    for path, line in places:
+        if not os.path.abspath(path).startswith(ours):
+            return f"{reason} ({path}, line {line})"
+    return reason
