@@ -14,7 +14,7 @@ from retrograph.graphs.graph import GameGraph
 from retrograph.graphs.output import PathLike, check_output, make_folder, write_file
 from retrograph.graphs.rules import Rules
 from retrograph.render.constraint_figure import ConstraintFigure
-from retrograph.render.formats import MAX_NODES, PICTURES, SUFFIXES
+from retrograph.render.formats import FORMATS, MAX_NODES, SUFFIXES
 from retrograph.render.graph_figure import GraphFigure
 from retrograph.render.layout import run_graphviz
 from retrograph.render.puzzle_figure import PuzzleFigure
@@ -59,7 +59,7 @@ class Drawing:
 
     def save_frames(self, folder: PathLike, format: str = "svg") -> list[Path]:
         """Write a picture for each step of a search or of retrograde analysis, in one layout."""
-        require_choice("format", format, [suffix[1:] for suffix in PICTURES])
+        require_choice("format", format, FORMATS)
         frames = rendered(self._figure.frames(), f".{format}")
         folder = make_folder(folder)
         paths = [folder / f"step-{number:03}.{format}" for number in range(len(frames))]

@@ -29,8 +29,7 @@ def grade_search(
             if store.result(index := chance.randrange(len(store))) is None:
                 chosen.add(index)
         indices = sorted(chosen)
-    whole = Solution(store, solution._solved.labels)
-    positions = [Position(whole, store.states[index], index) for index in indices]
+    positions = solution._positions(indices)
     rows = [_grade(solution, positions, depth) for depth in depths if positions]
     return {"search": rows, "sampled": sample < unfinished, "seed": seed}
 

@@ -63,9 +63,8 @@ def is_best(rules: Rules, state: Label, move: Label) -> bool:
 def regret(rules: Rules, turn: int, move: Label) -> tuple[Payoff, float]:
     """Return a key that sorts a player's moves best first, by the labels that they give."""
     value, plies = move[0], math.inf if move[1] is None else move[1]
-    return -value if turn == MAX else value, plies if hurries(
-        turn, value, rules.endless
-    ) else -plies
+    loss = -value if turn == MAX else value
+    return loss, plies if hurries(turn, value, rules.endless) else -plies
 
 
 @dataclass(eq=False, repr=False)

@@ -30,7 +30,4 @@ def find_puzzles(solution: Solution, win_in: int, count: int | None) -> tuple[li
     solved = solution._solved
     single = np.asarray(winning_moves(solved)) == 1
     indices = np.flatnonzero(single & (np.asarray(solved.labels.lengths) == win_in + 1))
-    whole = Solution(solved.store, solved.labels)
-    return [Position(whole, solved.store.states[i], i) for i in indices[:count].tolist()], len(
-        indices
-    )
+    return solution._positions(indices[:count].tolist()), len(indices)

@@ -1,6 +1,6 @@
 """`solve`, and the questions that a solution answers."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -211,6 +211,12 @@ class Solution(Position):
     @cached_property
     def _solved(self) -> GraphLabels:
         return GraphLabels(self._store, self._labels)
+
+    def _positions(self, indices: Iterable[int]) -> list[Position]:
+        """Return the positions with these numbers in the graph. A file numbers them otherwise."""
+        store = self._solved.store
+        whole = Solution(store, self._solved.labels)
+        return [Position(whole, store.states[index], index) for index in indices]
 
     def _number(self, state: State) -> int | None:
         """Return where a stored state's label is."""

@@ -15,7 +15,7 @@ from retrograph.graphs.output import check_output, make_folder
 from retrograph.graphs.progress import report
 from retrograph.loading import construct, find_class, is_saved_solution, load_game, load_solution
 from retrograph.parameters import alternatives, convert_all, split_assignments
-from retrograph.render.formats import PICTURES
+from retrograph.render.formats import FORMATS
 from retrograph.render.themes import THEMES
 from retrograph.solver.solution import Solution
 
@@ -75,7 +75,7 @@ def check_outputs(
 ) -> dict[Path, str]:
     """Return each output with its suffix, once all prove writable. Call it before the work."""
     require_choice("theme", theme, list(THEMES))
-    require_choice("format", kind, [suffix[1:] for suffix in PICTURES])
+    require_choice("format", kind, FORMATS)
     checked = {path: check_output(path, suffixes) for path in outputs or ()}
     if frames:
         make_folder(frames)
