@@ -273,7 +273,7 @@ class _Inspection:
 
     def compare_compiled(self) -> str:
         """Note where compiled rules disagree. Return why they do not compile, if they do not."""
-        from retrograph.graphs.engine.batches import first_disagreement
+        from retrograph.graphs.compilers.packed.rules import first_disagreement
 
         rules = Rules(self.rules.game, overrides(self.rules.game, "canonical"))
         try:

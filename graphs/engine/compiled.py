@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from retrograph.graphs.compilers.packed.rules import Batch, CompiledRules, as_keys
 from retrograph.graphs.engine.arrays import INDEX, Array, Column, offset_type, zeros
-from retrograph.graphs.engine.batches import Batch, CompiledRules, as_keys
 from retrograph.graphs.engine.kernels import WORTH_LOADING_NUMBA, Workers
 from retrograph.graphs.engine.memory import require_memory
 from retrograph.graphs.engine.pipeline import Pipeline

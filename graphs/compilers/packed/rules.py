@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import types
 
+from retrograph.graphs.compilers.packed.compiler import StandIn, compile_function
 from retrograph.graphs.engine.arrays import Array
-from retrograph.graphs.engine.compiler import StandIn, compile_function
 from retrograph.graphs.engine.memory import require_memory
 from retrograph.graphs.errors import CompileError, RulesError
 from retrograph.graphs.game import Payoff, State, overrides

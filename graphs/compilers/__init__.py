@@ -1,0 +1,1 @@
+"""A game's rules as a function over arrays of keys."""

@@ -1,0 +1,1 @@
+"""Rules on ordinary states, traced into circuits of gates. docs/circuits.md explains how."""

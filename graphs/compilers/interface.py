@@ -1,0 +1,83 @@
+"""What the expansion asks of compiled rules, however they were compiled.
+
+A *key* is an integer that stands for a state. An array of keys is of int64: flat while keys fit
+one word, and otherwise a row a key, lowest word first.
+
+Compiled rules never guess. Wherever they could not give just what the interpreter would, or the
+interpreter would raise, they *decline* that one state, and the expansion interprets it.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple, Protocol
+
+from ..engine.arrays import Array
+from ..game import State
+
+DECLINED = -1  # in place of a state's number of moves
+
+
+class Batch(NamedTuple):
+    """What compiled rules say of some states."""
+
+    keys: Array
+    results: Array  # int64, where there is no move. States with equal numbers have equal payoffs
+    turns: Array  # uint8
+    degrees: Array  # int32: the number of moves, or DECLINED
+    children: Array  # the keys that the moves lead to, state by state, as the graph stores them
+
+
+class Obstacle(NamedTuple):
+    """A line of the rules that keeps states from compiled speed."""
+
+    file: str
+    line: int
+    problem: str  # and what to write instead, in sentences
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}: {self.problem}" if self.line else self.problem
+
+
+class Codec(Protocol):
+    """Gives equal states equal keys, and no others."""
+
+    @property
+    def words(self) -> int:
+        """The 64-bit words in a key. It may grow, but a key never changes its meaning."""
+
+    def encode(self, state: State) -> int:
+        """Return a state's key, or raise `CompileError` if it can have none."""
+
+    def find(self, state: State) -> int | None:
+        """Return the key that a state, or one equal to it, has already been given, or None."""
+
+    def decode(self, key: int) -> State: ...
+
+
+class CompiledRules(Protocol):
+    """`examine` and `representatives` run on any thread, and call none of the user's code."""
+
+    @property
+    def codec(self) -> Codec: ...
+
+    @property
+    def in_order(self) -> bool:
+        """Whether children come in the order that the interpreter gives them."""
+
+    def examine(self, keys: Array, branching: float) -> Batch:
+        """Apply the rules to states that are expected to have about `branching` moves each.
+
+        With symmetry, children are canonical, and a state is declined if `canonical` changes
+        the turn or the result of one.
+        """
+
+    def representatives(self, keys: Array) -> tuple[Array, Array]:
+        """Return the keys that the graph stores for these, and the places of those declined."""
+
+    def roots(self, size: int) -> Iterator[Array]:
+        """Yield the keys of the game's further roots, in order, about `size` at a time."""
+
+    def learn(self, declined: list[State], seconds: float) -> None:
+        """Hear of some states that were declined, and of how long interpreting them took."""
+
+    def obstacles(self) -> list[Obstacle]:
+        """Return the known reasons why states are declined, the most common first."""

@@ -1,0 +1,1 @@
+"""Rules on states that are 64-bit integers, compiled by Numba."""
