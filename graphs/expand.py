@@ -101,6 +101,7 @@ def _expand_compiled(rules: Rules, limit: int, threads: int) -> Store:
     require_integer(rules.start)  # before the cost of importing Numba
     if not room_for_numba():
         raise CompileError("There is too little memory to compile the rules.")
+    from retrograph.graphs.compilers.packed.rules import PackedRules
     from retrograph.graphs.engine.compiled import expand_compiled
 
-    return expand_compiled(rules, limit, threads)
+    return expand_compiled(rules, PackedRules(rules), limit, threads, True)

@@ -119,7 +119,7 @@ def test_the_reason_for_not_compiling_is_the_innermost_one():
 
 def test_auto_compiles_only_large_graphs():
     assert type(rg.expand(Scatter(500))._store.states).__name__ == "HashedStates"
-    assert type(rg.expand(Scatter(200_000))._store.states).__name__ == "IntegerStates"
+    assert type(rg.expand(Scatter(200_000))._store.states).__name__ == "KeyedStates"
 
 
 @pytest.mark.parametrize(

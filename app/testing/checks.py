@@ -273,15 +273,17 @@ class _Inspection:
 
     def compare_compiled(self) -> str:
         """Note where compiled rules disagree. Return why they do not compile, if they do not."""
-        from retrograph.graphs.compilers.packed.rules import first_disagreement
+        from retrograph.graphs.compilers.packed.rules import PackedRules
+        from retrograph.graphs.compilers.referee import DisagreementError, Referee
 
         rules = Rules(self.rules.game, overrides(self.rules.game, "canonical"))
         try:
-            found = first_disagreement(rules, list(self.answers) or [rules.start])
-        except RetrographError as error:
-            return (
-                str(error) if isinstance(error, CompileError) else "Mend the rules to compile them."
-            )
-        if found:
-            self.findings["compiled", ""] = self.finding("compiled", str(found[1]), found[0])
-        return "Compiled rules cannot be used." if found else ""
+            Referee(rules, PackedRules(rules)).check_all(list(self.answers) or [rules.start])
+        except DisagreementError as error:
+            self.findings["compiled", ""] = self.finding("compiled", str(error), error.state)
+            return "Compiled rules cannot be used."
+        except CompileError as error:
+            return str(error)
+        except RetrographError:
+            return "Mend the rules to compile them."
+        return ""

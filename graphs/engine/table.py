@@ -1,4 +1,4 @@
-"""Numbers 64-bit keys in order of arrival, with a hash table of four bytes a slot.
+"""Numbers keys in order of arrival, with a hash table of four bytes a slot.
 
 A slot holds a key's number + 1 in its low bits. The bits to spare hold more of the hash, so a
 probe seldom has to read a key that is not the one it wants. A probe tests a whole bucket of
@@ -11,12 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from retrograph.graphs.engine.arrays import Array, Column, HoldsArrays, zeros
+from retrograph.graphs.compilers.interface import Codec
+from retrograph.graphs.compilers.keys import as_array, as_integers, padded, shaped, words_of
+from retrograph.graphs.engine.arrays import Array, Column, zeros
 from retrograph.graphs.engine.kernels import AHEAD, Workers, compiled, helper, prefetch, swap_if
 from retrograph.graphs.engine.memory import require_memory
 from retrograph.graphs.engine.native import BUCKET, matching
 from retrograph.graphs.game import State
-from retrograph.graphs.rules import as_key
 
 BATCH = 512  # keys whose suspects are compared together
 RECENT_BITS = 16
@@ -39,19 +40,25 @@ class Table:
     """A growing set of keys. One thread may `insert` while any number `look_up`."""
 
     def __init__(self, workers: Workers) -> None:
-        self.workers = workers
-        self.keys = Column("q")
+        self.workers, self.words = workers, 1
+        self._count, self._column = 0, Column("q")
         self._grow(1)
 
     def __len__(self) -> int:
-        return self.keys.count
+        return self._count
+
+    @property
+    def keys(self) -> Array:
+        return shaped(self._column.room[: self._count * self.words], self.words)
 
     def look_up(self, asked: Array) -> Lookup:
+        """Find the keys, which may be narrower than the table's but no wider."""
+        asked = padded(asked, self.words)
         wanted, places = np.empty_like(asked), np.empty(len(asked), np.int32)
         recent = np.zeros(1 << min(len(asked).bit_length(), RECENT_BITS), np.int32)
         wanted = wanted[: compiled(_drop_repeats)(asked, recent, wanted, places)]
         found, missing = np.empty((2, len(wanted)), np.int32)
-        keys = np.asarray(self.keys.filled)
+        keys = self.keys
         suspects = np.empty(BATCH * BUCKET, np.int64)
         misses = compiled(_look_up)(wanted, self.slots, keys, found, missing, suspects)
         return Lookup(wanted, places, found, missing[:misses], len(keys))
@@ -62,44 +69,57 @@ class Table:
             pause_readers()
             self._grow(len(self) + len(lookup.missing))
         if len(lookup.missing):
-            arrays = lookup.wanted, self.slots, np.asarray(self.keys.room), lookup.found
-            self.keys.count = compiled(_insert)(*arrays, lookup.missing, lookup.seen, len(self))
+            room = shaped(self._column.room[: self.capacity * self.words], self.words)
+            arrays = padded(lookup.wanted, self.words), self.slots, room, lookup.found
+            self._count = compiled(_insert)(*arrays, lookup.missing, lookup.seen, len(self))
         return lookup.found.take(lookup.places)
+
+    def widen(self, words: int, pause_readers: Callable[[], object]) -> None:
+        """Make room for keys of so many words."""
+        if words > self.words:
+            pause_readers()
+            require_memory(16 * words * len(self))
+            wider = Column("q")
+            wider.extend(padded(self.keys, words).ravel())
+            self._column, self.words = wider, words
+            self._grow(len(self))
 
     def _grow(self, count: int) -> None:
         self.slots: Array = None  # it is rebuilt from the keys, so the two never coexist
-        self.slots = _index(self.keys.filled, count, self.workers)
+        self.slots = _index(self.keys, count, self.workers)
         self.capacity = int(len(self.slots) * FULLEST)
-        self.keys.reserve(self.capacity)
+        self._column.count = self._count * self.words
+        self._column.reserve(self.capacity * self.words)
 
 
-class IntegerStates(HoldsArrays):
-    """States that are 64-bit integers. Their table is built only if one is looked for."""
+class KeyedStates:
+    """States that are held as keys. Their table is built only if one is looked for."""
 
-    _slots: Array = None
-
-    def __init__(self, keys: Array) -> None:
-        self.keys = keys
+    def __init__(self, keys: Array, codec: Codec) -> None:
+        self.keys, self.codec = keys, codec
+        self._slots: Array = None
 
     def __len__(self) -> int:
         return len(self.keys)
 
-    def __iter__(self) -> Iterator[int]:
-        return iter(self.keys)
+    def __iter__(self) -> Iterator[State]:
+        for first in range(0, len(self), BATCH):
+            yield from map(self.codec.decode, as_integers(self.keys[first : first + BATCH]))
 
-    def __getitem__(self, index: int) -> int:
-        return self.keys[index]
+    def __getitem__(self, index: int) -> State:
+        key = self.keys[index]
+        return self.codec.decode(int(key) if key.ndim == 0 else int.from_bytes(key, "little"))
 
     def find(self, state: State) -> int | None:
-        if (key := as_key(state)) is None:
+        if (key := self.codec.find(state)) is None:
             return None
         if self._slots is None:
             self._slots = _index(self.keys, len(self), Workers(len(self)))
-        number = compiled(_find)(key, self._slots, np.asarray(self.keys))
+        number = compiled(_find)(as_array([key], words_of(self.keys)), self._slots, self.keys)
         return None if number < 0 else number
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {"keys": super().__getstate__()["keys"]}
+    def __reduce__(self) -> tuple[Any, ...]:
+        return KeyedStates, (self.keys, self.codec)
 
 
 def _index(keys: Array, room: int, workers: Workers) -> Array:
@@ -112,19 +132,53 @@ def _index(keys: Array, room: int, workers: Workers) -> Array:
     return slots
 
 
+# An array of keys has one dimension or two. Numba compiles each kernel for either, and keeps only
+# the side of these tests that applies.
+
+
 @helper
-def _home(key: int, slots: Array) -> tuple[int, int]:
-    """Return the first slot of the key's bucket, and the tag that its slot carries."""
-    mixed = np.uint64(key) * MIXERS[0]
+def _stirred(keys: Array, item: int) -> int:
+    """Return a word whose high bits depend on all of a key."""
+    if keys.ndim == 1:
+        return np.uint64(keys[item]) * MIXERS[0]  # type: ignore[return-value]
+    mixed = np.uint64(0)
+    for word in range(keys.shape[1]):
+        mixed = (mixed ^ (mixed >> np.uint64(29)) ^ np.uint64(keys[item, word])) * MIXERS[0]
+    return mixed  # type: ignore[return-value]
+
+
+@helper
+def _same(keys: Array, item: int, others: Array, other: int) -> bool:
+    if keys.ndim == 1:
+        return keys[item] == others[other]
+    difference = 0
+    for word in range(keys.shape[1]):
+        difference |= keys[item, word] ^ others[other, word]
+    return difference == 0
+
+
+@helper
+def _copy(source: Array, item: int, target: Array, place: int) -> None:
+    if source.ndim == 1:
+        target[place] = source[item]
+    else:
+        for word in range(source.shape[1]):
+            target[place, word] = source[item, word]
+
+
+@helper
+def _home(keys: Array, item: int, slots: Array) -> tuple[int, int]:
+    """Return the first slot of a key's bucket, and the tag that its slot carries."""
+    mixed = _stirred(keys, item)
     mixed = (mixed ^ mixed >> np.uint64(32)) * MIXERS[1]
     high, low = np.int64(mixed >> np.uint64(32)), np.int64(mixed)
     return high * len(slots) >> 32 & -BUCKET, low & 2**32 - len(slots)  # type: ignore[return-value]
 
 
 @helper
-def _probe(key: int, slots: Array, keys: Array, first: int, stop: int) -> int:
-    """Return the key's number if it is from `first` up to `stop`, or else ~(a free slot)."""
-    bucket, tag = _home(key, slots)
+def _probe(wanted: Array, item: int, slots: Array, keys: Array, first: int, stop: int) -> int:
+    """Return a key's number if it is from `first` up to `stop`, or else ~(a free slot)."""
+    bucket, tag = _home(wanted, item, slots)
     mask = len(slots) - 1
     while True:
         free = matching(slots, bucket, -1, 0)
@@ -132,7 +186,7 @@ def _probe(key: int, slots: Array, keys: Array, first: int, stop: int) -> int:
         while tagged:
             lane = tagged.bit_length() - 1
             number = (slots[bucket + lane] & mask) - 1
-            if first <= number < stop and keys[number] == key:
+            if first <= number < stop and _same(keys, number, wanted, item):
                 return number
             tagged ^= 1 << lane
         if free:
@@ -140,21 +194,18 @@ def _probe(key: int, slots: Array, keys: Array, first: int, stop: int) -> int:
         bucket = bucket + BUCKET & mask
 
 
-def _find(key: int, slots: Array, keys: Array) -> int:
-    return _probe(key, slots, keys, 0, len(keys))
+def _find(wanted: Array, slots: Array, keys: Array) -> int:
+    return _probe(wanted, 0, slots, keys, 0, len(keys))
 
 
 def _drop_repeats(asked: Array, recent: Array, wanted: Array, places: Array) -> int:
     """Neighbouring states share successors, and finding those here saves trips to memory."""
     count = 0
     for item in range(len(asked)):
-        key = asked[item]
-        entry = (
-            np.int64(np.uint64(key) * MIXERS[0] >> np.uint64(64 - RECENT_BITS)) & len(recent) - 1
-        )
+        entry = np.int64(_stirred(asked, item) >> np.uint64(64 - RECENT_BITS)) & (len(recent) - 1)
         place = recent[entry] + 0
-        new = (wanted[place] != key) | (place == count)
-        wanted[count] = key
+        new = (not _same(wanted, place, asked, item)) | (place == count)
+        _copy(asked, item, wanted, count)
         places[item] = recent[entry] = place + new * (count - place)
         count += new
     return count
@@ -169,14 +220,15 @@ def _look_up(
     start its reads again. So these loops count where they would branch.
     """
     mask, last = len(slots) - 1, len(wanted) - 1
+    words = 1 if keys.ndim == 1 else keys.shape[1]
     for first in range(0, len(wanted), BATCH):
         count = 0
         for item in range(first, min(first + BATCH, len(wanted))):
-            prefetch(slots, _home(wanted[min(item + AHEAD, last)], slots)[0])
-            bucket, tag = _home(wanted[item], slots)
+            prefetch(slots, _home(wanted, min(item + AHEAD, last), slots)[0])
+            bucket, tag = _home(wanted, item, slots)
             free = matching(slots, bucket, -1, 0)
             tagged = matching(slots, bucket, ~mask, tag) & ~free
-            found[item] = -1 if free else _probe(wanted[item], slots, keys, 0, len(keys))
+            found[item] = -1 if free else _probe(wanted, item, slots, keys, 0, len(keys))
             while True:
                 lane = (tagged | 1).bit_length() - 1
                 number = slots[bucket + lane] - 1 & mask
@@ -186,10 +238,10 @@ def _look_up(
                 if not tagged:
                     break
         for suspect in suspects[:count]:
-            prefetch(keys, suspect & mask)
+            prefetch(keys, (suspect & mask) * words)
         for suspect in suspects[:count]:
             item, number = suspect >> 32, suspect & mask
-            found[item] += (keys[number] == wanted[item]) * (number - found[item])
+            found[item] += _same(keys, number, wanted, item) * (number - found[item])
     misses = 0
     for item in range(len(wanted)):
         missing[misses] = item
@@ -201,20 +253,21 @@ def _insert(
     wanted: Array, slots: Array, keys: Array, found: Array, missing: Array, seen: int, count: int
 ) -> int:
     for miss in range(len(missing)):
-        prefetch(slots, _home(wanted[missing[min(miss + AHEAD, len(missing) - 1)]], slots)[0])
-        key = wanted[missing[miss]]
-        number = _probe(key, slots, keys, seen, count)
+        prefetch(slots, _home(wanted, missing[min(miss + AHEAD, len(missing) - 1)], slots)[0])
+        item = missing[miss]
+        number = _probe(wanted, item, slots, keys, seen, count)
         if number < 0:
-            keys[count], slots[~number] = key, _home(key, slots)[1] | count + 1
+            slots[~number] = _home(wanted, item, slots)[1] | (count + 1)
+            _copy(wanted, item, keys, count)
             number, count = count, count + 1
-        found[missing[miss]] = number
+        found[item] = number
     return count
 
 
 def _place(start: int, stop: int, keys: Array, slots: Array) -> None:
     for number in range(start, stop):
-        prefetch(slots, _home(keys[min(number + AHEAD, stop - 1)], slots)[0])
-        bucket, tag = _home(keys[number], slots)
+        prefetch(slots, _home(keys, min(number + AHEAD, stop - 1), slots)[0])
+        bucket, tag = _home(keys, number, slots)
         while True:
             free = matching(slots, bucket, -1, 0)
             if not free:

@@ -3,36 +3,46 @@
 import inspect
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numba import types
 
+from retrograph.graphs.compilers.interface import Batch, Obstacle
 from retrograph.graphs.compilers.packed.compiler import StandIn, compile_function
 from retrograph.graphs.engine.arrays import Array
 from retrograph.graphs.engine.memory import require_memory
-from retrograph.graphs.errors import CompileError, RulesError
-from retrograph.graphs.game import Payoff, State, overrides
-from retrograph.graphs.rules import STUCK_PAYOFFS, Rules, require_integer
+from retrograph.graphs.errors import CompileError
+from retrograph.graphs.game import State, overrides
+from retrograph.graphs.rules import STUCK_PAYOFFS, Rules, as_key, require_integer
 
 EXACT = 2.0**53  # payoffs travel as floats, which tell integers apart only up to here
 LARGE_BATCH = 1 << 22  # successors, past which memory is checked first
 
 
-class Batch(NamedTuple):
-    """What the compiled rules say of some states."""
+class IntegerCodec:
+    """A state is its own key."""
 
-    states: Array
-    results: Array  # NaN where play goes on
-    turns: Array
-    degrees: Array
-    children: Array  # of each state in turn, as the graph stores them
+    words = 1
+
+    def encode(self, state: State) -> int:
+        require_integer(state)
+        return state
+
+    def find(self, state: State) -> int | None:
+        return as_key(state)
+
+    def decode(self, key: int) -> State:
+        return key
 
 
-class CompiledRules:
-    """Raises `CompileError` wherever the rules do not compile, or differ when they do."""
+class PackedRules:
+    """Raises `CompileError` if the rules do not compile."""
+
+    codec, in_order = IntegerCodec(), True
 
     def __init__(self, rules: Rules) -> None:
+        require_integer(rules.start)
         self.rules, self._game = rules, StandIn(rules.game)
         game: Any = self._game
         relative, symmetry = rules.relative, rules.symmetry
@@ -77,28 +87,18 @@ class CompiledRules:
             children = np.empty(room, np.int64)
             count = self._run(states, results, turns, degrees, children, 0)
             room *= 4
-        return Batch(states, results, turns, degrees, children[:count])
+        return Batch(states, results.view(np.int64), turns, degrees, children[:count])
 
-    def representatives(self, states: Array) -> Array:
-        """Replace states by those that the graph stores for them."""
-        sample = states[-1:].tolist()
-        self._run(*(np.empty(0, code) for code in "qdBi"), states, len(states))
-        if states[-1:].tolist() != list(map(self.rules.representative, sample)):
-            raise _disagreement(sample[0])
-        return states
+    def representatives(self, keys: Array) -> tuple[Array, Array]:
+        images = keys.copy()
+        self._run(*(np.empty(0, code) for code in "qdBi"), images, len(images))
+        return images, np.empty(0, np.int64)
 
-    def confirmed_result(self, batch: Batch, place: int) -> Payoff | None:
-        """Return a state's result, once the interpreter agrees with all that is said of it."""
-        state, degree = int(batch.states[place]), int(batch.degrees[place])
-        turn, result, moves = self.rules.examine(state)
-        if result is not None and EXACT <= abs(result) < np.inf:
-            raise CompileError("The rules do not compile: a payoff is beyond 2⁵³.")
-        first = int(batch.degrees[:place].sum()) if degree else 0
-        said = batch.turns[place], None if degree else float(batch.results[place])
-        children = [self.rules.representative(child) for _, child in moves]
-        if said != (turn, result) or batch.children[first : first + degree].tolist() != children:
-            raise _disagreement(state)
-        return result
+    def learn(self, declined: list[State], seconds: float) -> None:
+        pass
+
+    def obstacles(self) -> list[Obstacle]:
+        return []
 
     def roots(self, size: int) -> Iterator[Array]:
         """Yield the roots in arrays, from compiled code if `roots` is a generator that compiles."""
@@ -150,26 +150,7 @@ class CompiledRules:
             raise CompileError(f"Only when compiled, the rules raise {what}") from None
 
 
-def first_disagreement(rules: Rules, states: list[State]) -> tuple[State, RulesError] | None:
-    """Return the first state at which compiled rules differ from interpreted ones, and how."""
-    require_integer(rules.start)
-    compiled = CompiledRules(rules)
-    for state in states:
-        try:
-            compiled.confirmed_result(compiled.examine(as_keys([state]), 16), 0)
-        except CompileError as error:
-            return state, error
-    return None
-
-
 def as_keys(states: list[State]) -> Array:
     for state in states:
         require_integer(state)
     return np.array(states, np.int64)
-
-
-def _disagreement(state: int) -> CompileError:
-    return CompileError(
-        f"Compiled and interpreted rules disagree at state {state}. Compiled integers wrap at "
-        "64 bits: keep every state, and every step towards one, between −2⁶³ and 2⁶³."
-    )

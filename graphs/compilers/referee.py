@@ -1,0 +1,110 @@
+"""The interpreter's part in compiled rules: the states that they decline, and spot checks."""
+
+from collections.abc import Iterable
+from time import perf_counter
+
+import numpy as np
+
+from ..engine.arrays import Array
+from ..errors import CompileError, brief
+from ..game import Payoff, State
+from ..rules import Rules
+from .interface import DECLINED, Batch, CompiledRules
+from .keys import as_array, as_integers, padded, words_of
+
+
+class DisagreementError(CompileError):
+    """Compiled rules gave another answer than the interpreter at `state`."""
+
+    def __init__(self, message: str, state: State = None) -> None:
+        super().__init__(message)
+        self.state = state
+
+
+class Referee:
+    """Runs the user's own code, so it keeps to one thread."""
+
+    def __init__(self, rules: Rules, compiled: CompiledRules) -> None:
+        self.rules, self.compiled, self.codec = rules, compiled, compiled.codec
+        self.declined = 0  # states
+        self.seconds = 0.0  # that they took
+
+    def keys_of(self, states: Iterable[State]) -> Array:
+        keys = [self.codec.encode(state) for state in states]
+        return as_array(keys, self.codec.words)  # encoding may have added a word
+
+    def states_of(self, keys: Array) -> list[State]:
+        return [self.codec.decode(key) for key in as_integers(keys)]
+
+    def completed(self, batch: Batch) -> tuple[Batch, dict[int, Payoff]]:
+        """Interpret what was declined. Return the whole batch, and those results by place."""
+        began, rules = perf_counter(), self.rules
+        places = np.flatnonzero(batch.degrees == DECLINED)
+        batch.degrees[places] = 0
+        gaps = batch.degrees.cumsum()[places]
+        states, results, children = self.states_of(batch.keys[places]), {}, []
+        for place, state in zip(places.tolist(), states, strict=True):
+            batch.turns[place], result, moves = rules.examine(state)
+            batch.degrees[place] = len(moves)
+            children += [rules.representative(child) for _, child in moves]
+            if result is not None:
+                results[place] = result
+        extra = self.keys_of(children)
+        known = padded(batch.children, words_of(extra))
+        whole = np.insert(known, gaps.repeat(batch.degrees[places]), extra, axis=0)
+        self._account(states, began)
+        return batch._replace(children=whole), results
+
+    def completed_images(self, keys: Array, images: Array, declined: Array) -> Array:
+        """Return `images`, with the interpreter's representatives where they were declined."""
+        if len(declined):
+            began, states = perf_counter(), self.states_of(keys[declined])
+            found = self.keys_of(map(self.rules.representative, states))
+            images = padded(images, words_of(found))
+            images[declined] = found
+            self._account(states, began)
+        return images
+
+    def check(self, batch: Batch, place: int) -> Payoff | None:
+        """Return a state's result, once the interpreter agrees with all that is said of it."""
+        (state,) = self.states_of(batch.keys[place : place + 1])
+        turn, result, moves = self.rules.examine(state)
+        degree = batch.degrees[place]
+        first = batch.degrees[:place].clip(0).sum() if degree else 0
+        said = as_integers(batch.children[first : first + degree])
+        children = [self.codec.encode(self.rules.representative(child)) for _, child in moves]
+        if not self.compiled.in_order:
+            said, children = sorted(said), sorted(children)
+        if batch.turns[place] != turn or said != children:
+            raise disagreement(state)
+        return result
+
+    def check_image(self, keys: Array, images: Array, place: int) -> None:
+        (state,), (image,) = (self.states_of(some[place : place + 1]) for some in (keys, images))
+        if image != self.rules.representative(state):
+            raise disagreement(state)
+
+    def check_all(self, states: list[State]) -> int:
+        """Hold the compiled rules to the interpreter at these states; count those declined."""
+        batch = self.compiled.examine(self.keys_of(states), 16)
+        answered = np.flatnonzero(batch.degrees != DECLINED).tolist()
+        payoffs: dict[int, Payoff] = {}
+        for place in answered:
+            result = self.check(batch, place)
+            if result is not None and payoffs.setdefault(batch.results[place], result) != result:
+                raise disagreement(states[place])
+        return len(states) - len(answered)
+
+    def _account(self, states: list[State], began: float) -> None:
+        seconds = perf_counter() - began
+        self.declined += len(states)
+        self.seconds += seconds
+        self.compiled.learn(states, seconds)
+
+
+def disagreement(state: State) -> DisagreementError:
+    return DisagreementError(
+        f"Compiled and interpreted rules disagree at state {brief(state)}. Let the rules depend "
+        "on the state alone, and not on chance, earlier calls or the order of a set.",
+        state,
+    )
