@@ -21,6 +21,7 @@ PASSING, PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING = range(1, 8)  # PASSING may be
 LETTERS, FIGURES = ".PPNBRQK", (".♙♙♘♗♖♕♔", ".♟♟♞♝♜♛♚")
 MAN = 1023
 SLOTS = sum(1 << shift for shift in range(0, 60, 10))
+BITS = [1 << square for square in range(63)] + [-1 << 63]  # h8 is the sign, to fit in 64 bits
 WAYS = [(1, 1), (-1, 1), (-1, -1), (1, -1), (0, 1), (0, -1), (1, 0), (-1, 0)]
 WAYS += [(1, 2), (2, 1), (2, -1), (1, -2), (-1, -2), (-2, -1), (-2, 1), (-1, 2)]
 KIND_WAYS = {KNIGHT: range(8, 16), BISHOP: range(4), ROOK: range(4, 8), QUEEN: range(8)}
@@ -114,7 +115,7 @@ class Chess(Game):
                 square = squares >> 6 * i & 63
                 if taken >> square & 1 or (self.types[i] >> 1 == PAWN and not 8 <= square < 56):
                     break
-                men, taken = with_man(men, self.types[i] << 6 | square), taken | 1 << square
+                men, taken = with_man(men, self.types[i] << 6 | square), taken | BITS[square]
             else:
                 for mover in range(2):
                     if not self.in_check(men, taken, 1 - mover):
@@ -127,8 +128,8 @@ class Chess(Game):
         """Return the squares that are taken, and those that Black takes."""
         taken = black = 0
         while men:
-            taken |= 1 << (men & 63)
-            black |= (men >> 6 & 1) << (men & 63)
+            taken |= BITS[men & 63]
+            black |= BITS[men & 63] if men >> 6 & 1 else 0
             men >>= 10
         return taken, black
 
@@ -188,12 +189,12 @@ class Chess(Game):
                             others, target, mover
                         ):
                             least, most = PASSING, PASSING
-                    rest, left = others, taken ^ 1 << origin
+                    rest, left = others, taken ^ BITS[origin]
                     if victim >= 0:
-                        rest, left = without_square(others, victim), left ^ 1 << victim
+                        rest, left = without_square(others, victim), left ^ BITS[victim]
                     while most >= least:
                         after = with_man(rest, most << 7 | mover << 6 | target)
-                        if not self.in_check(after, left | 1 << target, mover):
+                        if not self.in_check(after, left | BITS[target], mover):
                             yield (
                                 (origin, target, most if most > kind else 0),
                                 after << 1 | 1 - mover,

@@ -1,1 +1,1 @@
-"""Rules on states that are 64-bit integers, compiled by Numba."""
+"""Rules on states that are 64-bit integers, compiled to machine code through LLVM."""

@@ -1,33 +1,46 @@
-"""A game's rules, compiled to work on many states at once, and held to the interpreter's word."""
+"""A game's rules as machine code that works on arrays of integer states."""
 
 import inspect
+from collections import Counter, deque
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property, partial
 from itertools import islice
-from typing import Any
 
 import numpy as np
-from numba import types
 
-from retrograph.graphs.compilers.interface import Batch, Obstacle
-from retrograph.graphs.compilers.packed.compiler import StandIn, compile_function
-from retrograph.graphs.engine.arrays import Array
-from retrograph.graphs.engine.memory import require_memory
-from retrograph.graphs.errors import CompileError
-from retrograph.graphs.game import State, overrides
-from retrograph.graphs.rules import STUCK_PAYOFFS, Rules, as_key, require_integer
+from ...engine.arrays import Array
+from ...engine.memory import require_memory
+from ...errors import CompileError, brief
+from ...game import State, overrides
+from ...rules import Rules, as_key, require_integer
+from ..interface import Batch, Obstacle
+from . import drivers
+from .emitter import EXPLAINING, Emitter
+from .kinds import Value, constant
+from .machine import Driver, Machine, last_obstacle, new_arena
+from .primitives import PRIMITIVES, buffer, place_of
+from .program import MOST_WORDS, Program, refusal
 
-EXACT = 2.0**53  # payoffs travel as floats, which tell integers apart only up to here
-LARGE_BATCH = 1 << 22  # successors, past which memory is checked first
+LARGE_BATCH = 1 << 22  # children, past which memory is checked first
+ARENA = 1 << 21  # words for the lists of one state
+EXPLAINED = 200  # declined states that are kept, to find the obstacles with
+CELLS = {  # of the arrays that each driver takes
+    drivers.examine: ("i64", "i64", "i8", "i32", "i64", "i64"),
+    drivers.represent: ("i64", "i64"),
+    drivers.fill_roots: ("i64", "i64"),
+}
 
 
 class IntegerCodec:
-    """A state is its own key."""
+    """A state is its own key. One of NumPy's integers is stored as the int that it equals."""
 
     words = 1
 
     def encode(self, state: State) -> int:
-        require_integer(state)
-        return state
+        key = int(state) if isinstance(state, np.integer) else state
+        require_integer(key)
+        return key
 
     def find(self, state: State) -> int | None:
         return as_key(state)
@@ -37,120 +50,105 @@ class IntegerCodec:
 
 
 class PackedRules:
-    """Raises `CompileError` if the rules do not compile."""
+    """Raises `CompileError` if the rules do not compile. It takes constants as they are now."""
 
     codec, in_order = IntegerCodec(), True
 
     def __init__(self, rules: Rules) -> None:
-        require_integer(rules.start)
-        self.rules, self._game = rules, StandIn(rules.game)
-        game: Any = self._game
-        relative, symmetry = rules.relative, rules.symmetry
-        stuck = float(STUCK_PAYOFFS.get(rules.game.stuck or "", np.nan))
+        if type(rules.start) is not int or as_key(rules.start) is None:
+            problem = f"the start is {brief(rules.start, 60)}. Pack states into 64-bit integers."
+            raise refusal(place_of(rules.game.start), problem)
+        self.rules, self._program = rules, Program(PRIMITIVES)
+        self._drivers: list[Driver] = [drivers.examine]
+        if rules.symmetry:
+            self._drivers.append(drivers.represent)
+        self._text = self._module(self._program, self._drivers)
+        self._machine = Machine(self._text, self._drivers)
+        self._declined: deque[int] = deque(maxlen=EXPLAINED)
 
-        def examine(states, results, turns, degrees, children, count):  # type: ignore[no-untyped-def]
-            for index in range(len(states)):
-                state, before = states[index], count
-                turn = 0 if relative else game.turn(state)
-                result = game.result(state)
-                if result is None:
-                    for _, child in game.moves(state):
-                        if count == len(children):
-                            return -1
-                        children[count] = child | 0  # | refuses what is not an integer
-                        count += 1
-                    payoff = stuck * (1 - 2 * turn) if count == before else np.nan
-                else:
-                    payoff = result
-                if turn >> 1 or (count == before and payoff != payoff):
-                    raise ValueError  # the interpreter will say what is wrong
-                results[index] = payoff + 0.0  # −0.0 has bits of its own
-                turns[index] = turn
-                degrees[index] = count - before
-            if symmetry:
-                for index in range(count):
-                    children[index] = game.canonical(children[index]) | 0
-            return count
-
-        signature = "int64(int64[::1], float64[::1], uint8[::1], int32[::1], int64[::1], int64)"
-        kinds = {"result": types.Optional(types.float64), "payoff": types.float64}
-        self._examine = compile_function(examine, signature, nogil=True, locals=kinds)
-
-    def examine(self, states: Array, branching: float) -> Batch:
-        """Apply the rules to states that are expected to have about `branching` moves each."""
-        results, turns = np.empty(len(states)), np.empty(len(states), np.uint8)
-        degrees = np.empty(len(states), np.int32)
-        room, count = int(len(states) * (2 * branching + 2)), -1
-        while count < 0:  # the children did not fit
-            if room > LARGE_BATCH:
-                require_memory(8 * room)
-            children = np.empty(room, np.int64)
-            count = self._run(states, results, turns, degrees, children, 0)
-            room *= 4
-        return Batch(states, results.view(np.int64), turns, degrees, children[:count])
+    def examine(self, keys: Array, branching: float) -> Batch:
+        return self._examine(self._machine, _arena_for(self._program), keys, branching)
 
     def representatives(self, keys: Array) -> tuple[Array, Array]:
-        images = keys.copy()
-        self._run(*(np.empty(0, code) for code in "qdBi"), images, len(images))
-        return images, np.empty(0, np.int64)
-
-    def learn(self, declined: list[State], seconds: float) -> None:
-        pass
-
-    def obstacles(self) -> list[Obstacle]:
-        return []
+        return self._represent(self._machine, _arena_for(self._program), keys)
 
     def roots(self, size: int) -> Iterator[Array]:
-        """Yield the roots in arrays, from compiled code if `roots` is a generator that compiles."""
+        """Yield the roots in arrays, from compiled code for as far as that goes."""
         if not overrides(self.rules.game, "roots"):
             return
-        expected, block = self.rules.roots(), np.empty(size, np.int64)
-        counts = self._compiled_roots(block)
-        if counts is None:
-            while roots := list(islice(expected, size)):
-                yield as_keys(roots)
+        done = 0
+        for block in self._compiled_roots(size):
+            if len(block):
+                yield block
+            if len(block) < size:
+                return
+            done += size
+        remaining = islice(self.rules.roots(), done, None)
+        while roots := list(islice(remaining, size)):
+            yield np.array([self.codec.encode(root) for root in roots], np.int64)
+
+    def learn(self, declined: list[State], seconds: float) -> None:
+        self._declined.extend(declined[:: 1 + len(declined) // EXPLAINED])
+
+    def obstacles(self) -> list[Obstacle]:
+        """Run the declined states again, on code that is slower for noting where it stops."""
+        numbers: Counter[int] = Counter()
+        for state in self._declined:
+            arena, keys = _arena_for(self._program), np.array([state], np.int64)
+            self._represent(self._explaining, arena, keys)
+            self._examine(self._explaining, arena, keys, 0)
+            numbers[last_obstacle(arena)] += 1
+        known = {number: found for found, number in self._program.obstacles.items() if found.line}
+        return [known[number] for number, _ in numbers.most_common() if number in known]
+
+    @cached_property
+    def _explaining(self) -> Machine:
+        return Machine(self._text.replace(EXPLAINING, ""), self._drivers)
+
+    def _module(self, program: Program, wanted: list[Driver]) -> str:
+        def arguments(cells: tuple[str, ...], out: Emitter) -> list[Value]:
+            return [constant(self.rules), *(buffer(out, *cell) for cell in enumerate(cells))]
+
+        return program.module({driver: partial(arguments, CELLS[driver]) for driver in wanted})
+
+    def _examine(self, machine: Machine, arena: Array, keys: Array, branching: float) -> Batch:
+        keys = np.ascontiguousarray(keys, np.int64)
+        columns = [keys, *(np.empty(len(keys), cell) for cell in (np.int64, np.uint8, np.int32))]
+        children, used = np.empty(0, np.int64), np.zeros(1, np.int64)
+        done, room = 0, int(len(keys) * (2 * branching + 2))
+        while done < len(keys):
+            if room > LARGE_BATCH:
+                require_memory(8 * room)
+            found, children = children[: used[0]], np.empty(room, np.int64)
+            children[: len(found)] = found
+            rest = (column[done:] for column in columns)
+            done += machine.run(drivers.examine, arena, *rest, children, used)
+            room *= 4
+        keys, results, turns, degrees = columns
+        return Batch(keys, results, turns, degrees, children[: used[0]])
+
+    def _represent(self, machine: Machine, arena: Array, keys: Array) -> tuple[Array, Array]:
+        if not self.rules.symmetry:
+            return keys, np.empty(0, np.int64)
+        images, declined = np.array(keys, np.int64), np.empty(len(keys), np.int64)
+        count = machine.run(drivers.represent, arena, images, declined)
+        return images, declined[:count]
+
+    def _compiled_roots(self, size: int) -> Iterator[Array]:
+        """Yield blocks, of which a short one is the last, until `roots` refuses or declines."""
+        if not inspect.isgeneratorfunction(self.rules.game.roots):
             return
-        try:
-            for number, count in enumerate(counts):
-                if not number and block[: min(count, 100)].tolist() != list(islice(expected, 100)):
-                    raise ValueError("roots() gives other states")
-                yield block[:count].copy()
-        except (ArithmeticError, LookupError, TypeError, ValueError) as error:
-            raise CompileError(f"The rules differ when compiled: {error}") from None
-
-    def _compiled_roots(self, block: Array) -> Iterator[int] | None:
-        game: Any = self._game
-
-        def fill(block):  # type: ignore[no-untyped-def]
-            count = 0
-            for root in game.roots():
-                block[count] = root | 0
-                count += 1
-                if count == len(block):
-                    yield count
-                    count = 0
-            yield count
-
-        if inspect.isgeneratorfunction(self.rules.game.roots):
-            try:
-                return compile_function(fill, "(int64[::1],)")(block)
-            except CompileError:
-                pass
-        return None
-
-    def _run(self, states: Array, *arguments: Any) -> int:
-        try:
-            return self._examine(states, *arguments)
-        except Exception as error:
-            # Let the interpreter raise the rules' own error. If it finds none, blame compiling.
-            for state in states.tolist():
-                for _, child in self.rules.examine(state)[2]:
-                    self.rules.representative(child)
-            what = f"{type(error).__name__}: {error}"
-            raise CompileError(f"Only when compiled, the rules raise {what}") from None
+        program, wanted = Program(PRIMITIVES), [drivers.fill_roots]
+        with suppress(CompileError):
+            machine = Machine(self._module(program, wanted), wanted)
+            arena, frame = _arena_for(program), np.zeros(1 + MOST_WORDS, np.int64)
+            while True:
+                block = np.empty(size, np.int64)
+                count = machine.run(drivers.fill_roots, arena, block, frame)
+                if count < 0:
+                    return
+                yield block[:count]
 
 
-def as_keys(states: list[State]) -> Array:
-    for state in states:
-        require_integer(state)
-    return np.array(states, np.int64)
+def _arena_for(program: Program) -> Array:
+    return new_arena(ARENA if program.sites else 0)

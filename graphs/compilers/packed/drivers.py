@@ -1,0 +1,109 @@
+"""The loops that apply a game's rules to arrays of states. They are compiled, never run.
+
+`rules` is a constant, so the tests of its attributes cost nothing.
+"""
+
+# mypy: ignore-errors
+
+from ...rules import MOST_MOVES, STUCK_PAYOFFS
+from ..interface import DECLINED
+from .primitives import (
+    PLAYING,
+    ask_each,
+    ask_integer,
+    ask_payoff,
+    attempt,
+    child_of,
+    next_integer,
+    payoff_bits,
+    read,
+    size,
+    write,
+)
+
+
+def examine(rules, keys, results, turns, degrees, children, used):
+    """Fill in a batch, and return the number of states done: fewer if `children` fills up.
+
+    The one item of `used` counts the children.
+    """
+    for index in range(size(keys)):
+        before = read(used, 0)
+        answer = attempt(_examine_state, rules, read(keys, index), children, used)
+        if answer is None:
+            is_cramped = read(used, 0) == size(children) < before + MOST_MOVES
+            write(used, 0, before)
+            if is_cramped:
+                return index
+            answer = 0, 0, DECLINED
+        result, turn, degree = answer
+        write(results, index, result)
+        write(turns, index, turn)
+        write(degrees, index, degree)
+    return size(keys)
+
+
+def _examine_state(rules, state, children, used):
+    result, turn = _standing(rules, state)
+    if turn >> 1:
+        raise ValueError
+    if result != PLAYING:
+        return result, turn, 0
+    first = read(used, 0)
+    ask_each(rules.game.moves, state, (_add_child, (children, used)))
+    end = read(used, 0)
+    if end - first >= MOST_MOVES:
+        raise ValueError
+    if end == first:
+        return payoff_bits(STUCK_PAYOFFS[rules.game.stuck] * (1 - 2 * turn)), turn, 0
+    if rules.symmetry:
+        for place in range(first, end):
+            write(children, place, _representative(rules, read(children, place)))
+    return result, turn, end - first
+
+
+def _add_child(arrays, pair):
+    children, used = arrays
+    count = read(used, 0)
+    if count >= size(children):
+        raise IndexError
+    write(children, count, child_of(pair))
+    write(used, 0, count + 1)
+
+
+def _representative(rules, state):
+    image = ask_integer(rules.game.canonical, state)
+    if image != state:
+        result, turn = _standing(rules, state)
+        image_result, image_turn = _standing(rules, image)
+        if result != image_result or turn != image_turn:
+            raise ValueError
+    return image
+
+
+def _standing(rules, state):
+    result = ask_payoff(rules.game.result, state)
+    return result, 0 if rules.relative else ask_integer(rules.game.turn, state)
+
+
+def represent(rules, keys, declined):
+    """Replace keys by their canonical forms. List the places of those declined, and count them."""
+    count = 0
+    for index in range(size(keys)):
+        image = attempt(_representative, rules, read(keys, index))
+        if image is None:
+            write(declined, count, index)
+            count += 1
+        else:
+            write(keys, index, image)
+    return count
+
+
+def fill_roots(rules, block, saved):
+    """Put the next roots in a block, and return their number."""
+    for index in range(size(block)):
+        root = next_integer(rules.game.roots, saved)
+        if root is None:
+            return index
+        write(block, index, root)
+    return size(block)
