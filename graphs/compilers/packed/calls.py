@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from .bytecode import SINK, SYMBOLS, Source
+from ..bytecode import SYMBOLS
 from .emitter import Emitter
 from .iterators import COLLECTIONS
 from .kinds import (
@@ -34,6 +34,7 @@ from .kinds import (
 )
 from .operations import BINARY, HANDLERS, WRITTEN_IN_PYTHON, Handler
 from .scalars import COMPARISONS
+from .source import SINK, Source
 
 PLAIN_TYPES = frozenset(
     {*NUMBER_TYPES, *COLLECTIONS, NoneType, str, bytes, tuple, list, range, slice, np.ndarray}

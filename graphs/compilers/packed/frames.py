@@ -10,8 +10,8 @@ from functools import partial
 from types import CodeType
 from typing import Any
 
+from ..bytecode import ENDS, NULL
 from . import calls, iterators, sequences
-from .bytecode import ENDS, NULL, SINK, Source
 from .emitter import Edge, Emitter, Place
 from .kinds import (
     NONE,
@@ -35,6 +35,7 @@ from .kinds import (
     options_of,
     record,
 )
+from .source import SINK, Source
 from .tables import as_table
 
 SPENT = Value(Constant(object()))  # in a variable whose iterator has been taken
@@ -104,6 +105,9 @@ class Frame:
 
     def capture(self, name: str) -> None:
         self.stack.append(_shared(self.variables[name]))
+
+    def make_cell(self, _: str) -> None:
+        """Closures copy their variables, so there are no cells."""
 
     def set_aside(self, name: str) -> None:
         self.stack.append(self.variables[name])

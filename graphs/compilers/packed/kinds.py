@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from .bytecode import Source
+from .source import Source
 
 Word: TypeAlias = str  # an LLVM register such as "%r7", or a literal such as "-1"
 

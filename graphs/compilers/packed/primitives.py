@@ -10,7 +10,6 @@ from functools import partial, reduce
 from typing import Any
 
 from . import scalars, sequences
-from .bytecode import SINK
 from .emitter import NOWHERE, DeadEnd, Emitter, Give, Place
 from .iterators import advance
 from .kinds import (
@@ -31,6 +30,7 @@ from .kinds import (
     record,
     type_of,
 )
+from .source import SINK
 from .tables import as_table
 
 PLAYING = -1  # in place of a payoff; as a float it would be a NaN

@@ -17,7 +17,6 @@ from typing import Any, NamedTuple
 from ...errors import CompileError
 from ..interface import Obstacle
 from . import calls
-from .bytecode import Source
 from .emitter import NOWHERE, DeadEnd, Edge, Emitter, Place
 from .frames import Frame
 from .kinds import (
@@ -34,6 +33,7 @@ from .kinds import (
     known,
 )
 from .operations import Handler
+from .source import Source
 from .tables import Bytes
 
 MOST_WORDS = 400  # in a frame
