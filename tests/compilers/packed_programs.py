@@ -3,10 +3,12 @@
 For a long run: python tests/compilers/packed_programs.py FIRST_SEED LAST_SEED
 """
 
+import math
 import random
 import sys
 import warnings
-from collections import Counter
+from collections import Counter, namedtuple
+from enum import IntEnum
 
 import numpy as np
 
@@ -36,12 +38,19 @@ FLOATS = {
     "double": np.array([0.5, 0.1, -0.0, np.inf, np.nan, 2**53]),
     "blend": [0.5, 2**53 + 1, 3, -1.5, 1e300, True],
 }
-GRIDS = {"ragged": [[1, 2, 3], [], [4], [5, -6]], "grid": np.arange(12).reshape(4, 3)}
+OTHERS = {
+    "ragged": [[1, 2, 3], [], [4], [5, -6]],
+    "grid": np.arange(12).reshape(4, 3),
+    "columns": np.asfortranarray(np.arange(6, dtype=np.int16).reshape(2, 3) - 2),
+    "names": {0: 5, 1: -1, 3: 2**40, (1, 2): 7},
+    "Pair": namedtuple("Pair", "left right"),
+    "Side": IntEnum("Side", {"LEFT": 0, "RIGHT": 1, "FAR": 200}),
+}
 
 
 def game_from(source, **names):
     """Return a relative game with these methods, made with no file behind it."""
-    names = {"rg": rg, "np": np, **names}
+    names = {"rg": rg, "np": np, "math": math, **names}
     head = "class Made(rg.Game):\n relative, stuck = True, 'loss'\n def start(self): return 0\n"
     exec(head + "".join(f" {line}\n" for line in source.splitlines()), names)
     return names["Made"]()
@@ -128,6 +137,11 @@ class Writer:
             *("len(ragged[‹name› & 3])", "sum(‹items›)", "max(‹list› + [0])", "len(‹list›)"),
             *("(‹list› + [1, 2])[‹small› - 2]", "‹list›.count(‹small›)", "p[‹name› & 1]"),
             *("range(‹small›, 40, 3)[‹small›]", "(lambda v: v ‹operator› ‹name›)(‹number›)"),
+            *("(‹number› & 2**64 - 1)", "math.gcd(‹number›, 360)", "math.isqrt(abs(‹number›))"),
+            *("round(‹real›)", "math.floor(‹real›)", "math.ceil(‹real›)", "(‹real› // 2 > 1)"),
+            *("names.get(‹small›, 4)", "len({‹name› & 3, ‹small›, 1})", "Pair(s, ‹number›).right"),
+            *("(‹number› ‹operator› Side.RIGHT)", "(Side.FAR ‹operator› ‹number›)"),
+            *("next((v for v in ‹items› if v > 1), ‹name›)", "max({0, *‹list›})"),
             *(f"self.{name}(‹number›)" for name in self.helpers * 2),
         )
 
@@ -136,6 +150,9 @@ class Writer:
             *("‹floats›[‹small›]", "(‹number› / ‹number›)", "float(‹number›)", "(‹name› * 0.5)"),
             *("(‹floats›[‹small›] + ‹number›)", "(‹number› * ‹floats›[‹small›])"),
             *("(‹number› if ‹test› else 2.5)", "abs(-‹name› / 4)", "min(‹number›, 1.5)"),
+            *("(‹floats›[‹small›] % ‹number›)", "(‹name› // 0.3)", "(‹name› % -0.7)"),
+            *("math.sqrt(‹number›)", "math.log(‹name›, 3)", "math.tanh(‹name› / 9)"),
+            *("(‹name› ** 0.7)", "(single[‹small›] / 0.3)", "sum([‹name› / 3, 0.1, 1e9, 0.7])"),
         )
 
     def test(self):
@@ -148,7 +165,7 @@ class Writer:
             *("(‹number› in ‹list›)", "(‹number› not in (1, 2, ‹name›))", "(‹name› in {1, 5, 9})"),
             *("(‹name› in range(‹small›, 30, 4))", "any(‹items›)", "all(‹items›)"),
             *("(p ‹comparison› (‹name›, ‹name›))", "(‹list› ‹comparison› ‹list›)"),
-            "(‹test› is True)",
+            *("(‹test› is True)", "(‹name› < 2**64)", "(p in names)", "(‹name› in set(‹list›))"),
         )
 
     def list(self):
@@ -157,6 +174,12 @@ class Writer:
         return self.one_of(
             *("xs", "ys", "[‹number›, ‹number›]", "list(‹items›)", "(‹list› + ‹list›)"),
             *("sorted(‹items›)", "‹list›[‹small›:]", "‹list›[:‹small›]", "([‹name›] * ‹small›)"),
+            *("‹list›[‹small›:‹small›:-1]", "‹list›[::‹small› or -2]", "list(long[‹small›:-3])"),
+            *(
+                "sorted(‹list›, key=lambda v: v % 3)",
+                "sorted(set(‹list›))",
+                "[*{v: 1 for v in xs}]",
+            ),
             *("[v ‹operator› ‹number› for v in ‹items› if v != ‹name›]", "ragged[‹name› & 3][:]"),
         )
 
@@ -167,31 +190,26 @@ class Writer:
             *("(u - v for u, v in zip(‹list›, ‹table›))", "(i * v for i, v in enumerate(‹list›))"),
         )
 
+    def simple(self, *extra):
+        return self.one_of(
+            *["‹variable› = ‹number›"] * 3,
+            *("‹variable› ‹operator›= ‹number›", "a, b = b, ‹number›", "p = ‹number›, a"),
+            *("b, c = p", "xs = ‹list›", "ys = xs", "xs.append(‹number›)", "ys += ‹list›[:2]"),
+            *("if xs: xs[‹name› % len(xs)] = ‹number›", "if ys: a = ys.pop()", "xs.reverse()"),
+            *("ys.insert(‹small›, ‹name›)", "if a in xs: xs.remove(a)", "xs.sort(reverse=s > 9)"),
+            *("xs[‹small›:‹small›] = ‹list›", "del ys[‹small›:]", "if xs: del xs[-1]"),
+            *("if (c := ‹number›): a = c", "if ‹test›: late = ‹number›", "if s % 7 == 0: b = late"),
+            *("assert s != ‹literal›, f'{s}'", *extra, *extra),
+        )
+
     def block(self, nesting, *extra):
         """Return some statements. `extra` are the forms that only this place allows."""
         lines = []
         for _ in range(self.random.randint(1, 3)):
             if nesting < 2 and self.random.random() < 0.35:
                 lines += self.compound(nesting, extra)
-                continue
-            simple = self.one_of(
-                *["‹variable› = ‹number›"] * 3,
-                *("‹variable› ‹operator›= ‹number›", "a, b = b, ‹number›", "p = ‹number›, a"),
-                *("b, c = p", "xs = ‹list›", "ys = xs", "xs.append(‹number›)", "ys += ‹list›[:2]"),
-                *("if xs: xs[‹name› % len(xs)] = ‹number›", "if ys: a = ys.pop()", "xs.reverse()"),
-                *(
-                    "ys.insert(‹small›, ‹name›)",
-                    "if a in xs: xs.remove(a)",
-                    "xs.sort(reverse=s > 9)",
-                ),
-                *(
-                    "if (c := ‹number›): a = c",
-                    "if ‹test›: late = ‹number›",
-                    "if s % 7 == 0: b = late",
-                ),
-                *("assert s != ‹literal›, f'{s}'", *extra, *extra),
-            )
-            lines.append(simple)
+            else:
+                lines.append(self.simple(*extra))
         return lines
 
     def compound(self, nesting, extra):
@@ -226,23 +244,126 @@ class Writer:
         return "\n".join(lines + self.method("moves", "yield a, ‹number›", last))
 
 
-def try_programs(seeds):
+class ArrayWriter(Writer):
+    """Writes rules on NumPy's arrays: u and v are vectors of six, and g has two rows of three."""
+
+    def dtype(self):
+        return "np." + self.random.choice([*DTYPES, "float32", "float64", *["int64"] * 6])
+
+    def scalar(self):
+        return self.one_of("‹small›", "‹small›", "‹table›[‹small›]", "(‹name› % 7 / 2)", "‹name›")
+
+    def small(self):
+        return self.one_of("(‹name› % 6)", "(‹name› & 3)", "(‹name› % 5 - 1)", "2")
+
+    def reduction(self):
+        return self.random.choice(["sum", "min", "max", "argmin", "argmax", "any", "all", "mean"])
+
+    def ufunc(self):
+        names = (
+            "add subtract multiply minimum maximum floor_divide remainder logical_or less divide"
+        )
+        return "np." + self.random.choice(names.split())
+
+    def number(self):
+        if self.depth > 2:
+            return self.one_of("‹name›", "u[‹small›]")
+        return self.one_of(
+            *("‹vector›[‹small›]", "‹matrix›[‹name› & 1, -1]", "int(‹array›.‹reduction›())"),
+            *("int(4 * np.‹reduction›(‹array›))", "np.count_nonzero(‹array›)", "‹array›.size"),
+            *("int(np.dot(‹vector›, ‹vector›))", "int(np.trace(‹matrix›))", "len(‹array›)"),
+            *("int(‹ufunc›(‹scalar›, ‹scalar›))", "int(np.sign(‹scalar›))", "(‹small› in ‹array›)"),
+            *("int(9 * np.sqrt(np.abs(‹scalar›)))", "int(np.log2(1 << s % 63))", "sum(‹vector›)"),
+            *("int(~‹dtype›(‹small›) >> 3)", "int(huge[‹small›] ‹operator› huge[‹small›] >> 2)"),
+            *("int(np.rint(‹scalar›))", "(huge[‹small›] ‹comparison› ‹scalar›)", "‹name›"),
+            *("(huge[‹small›] << ‹name› % 66).bit_count()", "np.array_equal(‹array›, ‹vector›)"),
+        )
+
+    def vector(self):
+        if self.depth > 2:
+            return self.one_of("u", "v", "u", "v", "signed", "uint8")
+        return self.one_of(
+            *("u", "v", "(‹vector› ‹operator› ‹vector›)", "(‹scalar› ‹operator› ‹vector›)"),
+            *("(‹vector› ‹comparison› ‹scalar›)", "‹ufunc›(‹vector›, ‹scalar›)", "(~‹vector›)"),
+            *("‹vector›[::-1]", "‹vector›.copy()", "‹vector›.astype(‹dtype›)", "abs(-‹vector›)"),
+            *("‹matrix›.ravel()", "‹matrix›.T.flatten()", "np.rot90(‹matrix›, s).ravel()"),
+            *(
+                "np.where(‹vector›, ‹scalar›, ‹vector›)",
+                "np.roll(‹vector›, s)",
+                "np.sort(‹vector›)",
+            ),
+            *("np.cumsum(‹vector›)", "np.full(6, ‹scalar›)", "np.zeros_like(‹vector›)"),
+            *("‹vector›[u.astype(int) % 6]", "np.clip(‹vector›, 1, ‹scalar›)", "(‹vector› ** 2)"),
+            *("np.arange(s % 4, s % 4 + 6)", "(‹vector› << ‹small›)", "np.asarray(‹vector›)"),
+            *("np.array([w + ‹name› for w in ‹vector›.tolist()], ‹dtype›)", "(‹vector› + [1])"),
+        )
+
+    def matrix(self):
+        if self.depth > 2:
+            return self.one_of("g", "g", "columns")
+        return self.one_of(
+            *("g", "‹vector›.reshape(2, 3)", "‹vector›.reshape((-1, 2)).T", "np.fliplr(‹matrix›)"),
+            *(
+                "(‹matrix› ‹operator› ‹vector›[:3])",
+                "(‹matrix› * ‹matrix›[:, :1])",
+                "‹matrix›.copy()",
+            ),
+            *("np.array([(a, 1, 2), (3, 4, s % 5)])", "‹matrix›[[1, 0]]", "np.copy(‹matrix›)"),
+            *("np.ones((2, 3), ‹dtype›)", "np.flip(‹matrix›, s & 1)", "np.full_like(‹matrix›, 3)"),
+        )
+
+    def array(self):
+        return self.one_of(
+            *("‹vector›", "‹matrix›", "‹vector›[‹small›:]", "‹vector›[:‹small›:-2]", "u[u > 2]"),
+            *("‹matrix›[:, s % 3]", "‹matrix›.‹reduction›(axis=s & 1)", "np.diag(‹matrix›)"),
+            *(
+                "np.nonzero(‹matrix›)[s & 1]",
+                "np.unique(‹matrix›)",
+                "np.append(‹vector›, ‹scalar›)",
+            ),
+            *("np.concatenate((‹vector›, ‹vector›))", "‹matrix›[‹matrix› != 1]"),
+        )
+
+    def test(self):
+        return self.one_of("(‹number› ‹comparison› ‹small›)", "(s % 3)")
+
+    def items(self):
+        return self.one_of("range(‹small›)", "np.flatnonzero(‹array›)")
+
+    def simple(self, *extra):
+        return self.one_of(
+            *("‹variable› = ‹number›", "u = ‹vector›.copy()", "v = u[::-1]", "v = g.ravel()"),
+            *("g = ‹matrix›.copy()", "g = u.copy().reshape(2, 3)", "u[‹small›] = ‹scalar›"),
+            *("v[‹small›:] = ‹scalar›", "u[1:] = v[:-1]", "u ‹operator›= ‹scalar›", "v += u"),
+            *("g[s & 1] = ‹vector›[3:]", "g[:, -1] *= 2", "u[‹vector› > 1] = 4", "u[[0, 2]] += 1"),
+            *("g[g > 1] -= 1", "v.fill(‹scalar›)", "u.sort()", "g.T.ravel()[1] = 9", *extra),
+            *("if s & 1: (g.T + 1).ravel()[1] = 9", "xs += [int(w) for w in ‹array›.flatten()]"),
+        )
+
+    def method(self, name, extra, last):
+        head, *body = super().method(name, extra, last.replace("*ys", "*u, *v, *g.flatten()"))
+        arrays = self.one_of(" u, v = np.arange(6, dtype=‹dtype›), s % np.arange(2, 8)")
+        return [head, arrays.replace("dtype=np.bool", "dtype=int"), " g = v.reshape(2, 3)", *body]
+
+
+def try_programs(writer, seeds):
     """Return how many programs compiled or were refused, and states were answered or declined."""
     tally = Counter()
     for seed in seeds:
-        source = Writer(seed).rules()
-        with warnings.catch_warnings(action="ignore"):
-            game = game_from(source, **TABLES, **FLOATS, **GRIDS)
+        source = writer(seed).rules()
         try:
-            declined = len(declined_states(game, STATES))
+            with warnings.catch_warnings(action="ignore"):
+                game = game_from(source, **TABLES, **FLOATS, **OTHERS)
+                declined = len(declined_states(game, STATES))
             tally.update(compiled=1, answered=len(STATES) - declined, declined=declined)
         except rg.CompileError:
             tally.update(refused=1)
         except Exception as error:
-            error.add_note(f"Seed {seed}:\n{source}")
+            error.add_note(f"Seed {seed} of {writer.__name__}:\n{source}")
             raise
     return tally
 
 
 if __name__ == "__main__":
-    print(dict(try_programs(range(int(sys.argv[1]), int(sys.argv[2])))))
+    for writer in Writer, ArrayWriter:
+        print(writer.__name__, dict(try_programs(writer, range(*map(int, sys.argv[1:])))))

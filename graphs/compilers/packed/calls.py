@@ -12,49 +12,54 @@ from typing import Any
 import numpy as np
 
 from ..bytecode import SYMBOLS
-from .emitter import Emitter
+from . import jitted, ufuncs
+from .emitter import Emitter, Handler
 from .iterators import COLLECTIONS
 from .kinds import (
     NONE,
     NUMBER_TYPES,
     UNBOUND,
     Constant,
-    Number,
     Record,
     Unsupported,
     Value,
     constant,
     describe,
     frame_of,
-    integer,
+    is_array,
+    is_named_tuple,
     is_record,
     known,
+    options_of,
     record,
     type_of,
 )
-from .operations import BINARY, HANDLERS, WRITTEN_IN_PYTHON, Handler
-from .scalars import COMPARISONS
+from .lookalikes import plain_operands
+from .operations import BINARY, HANDLERS, WRITTEN_IN_PYTHON
+from .scalars import COMPARISONS, OVERFLOW
 from .source import SINK, Source
 
 PLAIN_TYPES = frozenset(
-    {*NUMBER_TYPES, *COLLECTIONS, NoneType, str, bytes, tuple, list, range, slice, np.ndarray}
+    {*NUMBER_TYPES, *COLLECTIONS, NoneType, str, bytes, tuple, list, range, slice, np.ndarray, type}
 )
+CALLABLES = FunctionType, BuiltinFunctionType, MethodDescriptorType, type, np.ufunc, type(np.sum)
 PURE = frozenset(  # given constants of plain types, these are applied at once, by Python
     {
         *BINARY,
         *COMPARISONS,
         *NUMBER_TYPES,
         *(operator.pos, operator.neg, operator.invert, operator.getitem, operator.contains),
-        *(abs, all, any, chr, divmod, len, max, min, ord, pow, round, sum, tuple),
+        *(abs, all, any, chr, divmod, len, max, min, ord, pow, round, sum, tuple, np.iinfo),
         *(int.bit_count, int.bit_length, dict.get, dict.items, dict.keys, dict.values),
         *(member for member in vars(math).values() if isinstance(member, BuiltinFunctionType)),
     }
 )
 LARGEST_EXPONENT = 10_000  # of a power or a shift that is worked out while compiling
-REMEDY = "Keep to numbers, tuples, lists and tables of them, or to states that are not integers."
+REMEDY = "Write it with loops over numbers, lists or arrays, or work it out in __init__."
 PHRASES = {
     operator.getitem: "indexing {} by {}",
     operator.setitem: "changing {}",
+    operator.delitem: "changing {}",
     list.append: "changing {}",
     operator.contains: "searching {} for {}",
     operator.is_: "{} `is` {}",
@@ -73,14 +78,20 @@ def attribute(out: Emitter, owner: Value, name: str) -> Value:
     owner_type = type_of(owner.kind)
     if is_record(owner, range) and name in ("start", "stop", "step"):
         return owner.parts[("start", "stop", "step").index(name)]
-    counts_bits = name in ("bit_count", "bit_length") and hasattr(owner_type, name)
-    if counts_bits and isinstance(owner.kind, Number):  # bools and NumPy's count as ints do
-        owner, owner_type = integer(owner.word), int
+    if is_array(owner.kind) and (found := ufuncs.attribute(out, owner, name)):
+        return found
     if owner == NONE:
         raise out.dead_end()
-    method = getattr(owner_type, name, None)
-    if owner_type in PLAIN_TYPES and isinstance(method, MethodDescriptorType):
-        return record(MethodType, [constant(method), owner])
+    member = inspect.getattr_static(owner_type, name, None)
+    if owner_type in PLAIN_TYPES - {type} and isinstance(member, MethodDescriptorType):
+        return record(MethodType, [constant(member), owner])
+    if is_named_tuple(owner_type):
+        if name in (fields := inspect.getattr_static(owner_type, "_fields")):
+            return owner.parts[fields.index(name)]
+        if isinstance(member, property):
+            return call(out, constant(member.fget), [owner], {})
+        if isinstance(member, FunctionType):
+            return record(MethodType, [constant(member), owner])
     if isinstance(owner.kind, Constant):
         return out.program.evaluate(out, getattr, owner, constant(name))
     raise Unsupported(f".{name} of {describe(owner.kind)} is not compiled. {REMEDY}")
@@ -100,8 +111,18 @@ def _call(
         case Constant(MethodType() as bound):
             arguments = [constant(bound.__self__), *arguments]
             return _call(out, constant(bound.__func__), arguments, keywords)
-        case Constant(FunctionType() | BuiltinFunctionType() | MethodDescriptorType() | type()):
-            return _call_constant(out, function.kind.value, arguments, keywords)
+        case Constant(type() as found) if is_named_tuple(found):
+            new = found.__new__
+            assert isinstance(new, FunctionType)
+            source = out.program.source(new.__code__, new.__globals__)
+            variables = _bind(source, [function, *arguments], keywords, _defaults(new))
+            return record(found, [variables[name] for name in new.__code__.co_varnames[1:]])
+        case Constant(thing) if isinstance(thing, CALLABLES):
+            return _call_constant(out, thing, arguments, keywords)
+        case Constant(thing) if jitted.is_jitted(thing):
+            return out.cases(
+                partial(jitted.call, out, thing, tuple(keywords)), *arguments, *keywords.values()
+            )
         case Constant(None):
             raise out.dead_end()
     raise Unsupported(f"calling {describe(function.kind)} is not compiled. Use a plain function.")
@@ -110,16 +131,19 @@ def _call(
 def _call_constant(
     out: Emitter, function: Any, arguments: Sequence[Value], keywords: Mapping[str, Value]
 ) -> Value:
-    owner_type = type_of(arguments[0].kind) if arguments else None
-    if isinstance(function, MethodDescriptorType) and owner_type is not function.__objclass__:
-        raise _refusal(function, arguments)
-    handler = function if function in out.program.primitives else HANDLERS.get(function)
+    if isinstance(function, MethodDescriptorType):
+        owners = options_of(arguments[0].kind) if arguments else [NONE.kind]
+        types = set(map(type_of, owners))
+        if not all(
+            found in PLAIN_TYPES and issubclass(found, function.__objclass__) for found in types
+        ):
+            raise _refusal(function, arguments)
+    if not keywords and (function in HANDLERS or hasattr(function, "is_primitive")):
+        return out.cases(partial(_handle, out, function), *arguments)
     if not keywords and (answer := _fold(out, function, arguments)):
         return answer
-    if handler and not keywords:
-        return out.cases(partial(_handle, out, function, handler), *arguments)
     function = WRITTEN_IN_PYTHON.get(function, function)
-    if not isinstance(function, FunctionType):
+    if not isinstance(function, FunctionType) or str(function.__module__).startswith("numpy"):
         raise _refusal(function, [*arguments, *keywords.values()])
     source = out.program.source(function.__code__, function.__globals__)
     variables = _bind(source, arguments, keywords, _defaults(function))
@@ -142,18 +166,27 @@ def _fold(out: Emitter, function: Callable[..., Any], arguments: Sequence[Value]
         return None
     answer = out.program.evaluate(out, function, *arguments)
     makes_copy = function in (operator.add, operator.mul) or slice in map(type, things)
-    return None if makes_copy and type_of(answer.kind) is list else answer  # it may be changed
+    found = type_of(answer.kind)
+    is_new = (
+        makes_copy if found is list else found is np.ndarray and function is not operator.getitem
+    )
+    return None if is_new else answer  # the rules may go on to change a new list or array
 
 
-def _handle(out: Emitter, function: Any, handler: Handler, *arguments: Value) -> Value:
+def _handle(out: Emitter, function: Any, *arguments: Value) -> Value:
     if answer := _fold(out, function, arguments):
         return answer
+    handler: Handler = HANDLERS.get(function, function)
     try:
         inspect.signature(handler).bind(out, *arguments)
     except TypeError:
         raise _refusal(function, arguments) from None
     if answer := handler(out, *arguments):
         return answer
+    if (plainer := plain_operands(arguments)) != list(arguments):
+        return _handle(out, function, *plainer)
+    if any(isinstance(one.kind, Constant) and type(one.kind.value) is int for one in arguments):
+        raise out.dead_end(OVERFLOW)
     if NONE in arguments[:2] and function not in (operator.setitem, list.append):
         raise out.dead_end()  # most likely a test has ruled None out
     raise _refusal(function, arguments)

@@ -1,21 +1,24 @@
 """Writes LLVM's text for a stretch of code: words, checks, branches, and their meeting again."""
 
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial, reduce
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
 
 from .kinds import (
     BOOL,
+    NONE,
     Either,
     Kind,
     Record,
+    Unsupported,
     Value,
     Word,
     constant,
     is_literal,
     join,
+    known,
     options_of,
     place_among,
 )
@@ -24,10 +27,15 @@ if TYPE_CHECKING:
     from .program import Program
 
 RAISES = "Python raises an error here, or might. Test for the case instead of catching it."
+FULL = "lists or arrays take too much memory. Build smaller ones, or build them in a helper."
 EXPLAINING = ";explaining "  # comments out the lines that record why a state is declined
 
 Flag: TypeAlias = str  # a register of one bit
 Give: TypeAlias = Callable[[Value], None]  # ends the current path with a value
+# Emits a built-in's code, given an emitter and values of which none is `Either`. It returns None,
+# having changed nothing, if it does not cover them.
+Handler: TypeAlias = Callable[..., Value | None]
+H = TypeVar("H", bound=Handler)
 
 
 class Place(NamedTuple):
@@ -107,6 +115,13 @@ class Emitter:
         for place, word in enumerate(value.words):
             self.do(f"store i64 {word}, {self.pointer(address, offset + 8 * place)}")
 
+    def allocate(self, size: Word | int) -> Word:
+        """Return the address of so many bytes in the arena: a multiple of 8."""
+        self.program.allocates = True
+        address = self.get(f"call i64 @allocate(i64* %arena, i64 {size})")
+        self.require(self.compute("icmp ne", address, 0), FULL)
+        return address
+
     def call(self, function: Callable[..., Any], *arguments: Value) -> Value:
         return self.program.call(self, constant(function), arguments)
 
@@ -125,6 +140,17 @@ class Emitter:
         self.do("unreachable")
         return DeadEnd()
 
+    @contextmanager
+    def path(self) -> Iterator[None]:
+        """Follow a path to its end. If it meets what is not compiled, it declines there."""
+        try:
+            yield
+        except DeadEnd:
+            pass
+        except Unsupported as problem:
+            self.program.unsupported.add(self.program.obstacle_number(self.place, str(problem)))
+            self.dead_end(str(problem))
+
     def fork(self, flag: Flag, yes: Callable[[], None], no: Callable[[], None]) -> None:
         """Follow two paths, which the actions must end."""
         blocks = self.new_block(), self.new_block()
@@ -140,8 +166,24 @@ class Emitter:
 
     def _follow(self, blocks: Iterable[Block], actions: Iterable[Callable[[], None]]) -> None:
         for self.block, action in zip(blocks, actions, strict=True):
-            with suppress(DeadEnd):
+            with self.path():
                 action()
+
+    def repeat(self, count: Word, body: Callable[[Word], None]) -> None:
+        """Run a body for each index below a count, and go on from the end of that loop."""
+        index, sources, head = self.program.register(), [("0", self.block)], self.new_block()
+        self.do(f"br label %{head.label}")
+        self.block = head
+
+        def once() -> None:
+            body(index)
+            sources.append((self.compute("add nsw", index, 1), self.block))
+            self.do(f"br label %{head.label}")
+
+        more = self.compute("icmp slt", index, count)
+        self.gather(lambda give: self.fork(more, once, partial(give, NONE)))
+        arms = ", ".join(f"[{word}, %{block.label}]" for word, block in sources)
+        head.lines.insert(0, f"{index} = phi i64 {arms}")
 
     def split(self, value: Value, action: Give) -> None:
         """Follow a path for each kind that a value may have."""
@@ -212,6 +254,19 @@ class Emitter:
             (yes if int(test) else no)()
         else:
             self.fork(self.compute("icmp ne", test, 0), yes, no)
+
+
+def primitive(handler: H) -> H:
+    """Mark a handler that compiled code calls by its own name, leaving out the emitter."""
+    handler.is_primitive = True  # type: ignore[attr-defined]
+    return handler
+
+
+@primitive
+def decline(out: Emitter, problem: Value) -> Value:
+    text = known(problem)
+    assert text
+    raise out.dead_end(text.value)
 
 
 def _options(value: Value) -> list[Value]:

@@ -5,6 +5,7 @@ an iterator is used once, and a variable is not assigned while a closure over it
 """
 
 import builtins
+import operator
 from collections.abc import Callable
 from functools import partial
 from types import CodeType
@@ -35,6 +36,7 @@ from .kinds import (
     options_of,
     record,
 )
+from .lookalikes import plain
 from .source import SINK, Source
 from .tables import as_table
 
@@ -127,8 +129,8 @@ class Frame:
 
     def delete(self, name: str) -> None:
         self.load(name)
-        self.variables[name] = UNBOUND
-        self.stack.pop()
+        self.stack[-1] = UNBOUND
+        self.store(name)
 
     def load_global(self, name: str) -> None:
         for namespace in self.source.namespace, vars(builtins):
@@ -170,10 +172,34 @@ class Frame:
         self.stack.append(built)
 
     def build_list(self, count: int) -> None:
-        built = sequences.new_list(self.out, List((self.out.place, self.source, self.step)))
+        built = self._new_list("items")
         for item in self._take(count):
             sequences.append(self.out, built, item)
         self.stack.append(built)
+
+    def build_set(self, count: int) -> None:
+        built = record(set, [self._new_list("keys")])
+        for item in self._take(count):
+            self.out.call(set.add, built, item)
+        self.stack.append(built)
+
+    def build_dict(self, count: int) -> None:
+        built = record(dict, [self._new_list("keys"), self._new_list("values")])
+        taken = self._take(2 * count)
+        for key, item in zip(taken[::2], taken[1::2], strict=True):
+            self.out.call(operator.setitem, built, key, item)
+        self.stack.append(built)
+
+    def build_const_key_map(self, count: int) -> None:
+        *items, keys = self._take(count + 1)
+        fixed = known(keys)
+        assert fixed
+        for key, item in zip(fixed.value, items, strict=True):
+            self.stack += constant(key), item
+        self.build_dict(count)
+
+    def _new_list(self, role: str) -> Value:
+        return sequences.new_list(self.out, List((self.out.place, self.source, self.step, role)))
 
     def build_string(self, count: int) -> None:
         self._take(count)
@@ -183,7 +209,7 @@ class Frame:
         def as_tuple(value: Value) -> Value:
             if value == NONE:
                 raise self.out.dead_end()
-            if not sequences.is_sequence(sequence := as_table(self.out, value)):
+            if not sequences.is_sequence(sequence := as_table(self.out, plain(value))):
                 raise Unsupported(f"unpacking {describe(value.kind)} is not compiled. Use a tuple.")
             return record(tuple, sequences.unpack(self.out, sequence, count))
 
@@ -218,13 +244,16 @@ class Frame:
         test = self.out.call(bool, self.stack.pop()).word
         self.out.branch(test, partial(self.jump, if_true), partial(self.jump, if_false))
 
-    def next(self, end: int) -> None:
+    def next(self, end: int, *left: Value) -> None:
         iterators.advance(
             self.out,
             self.out.call(iter, self.stack.pop()),
             lambda item, rest: self.jump(self.step + 1, rest, item),
-            partial(self.jump, end),
+            partial(self.jump, end, *left),
         )
+
+    def relay(self, end: int) -> None:
+        self.next(end, NONE)
 
     def pause(self, _: str) -> None:
         """Hand an item to the sink and go on, or return it with the frame to go on from."""
@@ -240,7 +269,9 @@ class Frame:
             self.jump(self.step + 1, NONE)
 
     def finish(self, _: None) -> None:
-        value = NONE if self.source.is_generator else self.stack.pop()
+        value = self.stack.pop()
+        if self.source.is_generator and value != NONE:
+            raise Unsupported("a generator's `return` has a value. Yield it instead.")
         self.returns.append(Edge(self.out.block, value))
 
     def fail(self, _: int) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from . import sequences
+from . import library, sequences
 from .emitter import Emitter
 from .kinds import (
     COUNTER,
@@ -10,6 +10,7 @@ from .kinds import (
     NONE,
     ZIP,
     Constant,
+    Unsupported,
     Value,
     integer,
     is_iterator,
@@ -31,6 +32,10 @@ def iterate(out: Emitter, iterable: Value) -> Value | None:
         return iterable
     if is_record(iterable, range):
         return record(COUNTER, iterable.parts)
+    if is_record(iterable, dict):
+        return out.call(library.keys_of, iterable)
+    if is_record(iterable, set):
+        raise Unsupported("the order of a set is not compiled. Loop over sorted() of it.")
     if isinstance(iterable.kind, Constant) and type(iterable.kind.value) in COLLECTIONS:
         iterable = out.program.evaluate(out, tuple, iterable)
     sequence = as_table(out, iterable)
@@ -61,7 +66,7 @@ def _count(out: Emitter, counter: Value, on_item: OnItem, on_end: Callable[[], N
     below, above = (out.compute(f"icmp {test}", number.word, stop.word) for test in ("slt", "sgt"))
 
     def go_on() -> None:
-        following = integer(checked(out, "add", number.word, step.word))
+        following = integer(checked(out, "sadd", number.word, step.word))
         on_item(number, record(COUNTER, [following, stop, step]))
 
     out.fork(out.get(f"select i1 {rising}, i1 {below}, i1 {above}"), go_on, on_end)

@@ -7,6 +7,7 @@ where an int meets a float or a bool, the value is `Either`, and keeps a tag tha
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from types import FunctionType
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -19,16 +20,23 @@ SMALLEST, LARGEST = -(2**63), 2**63 - 1
 LONGEST_TUPLE = 8  # a longer constant is read from memory
 MOST_STRINGS = 8  # that one value tells apart; with more it is just TEXT
 MOST_OPTIONS = 24
-NUMBER_TYPES = frozenset({bool, int, float, *(np.dtype(code).type for code in "?bBhHiIlLqQfd")})
+NUMBER_TYPES: frozenset[Any] = frozenset(
+    {bool, int, float, *(np.dtype(code).type for code in "?bBhHiIlLqQfd")}
+)
+HARMLESS = frozenset({"__new__", "__repr__", "__str__", "__getnewargs__", "__replace__"})
 
 
 class Unsupported(Exception):
-    """The rules do something that is not compiled. The text says what, and what to write."""
+    """A path does something that is not compiled. The text says what, and what to write."""
+
+
+class TooVaried(Exception):
+    """Kinds would widen past their limits, so no part of the rules is compiled."""
 
 
 @dataclass(frozen=True)
 class Number:
-    """A Python or NumPy scalar: an integer as an int64, a float as the bits of a double."""
+    """A Python or NumPy scalar: an integer in 64 bits, a float as the bits of a double."""
 
     type: Any
     width = 1
@@ -44,6 +52,11 @@ class Number:
     @property
     def is_integer(self) -> bool:
         return not (self.is_float or self.is_bool)
+
+    @property
+    def is_uint64(self) -> bool:
+        """Whether the top bit of the word is not a sign."""
+        return self.type in (np.uint64, np.ulonglong)
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +78,7 @@ class Constant:
 
 @dataclass(frozen=True)
 class Record:
-    """Several values side by side: a tuple, a range, an iterator, a closure, a paused frame."""
+    """Several values side by side: a tuple, a range, an array, an iterator, a paused frame."""
 
     name: Hashable
     parts: tuple["Kind", ...]
@@ -88,7 +101,7 @@ class Either:
 
 @dataclass(frozen=True)
 class Table:
-    """The address of a constant sequence. Rows lie in line, each with room for the longest."""
+    """The address of a constant list or tuple. Rows lie in line, each with room for the longest."""
 
     type: type
     item: "Kind | None"  # None if there are no items
@@ -102,7 +115,17 @@ class List:
     """The address of a list that the rules built. All from one site have one kind of item."""
 
     site: Hashable
+    type: "type" = list  # or tuple, for one whose length is not known
     width = 1
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Names the record of a NumPy array: its address, its sizes, and then its strides."""
+
+    number: Number
+    writable: bool = True
+    turned: bool = False  # NumPy may not hold it row by row
 
 
 @dataclass(frozen=True)
@@ -115,7 +138,7 @@ class Position:
 
 Kind: TypeAlias = Number | Constant | Record | Either | Table | List
 
-INT, BOOL, FLOAT = Number(int), Number(bool), Number(float)
+INT, BOOL, FLOAT, UINT64 = Number(int), Number(bool), Number(float), Number(np.uint64)
 TEXT = Record(str, ())  # some string, never built: enough for the name of a move
 ITERATORS = COUNTER, CURSOR, ZIP = "counter", "cursor", "zip"  # names of records
 
@@ -161,19 +184,39 @@ def frame_of(
 
 def constant(thing: Any) -> Value:
     """Return the value that stands for a Python object."""
-    if type(thing) in NUMBER_TYPES:
-        kind = Number(type(thing))
-        bits = int(np.float64(thing).view(np.int64) if kind.is_float else thing)
+    found: Any = type(thing)
+    if found in NUMBER_TYPES:
+        kind = Number(found)
+        if kind.is_float or kind.is_uint64:
+            bits = int((np.float64(thing) if kind.is_float else thing).view(np.int64))
+        else:
+            bits = int(thing)
         if SMALLEST <= bits <= LARGEST:
             return Value(kind, (str(bits),))
-    if type(thing) in (range, slice):
+    if found in (range, slice):
         bounds = [constant(bound) for bound in (thing.start, thing.stop, thing.step)]
-        if type(thing) is slice or all(bound.kind == INT for bound in bounds):
-            return record(slice if type(thing) is slice else range, bounds)
-    is_short = type(thing) is tuple and len(thing) <= LONGEST_TUPLE
+        if found is slice or all(bound.kind == INT for bound in bounds):
+            return record(found, bounds)
+    if is_named_tuple(found):
+        return record(found, map(constant, thing))
+    is_short = found is tuple and len(thing) <= LONGEST_TUPLE
     if is_short and not (thing and all(isinstance(item, tuple | list) for item in thing)):
         return record(tuple, map(constant, thing))
     return Value(Constant(thing))
+
+
+def is_named_tuple(found: type) -> bool:
+    return found.__bases__ == (tuple,) and hasattr(found, "_fields") and is_ordinary(found)
+
+
+def is_ordinary(found: type) -> bool:
+    """Return whether a class leaves every operator as it is in the standard library."""
+    return not any(
+        name.startswith("__") and name not in HARMLESS and isinstance(member, FunctionType)
+        for base in found.__mro__
+        if base.__module__ != "enum"
+        for name, member in vars(base).items()
+    )
 
 
 def is_literal(word: Word) -> bool:
@@ -186,8 +229,8 @@ def known(value: Value) -> Constant | None:
         case Constant() as kind:
             return kind
         case Number() as kind if is_literal(value.word):
-            bits = int(value.word)
-            number = kind.type(np.int64(bits).view(np.float64) if kind.is_float else bits)
+            bits = np.int64(value.word)
+            number = kind.type(bits.view(np.float64) if kind.is_float else bits)
             return Constant(number) if number == number else None  # a NaN's identity matters
         case Record(name) if name in (tuple, slice, range):
             items = [part.value for part in map(known, value.parts) if part]
@@ -198,6 +241,10 @@ def known(value: Value) -> Constant | None:
 
 def is_record(value: Value, name: Hashable) -> bool:
     return isinstance(value.kind, Record) and value.kind.name == name
+
+
+def is_array(kind: Kind) -> bool:
+    return isinstance(kind, Record) and isinstance(kind.name, Cells)
 
 
 def is_text(kind: Kind) -> bool:
@@ -252,19 +299,19 @@ def join(first: Kind, second: Kind) -> Kind:
     if len(texts) > (1 if TEXT in texts else MOST_STRINGS):
         options = [*(option for option in options if not is_text(option)), TEXT]
     if len(options) > MOST_OPTIONS:
-        raise Unsupported("a value here takes too many forms. Give it one type and one length.")
+        raise TooVaried("a value here takes too many forms. Give it one type and one length.")
     return Either(tuple(options)) if len(options) > 1 else options[0]
 
 
 def type_of(kind: Kind) -> type:
     """Return the class of a kind's values, or `object` for the compiler's own records."""
     match kind:
-        case Number(found) | Table(found) | Record(type() as found):
+        case Number(found) | Table(found) | List(_, found) | Record(type() as found):
             return found
         case Constant(thing):
             return type(thing)
-        case List():
-            return list
+        case Record(Cells()):
+            return np.ndarray
     return object
 
 
@@ -276,6 +323,7 @@ def describe(kind: Kind) -> str:
         return " or ".join(dict.fromkeys(map(describe, kind.options)))
     found = type_of(kind)
     name = "iterator or function" if found is object else found.__name__
-    if isinstance(kind, Constant | Table) and found in (list, np.ndarray):
+    name = name.removeprefix("nd")
+    if isinstance(kind, Constant | Table) and found in (list, set, dict, np.ndarray):
         name = f"constant {name}"
     return f"{'an' if name[0] in 'aeio' else 'a'} {name}"

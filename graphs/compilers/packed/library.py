@@ -3,30 +3,16 @@
 # mypy: ignore-errors
 # ruff: noqa: C416, SIM110
 
+import operator
+import sys
 
-def whole(number):
-    """Return an integer or a bool as it is. Anything else is refused."""
+from .emitter import decline
+from .library_math import summand
+from .sequences import KEY_TYPES, columns, resize, sealed
 
+COMPENSATES = sys.version_info >= (3, 12)  # whether `sum` makes up for the rounding of floats
 
-def shorten(items):
-    """Drop a list's last item."""
-
-
-def power(base, exponent):
-    if exponent < 0:
-        raise ValueError  # the answer is a float, or for NumPy an error
-    total = 1
-    while exponent:
-        if exponent & 1:
-            total *= base
-        exponent >>= 1
-        if exponent:
-            base *= base
-    return total
-
-
-def divide(left, right):
-    return left // right, left % right
+# Loops
 
 
 def lesser(first, second):
@@ -39,16 +25,18 @@ def greater(first, second):
 
 def best(choose, items):
     found, leader = False, None
-    for item in items:
+    for item in _members(items):
         found, leader = True, choose(leader, item) if found else item
     if not found:
         raise ValueError
     return leader
 
 
-def total(items, start=0, /):
+def total(items, /, start=0):
+    if isinstance(start, str):
+        raise TypeError
     for item in items:
-        start = whole(start) + whole(item)  # Python adds up floats in a way of its own
+        start = summand(start) + summand(item) if COMPENSATES else start + item
     return start
 
 
@@ -70,8 +58,27 @@ def numbered(iterable, start=0):
     return zip(range(start, 2**63 - 1), iterable)  # noqa: B905
 
 
+def first(iterator, *default):
+    for item in iterator:
+        return item
+    return default[0]
+
+
+def mapped(function, items, /):
+    return (function(item) for item in items)
+
+
+def filtered(test, items, /):
+    return (item for item in items if (item if test is None else test(item)))
+
+
 def backwards(items, /):
+    if isinstance(items, (set, frozenset, dict)):
+        decline("reversed() of a set or a dict is not compiled. Make a list of it.")
     return (items[index] for index in range(len(items) - 1, -1, -1))
+
+
+# Ranges, tuples and lists
 
 
 def range_length(numbers):
@@ -132,6 +139,10 @@ def as_list(items=(), /):
     return [item for item in items]
 
 
+def as_tuple(items=(), /):
+    return sealed(list(items))
+
+
 def extend(items, more, /):
     for item in more:
         items.append(item)
@@ -143,29 +154,50 @@ def extended(items, more):
 
 
 def concatenated(first, second):
-    return extended(list(first), second)
+    both = extended(list(first), second)
+    return both if isinstance(first, list) else sealed(both)
 
 
 def repeated(items, times):
     return [item for _ in range(times if items else 0) for item in items]
 
 
-def sliced(items, start, stop):
-    first = 0 if start is None else _clipped(items, start)
-    end = len(items) if stop is None else _clipped(items, stop)
-    return [items[index] for index in range(first, end)]
+def span(size, start, stop, step):
+    """Return the range of places that a slice selects."""
+    step = 1 if step is None else operator.index(step)
+    least, first, end = (0, 0, size) if step > 0 else (-1, size - 1, -1)
+    return range(
+        first if start is None else _clipped(size, start, least),
+        end if stop is None else _clipped(size, stop, least),
+        step,
+    )
 
 
-def _clipped(items, index):
-    index = range(index).stop  # an int, whatever integer it was
-    return max(0, index + len(items)) if index < 0 else min(index, len(items))
+def _clipped(size, index, least):
+    index = operator.index(index)
+    return max(least, index + size) if index < 0 else min(index, size + least)
+
+
+def sliced(items, start, stop, step):
+    return [items[index] for index in span(len(items), start, stop, step)]
+
+
+def splice(items, start, stop, new):
+    places = span(len(items), start, stop, None)
+    tail = list(new) + items[max(places.start, places.stop) :]
+    resize(items, places.start)
+    extend(items, tail)
+
+
+def clear(items, /):
+    resize(items, 0)
 
 
 def pop(items, index=-1, /):
     item = items[index]
     for place in range(int(index) % len(items), len(items) - 1):
         items[place] = items[place + 1]
-    shorten(items)
+    resize(items, len(items) - 1)
     return item
 
 
@@ -174,7 +206,7 @@ def remove(items, wanted, /):
 
 
 def insert(items, index, item, /):
-    index = _clipped(items, index)
+    index = _clipped(len(items), index, 0)
     items.append(item)
     for place in range(len(items) - 1, index, -1):
         items[place] = items[place - 1]
@@ -186,16 +218,147 @@ def turn_round(items, /):
         items[place], items[~place] = items[~place], items[place]
 
 
-def sort(items, /, *, reverse=False):
+def sort(items, /, *, key=None, reverse=False):
+    reverse, keys = operator.index(reverse), items if key is None else [key(item) for item in items]
     for end in range(1, len(items)):
-        item, place = items[end], end
-        while place and (items[place - 1] < item if reverse else item < items[place - 1]):
-            items[place] = items[place - 1]
+        item, rank, place = items[end], keys[end], end
+        while place and (keys[place - 1] < rank if reverse else rank < keys[place - 1]):
+            items[place], keys[place] = items[place - 1], keys[place - 1]
             place -= 1
+        items[place], keys[place] = item, rank
+
+
+def in_order(items, /, *, key=None, reverse=False):
+    ordered = list(_members(items) if key is None else items)
+    sort(ordered, key=key, reverse=reverse)
+    return ordered
+
+
+# Sets and dicts, which are searched from end to end
+
+
+def _members(items):
+    """Return what to loop over where the order makes no difference."""
+    return columns(items)[0] if isinstance(items, set) else items
+
+
+def _require_key(key):
+    if isinstance(key, tuple):
+        for part in key:
+            _require_key(part)
+    elif not isinstance(key, KEY_TYPES):
+        decline("this key of a set or a dict is not compiled. Use integers, or tuples of them.")
+
+
+def _place(keyed, wanted):
+    _require_key(wanted)
+    for place, key in enumerate(columns(keyed)[0]):
+        if key == wanted:
+            return place
+    return -1
+
+
+def has_key(keyed, key):
+    return _place(keyed, key) >= 0
+
+
+def as_set(items=(), /):
+    return {item for item in _members(items)}
+
+
+def add(keys, key, /):
+    if key not in keys:
+        columns(keys)[0].append(key)
+
+
+def update(keys, more, /):
+    for key in _members(more):
+        add(keys, key)
+
+
+def discard(keys, key, /):
+    if key in keys:
+        remove_key(keys, key)
+
+
+def remove_key(keys, key, /):
+    _require_key(key)
+    columns(keys)[0].remove(key)
+
+
+def look_up(table, key):
+    if (place := _place(table, key)) < 0:
+        raise KeyError
+    return columns(table)[1][place]
+
+
+def get(table, key, default=None, /):
+    place = _place(table, key)
+    return default if place < 0 else columns(table)[1][place]
+
+
+def put(table, key, item):
+    place, (keys, items) = _place(table, key), columns(table)
+    if place < 0:
+        keys.append(key)
+        items.append(item)
+    else:
         items[place] = item
 
 
-def in_order(items, /, *, reverse=False):
-    ordered = list(items)
-    sort(ordered, reverse=reverse)
-    return ordered
+def items_of(table, /):
+    return _entries(table, len(table))
+
+
+def _entries(table, size):
+    keys, items = columns(table)
+    for place in range(size + 1):
+        if len(keys) != size:
+            raise RuntimeError
+        if place < size:
+            yield keys[place], items[place]
+
+
+def keys_of(table, /):
+    return (key for key, _ in items_of(table))
+
+
+def values_of(table, /):
+    return (item for _, item in items_of(table))
+
+
+FUNCTIONS = {
+    sum: total,
+    any: any_of,
+    all: all_of,
+    enumerate: numbered,
+    map: mapped,
+    filter: filtered,
+    reversed: backwards,
+    sorted: in_order,
+    tuple: as_tuple,
+    tuple.index: index_of,
+    tuple.count: count_of,
+    list: as_list,
+    list.copy: as_list,
+    list.index: index_of,
+    list.count: count_of,
+    list.extend: extend,
+    list.insert: insert,
+    list.pop: pop,
+    list.remove: remove,
+    list.clear: clear,
+    list.reverse: turn_round,
+    list.sort: sort,
+    set: as_set,
+    set.copy: as_set,
+    set.add: add,
+    set.update: update,
+    set.discard: discard,
+    set.remove: remove_key,
+    dict: dict,
+    dict.get: get,
+    dict.items: items_of,
+    dict.keys: keys_of,
+    dict.values: values_of,
+}

@@ -11,13 +11,23 @@ from ...engine.arrays import Array
 
 Driver: TypeAlias = Callable[..., Any]  # a Python function that the module exports by its name
 
-# An arena begins with three words: the address of its free space, that of its end, and the
-# number of the obstacle that was last met.
-HEADER = 3
+# An arena begins with five words: the address of its free space, that of its end, the number of
+# the obstacle that was last met, and two for the answer or the error of a function of Numba's.
+TOP, END, OBSTACLE, ANSWER, ERROR, HEADER = range(6)
+ARENA = 1 << 21  # further words, for the lists and arrays of one state
 RUNTIME = """
 declare {i64, i1} @llvm.sadd.with.overflow.i64(i64, i64)
 declare {i64, i1} @llvm.ssub.with.overflow.i64(i64, i64)
 declare {i64, i1} @llvm.smul.with.overflow.i64(i64, i64)
+declare {i64, i1} @llvm.uadd.with.overflow.i64(i64, i64)
+declare {i64, i1} @llvm.usub.with.overflow.i64(i64, i64)
+declare {i64, i1} @llvm.umul.with.overflow.i64(i64, i64)
+declare double @llvm.fabs.f64(double)
+declare double @llvm.sqrt.f64(double)
+declare double @llvm.floor.f64(double)
+declare double @llvm.ceil.f64(double)
+declare double @llvm.trunc.f64(double)
+declare double @llvm.rint.f64(double)
 declare i64 @llvm.abs.i64(i64, i1)
 declare i64 @llvm.ctpop.i64(i64)
 declare i64 @llvm.ctlz.i64(i64, i1)
@@ -108,9 +118,13 @@ class Machine:
 
 def new_arena(words: int) -> Array:
     arena = np.empty(HEADER + words, np.int64)
-    arena[:HEADER] = arena.ctypes.data + 8 * HEADER, arena.ctypes.data + arena.nbytes, 0
+    arena[[TOP, END, OBSTACLE]] = (
+        arena.ctypes.data + 8 * HEADER,
+        arena.ctypes.data + arena.nbytes,
+        0,
+    )
     return arena
 
 
 def last_obstacle(arena: Array) -> int:
-    return int(arena[HEADER - 1])
+    return int(arena[OBSTACLE])

@@ -1,18 +1,16 @@
-"""The operators and built-ins that compile. Whatever is not listed here is refused.
-
-A handler takes values of which none is `Either`, and returns None if it does not cover them.
-"""
+"""The operators and built-ins that compile. A state that needs any other is declined."""
 
 import operator
 from collections.abc import Callable
 from functools import partial
 from types import BuiltinFunctionType, MappingProxyType, NoneType
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
-from . import library, scalars, sequences
-from .emitter import Emitter
+from . import floats, indexing, library, library_math, library_numpy, scalars, sequences, ufuncs
+from .emitter import Emitter, Handler
+from .indexing import is_changeable
 from .iterators import iterate
 from .kinds import (
     BOOL,
@@ -23,28 +21,24 @@ from .kinds import (
     Constant,
     Either,
     Kind,
-    List,
     Number,
     Table,
-    Unsupported,
     Value,
     constant,
-    describe,
     holds,
     integer,
+    is_iterator,
     is_record,
     is_text,
     known,
     record,
     type_of,
 )
-from .scalars import Operation
+from .lookalikes import is_enum, with_huge
+from .scalars import Operation, as_int
 from .sequences import is_index, is_sequence
-from .tables import as_table
 
-Handler: TypeAlias = Callable[..., Value | None]
-
-MOST_MEMBERS = 256  # of a set that `in` searches, as it does, from end to end
+DATA_TYPES = *NUMBER_TYPES, NoneType, str, tuple, list, range, set, frozenset, dict, np.ndarray
 NO_SPEC = constant("")
 BINARY = [
     *(operator.add, operator.sub, operator.mul, operator.truediv, operator.floordiv, operator.mod),
@@ -60,13 +54,19 @@ def _binary(operation: Operation, out: Emitter, left: Value, right: Value) -> Va
     if _are_numbers(left, right):
         return scalars.binary(out, operation, left, right)
     types = type_of(left.kind), type_of(right.kind)
+    if np.ndarray in types:
+        return ufuncs.HANDLERS[ufuncs.OPERATORS[operation]](out, left, right)
+    if answer := with_huge(out, operation, left, right):
+        return answer
+    if operation in scalars.COMPARISONS:
+        return _compare(operation, out, left, right)
     if operation is operator.add:
         if types == (str, str):
             return Value(TEXT)
-        if types == (list, list):
-            return out.call(library.concatenated, left, right)
         if is_record(left, tuple) and is_record(right, tuple):
             return record(tuple, left.parts + right.parts)
+        if types in ((list, list), (tuple, tuple)):
+            return out.call(library.concatenated, left, right)
     if operation is operator.mul and types in ((list, int), (list, bool)):
         return out.call(library.repeated, left, right)
     if operation is operator.mul and types in ((int, list), (bool, list)):
@@ -75,7 +75,9 @@ def _binary(operation: Operation, out: Emitter, left: Value, right: Value) -> Va
 
 
 def _in_place(operation: Operation, out: Emitter, left: Value, right: Value) -> Value | None:
-    if isinstance(left.kind, List) and operation is operator.add:
+    if type_of(left.kind) is np.ndarray:
+        return ufuncs.in_place(out, operation, left, right)
+    if is_changeable(left) and operation is operator.add:
         is_plain = type_of(right.kind) is not np.ndarray  # an array would take over the addition
         return out.call(library.extended, left, right) if is_plain else None
     if type_of(left.kind) in (*NUMBER_TYPES, tuple, str):
@@ -84,8 +86,6 @@ def _in_place(operation: Operation, out: Emitter, left: Value, right: Value) -> 
 
 
 def _compare(operation: Operation, out: Emitter, left: Value, right: Value) -> Value | None:
-    if _are_numbers(left, right):
-        return scalars.binary(out, operation, left, right)
     types = {type_of(left.kind), type_of(right.kind)}
     if operation not in (operator.eq, operator.ne):
         is_ordered = types in ({tuple}, {list})
@@ -93,6 +93,8 @@ def _compare(operation: Operation, out: Emitter, left: Value, right: Value) -> V
     if types in ({tuple}, {list}):
         equal = out.call(library.equal, left, right)
         return equal if operation is operator.eq else out.call(operator.not_, equal)
+    if is_enum(left.kind) and types <= {type_of(left.kind), NoneType}:
+        return constant((left.kind == right.kind) == (operation is operator.eq))
     # Values of these types equal none of another, save that an int may equal a float.
     if len(types) == 2 and types <= {NoneType, str, tuple, list, int, bool, float}:
         return None if types <= NUMBER_TYPES else constant(operation is operator.ne)
@@ -100,6 +102,8 @@ def _compare(operation: Operation, out: Emitter, left: Value, right: Value) -> V
 
 
 def _unary(operation: Operation, out: Emitter, number: Value) -> Value | None:
+    if type_of(number.kind) is np.ndarray:
+        return out.call(ufuncs.OPERATORS[operation], number)
     return scalars.unary(out, operation, number) if _are_numbers(number) else None
 
 
@@ -110,7 +114,7 @@ def _convert(kind: Number, out: Emitter, number: Value) -> Value | None:
 def _truth(out: Emitter, value: Value) -> Value | None:
     if value.kind == BOOL:
         return value
-    if type_of(value.kind) in (tuple, list, range):
+    if type_of(value.kind) in (tuple, list, range, set, dict):
         value = out.call(len, value)
     return _convert(BOOL, out, value)
 
@@ -124,87 +128,62 @@ def _is(out: Emitter, left: Value, right: Value) -> Value | None:
         return out.call(operator.eq, left, right)
     if type_of(left.kind) is not type_of(right.kind):
         return constant(False)
-    if type_of(left.kind) in (NoneType, type, BuiltinFunctionType):  # these are never copied
-        return constant(left.kind == right.kind)
+    if type_of(left.kind) in (NoneType, type, BuiltinFunctionType) or is_enum(left.kind):
+        return constant(left.kind == right.kind)  # these are never copied
     return None
+
+
+def _is_instance(out: Emitter, value: Value, classes: Value) -> Value | None:
+    fixed, found = known(classes), type_of(value.kind)
+    if not fixed:
+        return None
+    options = fixed.value if type(fixed.value) is tuple else (fixed.value,)
+    # The compiler's own records are iterators and functions, so of no class that holds data.
+    if found is object and not set(options) <= set(DATA_TYPES):
+        return None
+    is_plain = all(type(option) is type for option in options)
+    return constant(issubclass(found, options)) if is_plain else None
+
+
+def _index(out: Emitter, number: Value) -> Value | None:
+    return integer(as_int(out, number)) if is_index(number) else None
+
+
+def _next(out: Emitter, iterator: Value, *default: Value) -> Value | None:
+    is_covered = is_iterator(iterator.kind) and len(default) <= 1
+    return out.call(library.first, iterator, *default) if is_covered else None
 
 
 def _length(out: Emitter, items: Value) -> Value | None:
     if is_record(items, range):
         return out.call(library.range_length, items)
+    if is_record(items, set) or is_record(items, dict):
+        items = items.parts[0]
     return integer(sequences.length(out, items)) if is_sequence(items) else None
 
 
-def _get_item(out: Emitter, items: Value, index: Value) -> Value | None:
-    if is_record(index, slice):
-        return _get_slice(out, items, index)
-    if is_record(items, range) and is_index(index):
-        return out.call(library.range_item, items, integer(index.word))
-    items = as_table(out, items)
-    if type_of(items.kind) is np.ndarray:
-        if is_record(index, tuple) and all(type_of(part.kind) is not tuple for part in index.parts):
-            for part in index.parts:
-                if type_of(items.kind) is not np.ndarray or not is_index(part):
-                    return None
-                items = out.call(operator.getitem, items, part)
-            return items
-        if index.kind == BOOL:  # to NumPy that is a mask
-            return None
-    if is_sequence(items) and is_index(index):
-        return sequences.item(out, items, sequences.position(out, items, index))
-    return None
-
-
-def _get_slice(out: Emitter, items: Value, bounds: Value) -> Value | None:
-    start, stop, step = bounds.parts
-    if is_record(items, tuple) and (fixed := known(bounds)):
-        try:
-            return record(tuple, items.parts[fixed.value])
-        except (TypeError, ValueError):
-            raise out.dead_end() from None
-    if type_of(items.kind) is list and step == NONE:
-        return out.call(library.sliced, items, start, stop)
-    return None
-
-
-def _set_item(out: Emitter, items: Value, index: Value, new: Value) -> Value | None:
-    if not (isinstance(items.kind, List) and is_index(index)):
-        return None
-    sequences.replace(out, items, sequences.position(out, items, index), new)
-    return NONE
-
-
 def _append(out: Emitter, items: Value, new: Value) -> Value | None:
-    if not isinstance(items.kind, List):
+    if not is_changeable(items):
         return None
     sequences.append(out, items, new)
-    return NONE
-
-
-def _shorten(out: Emitter, items: Value) -> Value:
-    sequences.resize(out, items, out.compute("sub", sequences.length(out, items), 1))
     return NONE
 
 
 def _contains(out: Emitter, items: Value, wanted: Value) -> Value | None:
     container = type_of(items.kind)
     if is_record(items, range) and is_index(wanted):
-        return out.call(library.range_contains, items, integer(wanted.word))
-    if isinstance(items.kind, Constant) and container in (set, frozenset, dict):
-        members = items.kind.value
-        # A search by == finds what hashing does, if both sides are plain integers.
-        is_plain = is_index(wanted) and set(map(type, members)) <= {int}
-        if not is_plain or len(members) > MOST_MEMBERS:
-            return None
-    elif container not in (tuple, list) and not (container is np.ndarray and _are_numbers(wanted)):
-        return None
-    return out.call(library.contains, items, wanted)
+        return out.call(library.range_contains, items, integer(as_int(out, wanted)))
+    if container in (set, frozenset, dict):
+        return out.call(library.has_key, items, wanted)
+    if container is np.ndarray and _are_numbers(wanted):
+        return out.call(library.contains, out.call(np.ravel, items), wanted)
+    return out.call(library.contains, items, wanted) if container in (tuple, list) else None
 
 
 def _range(out: Emitter, *bounds: Value) -> Value | None:
     if not (1 <= len(bounds) <= 3 and all(map(is_index, bounds))):
         return None
-    words = [bound.word for bound in bounds]
+    words = [as_int(out, bound) for bound in bounds]
     start, stop, step = ["0", *words, "1"] if len(words) == 1 else [*words, "1"][:3]
     if len(words) == 3:
         out.require(out.compute("icmp ne", step, 0))
@@ -225,12 +204,6 @@ def _best(choose: Callable[..., Any], out: Emitter, first: Value, *others: Value
     for other in others:
         first = out.call(choose, first, other)
     return first
-
-
-def _whole(out: Emitter, number: Value) -> Value:
-    if number != NONE and not (isinstance(number.kind, Number) and not number.kind.is_float):
-        raise Unsupported(f"sum() with {describe(number.kind)} is not compiled. Add in a loop.")
-    return number
 
 
 def _text(out: Emitter, value: Value, spec: Value = NO_SPEC) -> Value | None:
@@ -260,32 +233,34 @@ def _character(out: Emitter, code: Value) -> Value | None:
     return Value(TEXT)
 
 
-def _count_bits(method: Operation, out: Emitter, number: Value) -> Value:
-    return scalars.count_bits(out, method, number)
-
-
 HANDLERS: MappingProxyType[Any, Handler] = MappingProxyType(
     {
-        **{operation: partial(_binary, operation) for operation in BINARY},
+        **{operation: partial(_binary, operation) for operation in (*BINARY, *scalars.COMPARISONS)},
         **{
             getattr(operator, f"i{operation.__name__.rstrip('_')}"): partial(_in_place, operation)
             for operation in BINARY
         },
-        **{operation: partial(_compare, operation) for operation in scalars.COMPARISONS},
         **{
             operation: partial(_unary, operation)
             for operation in (operator.pos, operator.neg, operator.invert, abs)
         },
         **{number_type: partial(_convert, Number(number_type)) for number_type in NUMBER_TYPES},
-        **{method: partial(_count_bits, method) for method in (int.bit_count, int.bit_length)},
+        **{
+            found.bit_count: scalars.bit_count for found in NUMBER_TYPES if Number(found).is_integer
+        },
+        int.bit_length: scalars.bit_length,
+        **floats.HANDLERS,
+        **indexing.HANDLERS,
+        **ufuncs.HANDLERS,
         bool: _truth,
         operator.not_: _negation,
         operator.is_: _is,
-        operator.getitem: _get_item,
-        operator.setitem: _set_item,
+        operator.index: _index,
         operator.contains: _contains,
+        isinstance: _is_instance,
         len: _length,
         iter: iterate,
+        next: _next,
         range: _range,
         slice: _slice,
         zip: _zip,
@@ -297,30 +272,8 @@ HANDLERS: MappingProxyType[Any, Handler] = MappingProxyType(
         str: lambda out, value: _text(out, value),
         chr: _character,
         list.append: _append,
-        library.shorten: _shorten,
-        library.whole: _whole,
     }
 )
-WRITTEN_IN_PYTHON: MappingProxyType[Any, Callable[..., Any]] = MappingProxyType(
-    {
-        divmod: library.divide,
-        sum: library.total,
-        any: library.any_of,
-        all: library.all_of,
-        enumerate: library.numbered,
-        reversed: library.backwards,
-        sorted: library.in_order,
-        list: library.as_list,
-        list.copy: library.as_list,
-        list.extend: library.extend,
-        list.insert: library.insert,
-        list.pop: library.pop,
-        list.remove: library.remove,
-        list.reverse: library.turn_round,
-        list.sort: library.sort,
-        list.index: library.index_of,
-        list.count: library.count_of,
-        tuple.index: library.index_of,
-        tuple.count: library.count_of,
-    }
+WRITTEN_IN_PYTHON: MappingProxyType[Any, Any] = MappingProxyType(
+    {**library.FUNCTIONS, **library_math.FUNCTIONS, **library_numpy.FUNCTIONS}
 )

@@ -5,12 +5,11 @@ A driver calls these without their first argument, and the compiler emits their 
 
 import inspect
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial, reduce
 from typing import Any
 
 from . import scalars, sequences
-from .emitter import NOWHERE, DeadEnd, Emitter, Give, Place
+from .emitter import NOWHERE, Emitter, Give, Place, primitive
 from .iterators import advance
 from .kinds import (
     INT,
@@ -30,6 +29,7 @@ from .kinds import (
     record,
     type_of,
 )
+from .lookalikes import plain
 from .source import SINK
 from .tables import as_table
 
@@ -41,15 +41,18 @@ def buffer(out: Emitter, place: int, cell: str) -> Value:
     return out.load("%words", Record(cell, (INT, INT)), 16 * place)
 
 
+@primitive
 def size(out: Emitter, array: Value) -> Value:
     return array.parts[1]
 
 
+@primitive
 def read(out: Emitter, array: Value, index: Value) -> Value:
     """Read from an array of int64. Neither this nor `write` checks the index."""
     return integer(out.get(f"load i64, {_cell(out, array, index)[1]}"))
 
 
+@primitive
 def write(out: Emitter, array: Value, index: Value, number: Value) -> Value:
     word, (cell, pointer) = _as_integer(out, number).word, _cell(out, array, index)
     if cell != "i64":
@@ -65,13 +68,14 @@ def _cell(out: Emitter, array: Value, index: Value) -> tuple[str, str]:
     return cell, out.pointer(array.word, offset, cell)
 
 
+@primitive
 def attempt(out: Emitter, function: Value, *arguments: Value) -> Value:
     """Return what a function does, or None where it declines."""
 
     def paths(give: Give) -> None:
         declined, outer = out.new_block(), out.on_decline
         out.on_decline = declined.label
-        with suppress(DeadEnd):
+        with out.path():
             give(out.program.call(out, function, arguments))
         out.block, out.on_decline = declined, outer
         give(NONE)
@@ -79,16 +83,20 @@ def attempt(out: Emitter, function: Value, *arguments: Value) -> Value:
     return out.gather(paths)
 
 
+@primitive
 def ask_integer(out: Emitter, method: Value, state: Value) -> Value:
     return out.cases(partial(_as_integer, out), _ask(out, method, state))
 
 
+@primitive
 def ask_payoff(out: Emitter, method: Value, state: Value) -> Value:
     """Return PLAYING, or the bits of the payoff as a float."""
     return out.cases(partial(payoff_bits, out), _ask(out, method, state))
 
 
+@primitive
 def payoff_bits(out: Emitter, payoff: Value) -> Value:
+    payoff = plain(payoff)
     if payoff == NONE:
         return constant(PLAYING)
     if isinstance(payoff.kind, Constant) and type(payoff.kind.value) is not int:
@@ -101,6 +109,7 @@ def payoff_bits(out: Emitter, payoff: Value) -> Value:
     return integer(scalars.from_double(out, unsigned_zero).word)
 
 
+@primitive
 def ask_each(out: Emitter, method: Value, state: Value, sink: Value) -> Value:
     """Hand each item of a method's answer to a sink: a function and its first argument."""
 
@@ -123,8 +132,9 @@ def _pour(items: Any, sink: Any) -> None:
         function(arguments, item)
 
 
+@primitive
 def child_of(out: Emitter, pair: Value) -> Value:
-    pair = as_table(out, pair)
+    pair = as_table(out, plain(pair))
     # A list could be changed after it is yielded, and before the interpreter reads it.
     if isinstance(pair.kind, List) or type_of(pair.kind) not in (tuple, list):
         if pair == NONE:
@@ -133,6 +143,7 @@ def child_of(out: Emitter, pair: Value) -> Value:
     return out.cases(partial(_as_integer, out), sequences.unpack(out, pair, 2)[1])
 
 
+@primitive
 def next_integer(out: Emitter, method: Value, saved: Value) -> Value:
     """Return a generator's next item, or None. Its frame is kept in an array, of zeros at first."""
 
@@ -150,8 +161,9 @@ def next_integer(out: Emitter, method: Value, saved: Value) -> Value:
     kinds, kind = [NONE], None
     while kind != (wider := _joined(kinds)):
         kind = wider
-        with suppress(DeadEnd):
-            step(Emitter(out.program, out.place), kind, lambda _: None, kinds.append)
+        trial = Emitter(out.program, out.place)
+        with trial.path():
+            step(trial, kind, lambda _: None, kinds.append)
     return out.gather(
         lambda give: step(
             out, wider, give, lambda rest: out.store(saved.word, out.widen(rest, wider))
@@ -170,17 +182,12 @@ def _ask(out: Emitter, method: Value, *arguments: Value) -> Value:
 
 
 def _as_integer(out: Emitter, number: Value) -> Value:
+    number = plain(number)
     if not (isinstance(number.kind, Number) and number.kind.is_integer):
         raise out.dead_end(f"{describe(number.kind)} is given for an int. Convert it with int().")
-    return integer(number.word)
+    return integer(scalars.as_int(out, number))
 
 
 def place_of(method: Callable[..., Any]) -> Place:
     code = getattr(inspect.unwrap(method), "__code__", None)
     return Place(code.co_filename, code.co_firstlineno) if code else NOWHERE
-
-
-PRIMITIVES: tuple[Callable[..., Value], ...] = (
-    *(size, read, write, attempt, child_of, payoff_bits),
-    *(ask_integer, ask_payoff, ask_each, next_integer),
-)

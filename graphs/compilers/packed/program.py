@@ -8,8 +8,7 @@ import itertools
 import re
 import sys
 import warnings
-from collections.abc import Callable, Container, Hashable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import reduce
 from types import CodeType
 from typing import Any, NamedTuple
@@ -17,24 +16,24 @@ from typing import Any, NamedTuple
 from ...errors import CompileError
 from ..interface import Obstacle
 from . import calls
-from .emitter import NOWHERE, DeadEnd, Edge, Emitter, Place
+from .emitter import NOWHERE, Edge, Emitter, Place
 from .frames import Frame
 from .kinds import (
     Kind,
     List,
     Position,
     Record,
+    TooVaried,
     Unsupported,
     Value,
     Word,
     constant,
     holds,
+    is_array,
     join,
     known,
 )
-from .operations import Handler
 from .source import Source
-from .tables import Bytes
 
 MOST_WORDS = 400  # in a frame
 FOREIGN = frozenset({*sys.stdlib_module_names, "numpy"})
@@ -66,12 +65,13 @@ def refusal(place: Place, problem: str) -> CompileError:
 class Program:
     """Holds every constant that its code points to, so it must outlive that code."""
 
-    def __init__(self, primitives: Container[Handler]) -> None:
-        self.primitives = primitives  # functions that are their own handlers
+    def __init__(self) -> None:
         self.serial = itertools.count()
         self.sites: dict[Hashable, Kind | None] = {}  # the items of each site's lists
-        self.tables: dict[Kind, tuple[Kind, Bytes]] = {}
+        self.allocates = False  # whether any code needs the arena
+        self.kept: dict[Hashable, Any] = {}  # tables and machine code, which code points to
         self.obstacles: dict[Obstacle, int] = {}  # numbered from 1
+        self.unsupported: set[int] = set()  # those that are constructs, and not checks
         self._sources: dict[tuple[int, int], Source] = {}
         self._answers: dict[Hashable, Value] = {}
         self._functions: dict[Hashable, Function | None] = {}  # None while it is being compiled
@@ -80,7 +80,7 @@ class Program:
         """Return the text of some functions, each given by the code that finds its arguments."""
         sites = None
         while sites != self.sites:
-            sites, self._functions = dict(self.sites), {}
+            sites, self._functions, self.unsupported = dict(self.sites), {}, set()
             with warnings.catch_warnings(action="ignore"):  # of the operations that are tried
                 texts = [self._export(*kernel) for kernel in kernels.items()]
         unused = {done.name: done.text for done in self._functions.values() if done}
@@ -129,8 +129,7 @@ class Program:
         function = self._functions[key]
         if function is None:
             raise Unsupported("recursion is not compiled. Use a loop, with a list as its stack.")
-        kinds = Record(tuple, (frame.kind, function.answer or frame.kind))
-        frees = self.sites and out.frees and not holds(kinds, lambda kind: isinstance(kind, List))
+        frees = self.allocates and out.frees and not _may_keep_memory(frame.kind, function.answer)
         top = out.get("load i64, i64* %arena") if frees else None
         returned = out.get(f"call fastcc {function.returns} {function.name}({_parameters(frame)})")
         if top:
@@ -150,7 +149,7 @@ class Program:
         """Return a function for ctypes to call, which returns an int, or -1 if it declines."""
         out = Emitter(self, NOWHERE)
         out.frees = False  # lists may be kept from one call to the next
-        with suppress(DeadEnd):
+        with out.path():
             out.do(f"ret i64 {out.call(function, *arguments(out)).word}")
         header = f"define i64 @{function.__name__}(i64* noalias %arena, i64 %words) nounwind"
         return f"{header} {{\n{out.text()}\ndecline:\nret i64 -1\n}}"
@@ -190,7 +189,7 @@ class Program:
             frame = Frame(out, entry)
             stretches[step] = Stretch(entry, frame)
             try:
-                with suppress(DeadEnd):
+                with out.path():
                     frame.run(is_users)
                 for _, (kind, _) in frame.jumps:
                     target = _step_of(kind)
@@ -198,8 +197,8 @@ class Program:
                         kinds[target] = wider
                         pending.add(target)
                     if wider.width > MOST_WORDS:
-                        raise Unsupported("tuples here are too large. Use lists.")
-            except Unsupported as problem:
+                        raise TooVaried("tuples here are too large. Use lists.")
+            except TooVaried as problem:
                 raise refusal(out.place, str(problem)) from None
             except RecursionError:
                 raise refusal(out.place, "calls or tuples nest too deeply. Use a loop.") from None
@@ -209,6 +208,13 @@ class Program:
 def _is_users(source: Source) -> bool:
     package = str(source.namespace.get("__name__"))
     return package.partition(".")[0] not in FOREIGN and not package.startswith(__package__)
+
+
+def _may_keep_memory(frame: Kind, answer: Kind | None) -> bool:
+    """Return whether what a call allocates could be reached after it: in a list, or its answer."""
+    if answer and holds(answer, lambda kind: isinstance(kind, List) or is_array(kind)):
+        return True
+    return holds(frame, lambda kind: isinstance(kind, List))
 
 
 def _step_of(frame: Kind) -> int:

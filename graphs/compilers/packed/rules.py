@@ -2,7 +2,7 @@
 
 import inspect
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property, partial
 from itertools import islice
@@ -11,20 +11,20 @@ import numpy as np
 
 from ...engine.arrays import Array
 from ...engine.memory import require_memory
-from ...errors import CompileError, brief
+from ...errors import CompileError, RulesError, brief
 from ...game import State, overrides
 from ...rules import Rules, as_key, require_integer
-from ..interface import Batch, Obstacle
+from ..interface import DECLINED, Batch, Obstacle
 from . import drivers
-from .emitter import EXPLAINING, Emitter
+from .emitter import EXPLAINING, Emitter, Place
 from .kinds import Value, constant
-from .machine import Driver, Machine, last_obstacle, new_arena
-from .primitives import PRIMITIVES, buffer, place_of
+from .machine import ARENA, Driver, Machine, last_obstacle, new_arena
+from .primitives import buffer, place_of
 from .program import MOST_WORDS, Program, refusal
 
 LARGE_BATCH = 1 << 22  # children, past which memory is checked first
-ARENA = 1 << 21  # words for the lists of one state
 EXPLAINED = 200  # declined states that are kept, to find the obstacles with
+SAMPLED = 100  # states, or roots, that are compared with the interpreter's at the outset
 CELLS = {  # of the arrays that each driver takes
     drivers.examine: ("i64", "i64", "i8", "i32", "i64", "i64"),
     drivers.represent: ("i64", "i64"),
@@ -50,7 +50,11 @@ class IntegerCodec:
 
 
 class PackedRules:
-    """Raises `CompileError` if the rules do not compile. It takes constants as they are now."""
+    """Compiles rules, with their constants as they are now.
+
+    A construct that is not compiled declines the states that reach it. If most of the first
+    states do, this raises `CompileError` instead.
+    """
 
     codec, in_order = IntegerCodec(), True
 
@@ -58,13 +62,15 @@ class PackedRules:
         if type(rules.start) is not int or as_key(rules.start) is None:
             problem = f"the start is {brief(rules.start, 60)}. Pack states into 64-bit integers."
             raise refusal(place_of(rules.game.start), problem)
-        self.rules, self._program = rules, Program(PRIMITIVES)
+        self.rules, self._program = rules, Program()
         self._drivers: list[Driver] = [drivers.examine]
         if rules.symmetry:
             self._drivers.append(drivers.represent)
         self._text = self._module(self._program, self._drivers)
         self._machine = Machine(self._text, self._drivers)
         self._declined: deque[int] = deque(maxlen=EXPLAINED)
+        if self._program.unsupported:
+            self._refuse_if_common()
 
     def examine(self, keys: Array, branching: float) -> Batch:
         return self._examine(self._machine, _arena_for(self._program), keys, branching)
@@ -78,6 +84,8 @@ class PackedRules:
             return
         done = 0
         for block in self._compiled_roots(size):
+            if not done:
+                self._check_roots(block)
             if len(block):
                 yield block
             if len(block) < size:
@@ -91,15 +99,45 @@ class PackedRules:
         self._declined.extend(declined[:: 1 + len(declined) // EXPLAINED])
 
     def obstacles(self) -> list[Obstacle]:
-        """Run the declined states again, on code that is slower for noting where it stops."""
+        """Return what has declined states, and then the constructs that could."""
+        met = [number for number, _ in self._causes(self._declined).most_common()]
+        return self._obstacles([*met, *sorted(self._program.unsupported.difference(met))])
+
+    def _obstacles(self, numbers: list[int]) -> list[Obstacle]:
+        known = {number: found for found, number in self._program.obstacles.items() if found.line}
+        return [known[number] for number in numbers if number in known]
+
+    def _causes(self, states: Iterable[int]) -> Counter[int]:
+        """Run declined states again, on code that is slower for noting where it stops."""
         numbers: Counter[int] = Counter()
-        for state in self._declined:
+        for state in states:
             arena, keys = _arena_for(self._program), np.array([state], np.int64)
             self._represent(self._explaining, arena, keys)
             self._examine(self._explaining, arena, keys, 0)
             numbers[last_obstacle(arena)] += 1
-        known = {number: found for found, number in self._program.obstacles.items() if found.line}
-        return [known[number] for number, _ in numbers.most_common() if number in known]
+        return numbers
+
+    def _refuse_if_common(self) -> None:
+        states = [self.rules.start]
+        with suppress(RulesError):  # the expansion will meet it in its turn
+            for state in islice(states, SAMPLED):  # the list grows
+                children = [child for _, child in self.rules.examine(state)[2][:SAMPLED]]
+                states += [key for key in map(as_key, children) if key not in (None, *states)]
+                if len(states) >= SAMPLED:
+                    break
+        batch = self.examine(np.array(states, np.int64), 8)
+        declined = batch.keys[batch.degrees == DECLINED].tolist()
+        causes = self._causes(declined) if 2 * len(declined) > len(states) else Counter()
+        constructs = [one for one, _ in causes.most_common() if one in self._program.unsupported]
+        for file, line, problem in self._obstacles(constructs):
+            raise refusal(Place(file, line), problem)
+
+    def _check_roots(self, block: Array) -> None:
+        first = block[:SAMPLED].tolist()
+        if first != list(islice(self.rules.roots(), len(first))):
+            raise CompileError(
+                "Compiled and interpreted roots() differ. Let it yield the same states every time."
+            )
 
     @cached_property
     def _explaining(self) -> Machine:
@@ -138,7 +176,7 @@ class PackedRules:
         """Yield blocks, of which a short one is the last, until `roots` refuses or declines."""
         if not inspect.isgeneratorfunction(self.rules.game.roots):
             return
-        program, wanted = Program(PRIMITIVES), [drivers.fill_roots]
+        program, wanted = Program(), [drivers.fill_roots]
         with suppress(CompileError):
             machine = Machine(self._module(program, wanted), wanted)
             arena, frame = _arena_for(program), np.zeros(1 + MOST_WORDS, np.int64)
@@ -151,4 +189,4 @@ class PackedRules:
 
 
 def _arena_for(program: Program) -> Array:
-    return new_arena(ARENA if program.sites else 0)
+    return new_arena(ARENA if program.allocates else 0)

@@ -1,16 +1,22 @@
-"""Tuples, tables and lists: their lengths and items, and the memory that lists grow in.
+"""Tuples, tables, arrays and lists: their lengths and items, and the memory that lists grow in.
 
 A list is the address of three words in the arena: its length, its capacity, and the address of
 its items. The arena is never tidied, only emptied when a function that was given no list and
-returns none comes back.
+returns none comes back. A set is a record of one list, and a dict of two: keys, and values.
 """
 
 from functools import partial
+from types import NoneType
+from typing import Any
 
-from . import tables
-from .emitter import Emitter
+from . import arrays, tables
+from .emitter import FULL, Emitter, primitive
 from .kinds import (
     INT,
+    NONE,
+    NUMBER_TYPES,
+    Cells,
+    Constant,
     Kind,
     List,
     Number,
@@ -19,27 +25,35 @@ from .kinds import (
     Unsupported,
     Value,
     Word,
+    describe,
     holds,
     integer,
+    is_array,
     is_closure,
     is_iterator,
     is_literal,
     is_record,
     join,
+    record,
 )
+from .scalars import as_int
 
-FULL = "lists take too much memory. Build shorter ones, or build them in a helper."
+# Among keys of these types, and tuples of them, a search by == finds what hashing does.
+KEY_TYPES = (str, NoneType, *(found for found in NUMBER_TYPES if not Number(found).is_float))
+MOST_KEYS = 256  # in a constant set or dict, since it is searched from end to end
 ITEMS = 16  # the offset of the address of a list's items
 
 
 def is_sequence(value: Value) -> bool:
-    return isinstance(value.kind, Table | List) or is_record(value, tuple)
+    return isinstance(value.kind, Table | List) or is_record(value, tuple) or is_array(value.kind)
 
 
 def length(out: Emitter, sequence: Value) -> Word:
     match sequence.kind:
         case Table() as kind:
             return tables.length(out, kind, sequence.word)
+        case Record(Cells()):
+            return arrays.view_of(sequence).sizes[0]
         case Record(_, parts):
             return str(len(parts))
     return out.load(sequence.word, INT).word
@@ -52,6 +66,8 @@ def item(out: Emitter, sequence: Value, index: Word) -> Value:
             return tables.item(out, table, sequence.word, index)
         case List(site) if kind := out.program.sites[site]:
             return out.load(_address(out, sequence, index, kind), kind)
+        case Record(Cells()):
+            return arrays.view_of(sequence).row(out, index).read(out)
         case Record(_, parts) if parts:
             if is_literal(index):
                 return sequence.parts[int(index)]
@@ -61,9 +77,9 @@ def item(out: Emitter, sequence: Value, index: Word) -> Value:
     raise out.dead_end()
 
 
-def position(out: Emitter, sequence: Value, index: Value) -> Word:
+def position(out: Emitter, size: Word, index: Value) -> Word:
     """Return an index as counted from the front, and decline if it is out of range."""
-    size, word = length(out, sequence), index.word
+    word = as_int(out, index)
     if is_literal(size) and is_literal(word):
         if not -int(size) <= int(word) < int(size):
             raise out.dead_end()
@@ -96,8 +112,7 @@ def unpack(out: Emitter, sequence: Value, count: int) -> list[Value]:
 
 def new_list(out: Emitter, kind: List) -> Value:
     out.program.sites.setdefault(kind.site, None)
-    address = out.get("call i64 @allocate(i64* %arena, i64 24)")
-    out.require(out.compute("icmp ne", address, 0), FULL)
+    address = out.allocate(24)
     for offset in 0, 8, ITEMS:
         out.store(address, integer("0"), offset)
     return Value(kind, (address,))
@@ -107,7 +122,7 @@ def append(out: Emitter, items: Value, new: Value) -> None:
     size = 8 * _admit(out, items, new).width
     out.require(out.get(f"call i1 @make_room(i64* %arena, i64 {items.word}, i64 {size})"), FULL)
     index = length(out, items)
-    resize(out, items, out.compute("add", index, 1))
+    resize(out, items, integer(out.compute("add", index, 1)))
     replace(out, items, index, new)
 
 
@@ -116,8 +131,42 @@ def replace(out: Emitter, items: Value, index: Word, new: Value) -> None:
     out.store(_address(out, items, index, kind), out.widen(new, kind))
 
 
-def resize(out: Emitter, items: Value, size: Word) -> None:
-    out.store(items.word, integer(size))
+@primitive
+def resize(out: Emitter, items: Value, size: Value) -> Value:
+    """Set a list's length, which must be within its capacity."""
+    if not isinstance(items.kind, List):
+        raise Unsupported(f"changing {describe(items.kind)} is not compiled. Change a copy.")
+    out.store(items.word, size)
+    return NONE
+
+
+@primitive
+def sealed(out: Emitter, items: Value) -> Value:
+    """Return a new list, which nothing else refers to, as a tuple."""
+    assert isinstance(items.kind, List)
+    return Value(List(items.kind.site, tuple), items.words)
+
+
+@primitive
+def columns(out: Emitter, keyed: Value) -> Value:
+    """Return a tuple of a set's keys, or of a dict's keys and its values."""
+    if not isinstance(keyed.kind, Constant):
+        return record(tuple, keyed.parts)
+    if len(keyed.kind.value) > MOST_KEYS or not all(map(_is_key, keyed.kind.value)):
+        raise Unsupported(
+            f"{describe(keyed.kind)} is large, or has keys that are not integers. Use a list."
+        )
+    return out.program.evaluate(out, _columns, keyed)
+
+
+def _columns(keyed: Any) -> tuple[tuple[Any, ...], ...]:
+    return (tuple(keyed), tuple(keyed.values())) if type(keyed) is dict else (tuple(keyed),)
+
+
+def _is_key(thing: Any) -> bool:
+    if type(thing) is tuple:
+        return all(map(_is_key, thing))
+    return type(thing) in KEY_TYPES
 
 
 def _admit(out: Emitter, items: Value, new: Value) -> Kind:

@@ -14,9 +14,7 @@ SINK = ".sink"  # a generator's hidden variable: the function that takes what it
 COPIED = {"load_cell": "load", "store_cell": "store"}  # closures copy their variables
 CONSTRUCTS = {
     ("store_attribute",): "changing an attribute. Keep it in the state",
-    ("build_dict", "build_const_key_map", "build_set"): "a dict or a set. Use a list, or bits",
     ("dict_merge",): "** in a call. List the arguments",
-    ("relay",): "`yield from`. Yield from a `for` loop",
     ("unpack_starred",): "a starred list. Use indices",
     ("match_class", "match_sequence", "match_mapping"): "this pattern. Use `if`",
     ("import_name",): "an import. Move it to the top of the file",

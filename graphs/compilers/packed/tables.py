@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from . import arrays
 from .emitter import Emitter
 from .kinds import (
     INT,
@@ -12,36 +13,40 @@ from .kinds import (
     LONGEST_TUPLE,
     NUMBER_TYPES,
     SMALLEST,
+    Cells,
     Constant,
     Kind,
     Number,
+    Record,
     Table,
     Unsupported,
     Value,
     Word,
     constant,
     join,
+    record,
+    type_of,
 )
-from .scalars import OVERFLOW, from_double
 
-ROW_TYPES = list, tuple, np.ndarray
 MOST_ITEMS = 1 << 24  # in a table that has to be read item by item
-TOO_LARGE = "a table is too large to copy. Make it a NumPy array."
 
 Bytes = np.ndarray[Any, np.dtype[np.uint8]]  # a row for each of several things
 
 
 def as_table(out: Emitter, value: Value) -> Value:
-    """Return a constant sequence as a `Table`, and any other value as it is."""
+    """Return a constant sequence as a `Table` or an array's record, and anything else as it is."""
     if not isinstance(value.kind, Constant):
         return value
-    thing, tables = value.kind.value, out.program.tables
-    if type(thing) not in (*ROW_TYPES, str, bytes):
-        return value
-    if value.kind not in tables:
-        tables[value.kind] = _lay_out_rows(out, [thing])
-    kind, memory = tables[value.kind]
-    return Value(kind, (str(memory.ctypes.data),))
+    thing, kept = value.kind.value, out.program.kept
+    if value.kind not in kept:
+        if type(thing) is np.ndarray:
+            kept[value.kind] = _copy_array(thing)
+        elif type(thing) in (list, tuple, str, bytes):
+            kind, memory = _lay_out_rows(out, [thing])
+            kept[value.kind] = Value(kind, (str(memory.ctypes.data),)), memory
+        else:
+            return value
+    return kept[value.kind][0]
 
 
 def length(out: Emitter, kind: Table, address: Word) -> Word:
@@ -57,21 +62,8 @@ def item(out: Emitter, kind: Table, address: Word, index: Word) -> Value:
     if isinstance(kind.item, Table):
         return Value(kind.item, (address,))
     if isinstance(kind.item, Number):
-        return _load_number(out, kind.item, address)
+        return arrays.load_cell(out, kind.item, address, ", !invariant.load !{}")
     return out.load(address, kind.item)
-
-
-def _load_number(out: Emitter, kind: Number, address: Word) -> Value:
-    dtype = np.dtype(kind.type)
-    cell = "float" if dtype == np.float32 else f"i{8 * dtype.itemsize}"
-    word = out.get(f"load {cell}, {out.pointer(address, 0, cell)}, align 1, !invariant.load !{{}}")
-    if cell == "float":
-        return from_double(out, out.get(f"fpext float {word} to double"), kind)
-    if cell != "i64":
-        word = out.get(f"{'sext' if dtype.kind == 'i' else 'zext'} {cell} {word} to i64")
-    if dtype == np.uint64:
-        out.require(out.compute("icmp sge", word, 0), OVERFLOW)
-    return Value(kind, (word,))
 
 
 def _size(kind: Kind | None) -> int:
@@ -89,16 +81,22 @@ def _size(kind: Kind | None) -> int:
 def _lay_out(out: Emitter, things: list[Any]) -> tuple[Kind, Bytes]:
     """Return the one kind that covers some objects, and their bytes."""
     first, *other_types = set(map(type, things))
-    if not other_types and first in ROW_TYPES and not _are_records(things):
+    if not other_types and first in (list, tuple) and not _are_records(things):
         return _lay_out_rows(out, things)
-    if not other_types and first in NUMBER_TYPES:
-        if first is int and not SMALLEST <= min(things) <= max(things) <= LARGEST:
-            raise Unsupported("a table has an integer beyond 64 bits. Keep to smaller ones.")
+    are_numbers = not other_types and first in NUMBER_TYPES
+    if are_numbers and (first is not int or SMALLEST <= min(things) <= max(things) <= LARGEST):
         return Number(first), _bytes(np.array(things, first))
-    values = [constant(thing) for thing in things]
+    values = [_by_address(out, constant(thing)) for thing in things]
     kind = reduce(join, (value.kind for value in values))
     words = [[int(word) for word in out.widen(value, kind).words] for value in values]
     return kind, _bytes(np.array(words, np.int64))
+
+
+def _by_address(out: Emitter, value: Value) -> Value:
+    """Put a value's sequences in memory, where many of them can be of one kind."""
+    if isinstance(value.kind, Record):
+        return record(value.kind.name, [_by_address(out, part) for part in value.parts])
+    return value if type_of(value.kind) is str else as_table(out, value)
 
 
 def _are_records(rows: list[Any]) -> bool:
@@ -110,15 +108,10 @@ def _are_records(rows: list[Any]) -> bool:
 
 def _lay_out_rows(out: Emitter, rows: list[Any]) -> tuple[Kind, Bytes]:
     row_type = type(rows[0])
-    if row_type is np.ndarray:
-        if not all(row.ndim and row.dtype.type in NUMBER_TYPES for row in rows):
-            raise Unsupported("this array is not compiled. Use rows of integers, bools or floats.")
-        if len(rows) == 1:
-            return _lay_out_array(rows[0])
     lengths = np.array([len(row) for row in rows], np.int64)
     capacity, ragged = int(lengths.max()), bool(lengths.min() < lengths.max())
     if len(rows) * capacity > MOST_ITEMS:
-        raise Unsupported(TOO_LARGE)
+        raise Unsupported("a table is too large to copy. Make it a NumPy array.")
     if not capacity:
         return Table(row_type, None, 0, ragged=False), np.zeros((len(rows), 0), np.uint8)
     kind, items = _lay_out(out, [thing for row in rows for thing in row])
@@ -128,11 +121,13 @@ def _lay_out_rows(out: Emitter, rows: list[Any]) -> tuple[Kind, Bytes]:
     return Table(row_type, kind, capacity, ragged), memory
 
 
-def _lay_out_array(array: np.ndarray[Any, Any]) -> tuple[Kind, Bytes]:
-    kind: Kind = Number(array.dtype.type)
-    for size in reversed(array.shape):
-        kind = Table(np.ndarray, kind, size, ragged=False)
-    return kind, _bytes(np.array([array], array.dtype.type, order="C"))
+def _copy_array(array: np.ndarray[Any, Any]) -> tuple[Value, np.ndarray[Any, Any]]:
+    if not (array.ndim and array.dtype.type in NUMBER_TYPES):
+        raise Unsupported("this array is not compiled. Use rows of integers, bools or floats.")
+    copy = np.array(array, array.dtype.type, order="C")
+    cells = Cells(Number(array.dtype.type), writable=False, turned=not array.flags.c_contiguous)
+    sizes, strides = tuple(map(str, copy.shape)), tuple(map(str, copy.strides))
+    return arrays.View(cells, str(copy.ctypes.data), sizes, strides).value, copy
 
 
 def _bytes(array: np.ndarray[Any, Any]) -> Bytes:
