@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
 from ..engine.arrays import Array
+from ..errors import CompileError, brief
 from ..game import State
 
 DECLINED = -1  # in place of a state's number of moves
@@ -35,6 +36,34 @@ class Obstacle(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.file}, line {self.line}: {self.problem}" if self.line else self.problem
+
+
+class OutOfTime(BaseException):
+    """Compiling has passed its deadline."""
+
+
+class DisagreementError(CompileError):
+    """Compiled rules gave another answer than the interpreter at `state`."""
+
+    def __init__(self, message: str, state: State = None) -> None:
+        super().__init__(message)
+        self.state = state
+
+
+class OrderError(CompileError):
+    """What the rules say of `state` depends on the order of a set that one of some lines walks."""
+
+    def __init__(self, state: State, lines: list[tuple[str, int]]) -> None:
+        file = lines[0][0]
+        numbers = " or ".join(str(line) for other, line in sorted(lines) if other == file)
+        super().__init__(
+            f"The rules depend on the order of a set at state {brief(state)}: {file}, line "
+            f"{numbers}. That order can differ from run to run. Use sorted() or min()."
+        )
+        self.state, self.lines = state, lines
+
+    def __reduce__(self) -> tuple[type, tuple[State, list[tuple[str, int]]]]:
+        return OrderError, (self.state, self.lines)
 
 
 class Codec(Protocol):

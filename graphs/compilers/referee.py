@@ -1,24 +1,19 @@
 """The interpreter's part in compiled rules: the states that they decline, and spot checks."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from time import perf_counter
 
 import numpy as np
 
 from ..engine.arrays import Array
-from ..errors import CompileError, brief
+from ..errors import RulesError, brief
 from ..game import Payoff, State
 from ..rules import Rules
-from .interface import DECLINED, Batch, CompiledRules
+from .interface import DECLINED, Batch, CompiledRules, DisagreementError
 from .keys import as_array, as_integers, padded, words_of
 
-
-class DisagreementError(CompileError):
-    """Compiled rules gave another answer than the interpreter at `state`."""
-
-    def __init__(self, message: str, state: State = None) -> None:
-        super().__init__(message)
-        self.state = state
+REHEARSED = 150  # states
 
 
 class Referee:
@@ -35,6 +30,20 @@ class Referee:
 
     def states_of(self, keys: Array) -> list[State]:
         return [self.codec.decode(key) for key in as_integers(keys)]
+
+    def rehearse(self, batch: Batch) -> bool:
+        """Show the compiler a few of many declined states. Return whether it now answers most."""
+        declined = batch.keys[batch.degrees == DECLINED]
+        keys = declined[:: 1 + len(declined) // REHEARSED]
+        if len(declined) < 2 * REHEARSED:
+            return False
+        if not self._answers_most(keys):  # or else it has learnt since it was asked
+            began, states = perf_counter(), self.states_of(keys)
+            with suppress(RulesError):  # which `completed` will raise in its turn
+                moves = [move for state in states for move in self.rules.examine(state)[2]]
+                self.keys_of(self.rules.representative(child) for _, child in moves)
+            self.compiled.learn(states, (perf_counter() - began) * len(declined) / len(keys))
+        return self._answers_most(keys)
 
     def completed(self, batch: Batch) -> tuple[Batch, dict[int, Payoff]]:
         """Interpret what was declined. Return the whole batch, and those results by place."""
@@ -84,8 +93,8 @@ class Referee:
         if image != self.rules.representative(state):
             raise disagreement(state)
 
-    def check_all(self, states: list[State]) -> int:
-        """Hold the compiled rules to the interpreter at these states; count those declined."""
+    def check_all(self, states: list[State]) -> list[State]:
+        """Hold the compiled rules to the interpreter at these states; return those declined."""
         batch = self.compiled.examine(self.keys_of(states), 16)
         answered = np.flatnonzero(batch.degrees != DECLINED).tolist()
         payoffs: dict[int, Payoff] = {}
@@ -93,7 +102,10 @@ class Referee:
             result = self.check(batch, place)
             if result is not None and payoffs.setdefault(batch.results[place], result) != result:
                 raise disagreement(states[place])
-        return len(states) - len(answered)
+        return [states[place] for place in np.flatnonzero(batch.degrees == DECLINED)]
+
+    def _answers_most(self, keys: Array) -> bool:
+        return np.mean(self.compiled.examine(keys, 16).degrees == DECLINED) < 0.5
 
     def _account(self, states: list[State], began: float) -> None:
         seconds = perf_counter() - began
