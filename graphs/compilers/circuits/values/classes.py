@@ -1,0 +1,55 @@
+"""What a trace needs to know about a class: where its methods come from."""
+
+from collections import deque
+from numbers import Number
+from types import FunctionType
+from typing import Any, Final
+
+MISSING: Final[Any] = object()
+ROWS = tuple, list, str, range, deque, bytes
+SETS = frozenset, set
+KEYS: Any = type({}.keys())
+VALUES: Any = type({}.values())
+ITEMS: Any = type({}.items())
+FAMILIES = (*ROWS, *SETS, dict, KEYS, VALUES, ITEMS, Number)
+# Modules whose Python code has no side effects, so that it can be run rather than traced.
+TRUSTED = {"enum", "fractions", "numbers", "re", "types"}
+DEFINED_IN_PYTHON = 1 << 9  # a flag of classes
+
+
+def family(kind: type) -> Any:
+    """Return the built-in container that a class derives from, or `Number`, or None."""
+    if kind in FAMILIES:
+        return kind
+    return next((base for base in FAMILIES if issubclass(kind, base)), None)
+
+
+def inherited(kind: type, name: str, after: type | None = None) -> Any:
+    """Return what a class holds under a name, as it is stored, or else `MISSING`."""
+    bases = kind.__mro__[kind.__mro__.index(after) + 1 :] if after else kind.__mro__
+    for base in bases:
+        if name in vars(base):
+            return vars(base)[name]
+    return MISSING
+
+
+def is_traced(function: Any) -> bool:
+    return type(function) is FunctionType and function.__module__ not in TRUSTED
+
+
+def written(kind: type, name: str) -> Any:
+    """Return a class's method if it has to be traced, and None if it is built in or absent."""
+    if kind.__flags__ & DEFINED_IN_PYTHON and is_traced(method := inherited(kind, name)):
+        return method
+    return None
+
+
+def is_generated(method: Any) -> bool:
+    """Return whether `dataclass` wrote a method."""
+    return "__create_fn__" in getattr(method, "__code__", is_generated.__code__).co_qualname
+
+
+def is_frozen_dataclass(kind: type) -> bool:
+    """Return whether a class's instances are values, which never change and have no identity."""
+    options = getattr(kind, "__dataclass_params__", None)
+    return options is not None and options.frozen and options.eq

@@ -1,0 +1,238 @@
+"""The kinds of value that depend on the state.
+
+A value that is the same for all states is just the real Python object, and a real object never
+holds one of these. All of them but `Cell` never change, so paths can share them. A *guard* is the
+bit that says for which states something applies. A value means nothing for states that are off
+the path where it was made.
+"""
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import cached_property
+from types import CodeType, FunctionType, MethodType
+from typing import Any, TypeAlias
+
+from ..gates import FALSE, TRUE, Bit
+from ..paths import Path
+from ..trace import Trace, Value
+from .classes import inherited, is_frozen_dataclass
+
+Slot: TypeAlias = tuple[Bit, Value]  # a guard, and the value that it guards
+
+
+class Symbolic:
+    """`kind` is the class of the real objects that it stands for, or None if they differ."""
+
+    __slots__ = ()
+    kind: Any
+
+
+class Choice(Symbolic):
+    """One of several values: the one whose guard holds.
+
+    What is computed from a choice keeps its `guards`, so that in `row * 3 + column` from one
+    square, CPython does the sum for each square and no gate is made.
+    """
+
+    __slots__ = "alternatives", "guards", "kind", "plain", "values", "view", "word"
+
+    def __init__(self, guards: tuple[Bit, ...], values: Sequence[Value]) -> None:
+        self.guards, self.values = guards, values
+        types = set(map(type, values))
+        self.plain = not any(issubclass(kind, Symbolic) for kind in types)  # all are real
+        kinds = types if self.plain else set(map(kind_of, values))
+        self.kind = kinds.pop() if len(kinds) == 1 else None
+        # Other forms of it, kept once they are worked out.
+        self.alternatives: list[Slot] | None = None
+        self.word: Word | None = None
+        self.view: Seq | None = None
+
+
+class Word(Symbolic):
+    """An integer from `low` to `high`, in two's complement. The last bit is the sign."""
+
+    __slots__ = "bits", "cases", "high", "low"
+    kind = int
+
+    def __init__(self, bits: list[Bit], low: int, high: int) -> None:
+        self.bits, self.low, self.high = bits, low, high
+        self.cases: tuple[Path, Value] | None = None  # as a choice, and where that holds
+
+    def bit(self, place: int) -> Bit:
+        return self.bits[place] if place < len(self.bits) else self.bits[-1]
+
+
+class Seq(Symbolic):
+    """A tuple or a string: in order, the values of the slots whose guards hold.
+
+    It is `dense` if there are no gaps, so that slot i holds item i. It is `fixed` if all are there.
+    """
+
+    __slots__ = "closed", "dense", "fixed", "kind", "slots"
+
+    def __init__(self, kind: type, slots: list[Slot], dense: bool = False) -> None:
+        self.kind, self.slots = kind, slots
+        doubtful = [place for place, slot in enumerate(slots) if slot[0] != TRUE]
+        self.fixed = not doubtful
+        self.dense = dense or self.fixed or doubtful == [len(slots) - 1]
+        self.closed: tuple[Path, Seq] | None = None  # without its gaps, and where that holds
+
+
+@dataclass(eq=False)
+class Members(Symbolic):
+    """A frozenset, or the contents of a set or a dict.
+
+    Each real key has a bit for whether it is `present`. A key that could be any of very many
+    things, such as a board, is `loose`: it stays symbolic, and is compared with every other.
+    """
+
+    present: dict[Hashable, Bit] = field(default_factory=dict)
+    loose: list[Slot] = field(default_factory=list)
+    values: dict[Hashable, Value] = field(default_factory=dict)  # of a dict's real keys
+    loose_values: list[Value] = field(default_factory=list)
+    order: list[Slot] | None = None  # a dict's keys, as they were inserted
+
+    kind = frozenset
+
+    def copy(self) -> "Members":
+        order = None if self.order is None else self.order[:]
+        keys = self.present.copy(), self.loose[:]
+        return Members(*keys, self.values.copy(), self.loose_values[:], order)
+
+
+@dataclass(eq=False)
+class Record(Symbolic):
+    """A frozen dataclass, or the attributes of another object."""
+
+    kind: type
+    fields: dict[str, Value]
+
+
+@dataclass(eq=False)
+class Text(Symbolic):
+    """A string that is spelt out only if it is used. Most are the names of moves."""
+
+    spell: Callable[[Trace], Value]
+    kind = str
+
+
+@dataclass(eq=False)
+class View(Symbolic):
+    """A dict's keys, values or items."""
+
+    kind: type
+    source: Value
+
+
+@dataclass(eq=False)
+class Unbound(Symbolic):
+    """What a variable or an attribute holds, if it is `missing` for some states."""
+
+    missing: Bit = TRUE
+    value: Value = None
+    kind = object
+
+
+@dataclass(eq=False)
+class Raised(Symbolic):
+    """An exception, of which only the class is known."""
+
+    kind: type
+
+
+@dataclass(eq=False)
+class Model(Symbolic):
+    """A function of ours that stands in for one of Python's. It is given the trace first."""
+
+    run: Callable[..., Value]
+    kind = MethodType
+
+
+@dataclass(eq=False)
+class Bound(Symbolic):
+    """A function with its first arguments, such as a method with its object."""
+
+    function: Value
+    arguments: tuple[Value, ...]
+    keywords: dict[str, Value] = field(default_factory=dict)
+    kind = MethodType
+
+
+@dataclass(eq=False)
+class Closure(Symbolic):
+    """A function that the rules define as they run."""
+
+    code: CodeType
+    namespace: dict[str, Any]
+    defaults: Sequence[Value] = ()
+    keyword_defaults: dict[str, Value] = field(default_factory=dict)
+    cells: Sequence[Value] = ()
+
+    kind = FunctionType
+
+
+@dataclass(eq=False)
+class Super(Symbolic):
+    """What `super()` gives: an object, whose attributes are sought after a class."""
+
+    after: type
+    instance: Value
+    kind = super
+
+
+def kind_of(value: Value) -> Any:
+    return value.kind if isinstance(value, Symbolic) else type(value)
+
+
+def is_plain(value: Value) -> bool:
+    """Return whether a value is real, or a choice among real ones."""
+    return value.plain if type(value) is Choice else not isinstance(value, Symbolic)
+
+
+def boolean(bit: Bit) -> Value:
+    return bit == TRUE if bit in (FALSE, TRUE) else Choice((bit, bit ^ 1), (True, False))
+
+
+def fields_of(instance: Any) -> dict[str, Any]:
+    """Return the attributes of a real frozen dataclass."""
+    names = getattr(instance, "__dict__", None) or instance.__dataclass_fields__
+    return {
+        name: getattr(instance, name)
+        for name in names
+        if not isinstance(inherited(type(instance), name), cached_property)
+    }
+
+
+def real_row(kind: type, items: Sequence[Any]) -> Any:
+    return "".join(items) if kind is str else tuple.__new__(kind, items)
+
+
+def real_record(kind: type, fields: dict[str, Any]) -> Any:
+    """Return an instance with these attributes, running none of its class's code."""
+    instance: Any = object.__new__(kind)
+    for name, value in fields.items():
+        object.__setattr__(instance, name, value)
+    return instance
+
+
+def spelling(value: Value) -> Hashable:
+    """Return something that is equal only for values that cannot be told apart as 1 and True can.
+
+    >>> spelling((1, "a")) == spelling((1, "a")) != spelling((True, "a"))
+    True
+    """
+    kind: Any = type(value)
+    if kind is int or kind is str or value is None:
+        return value
+    if isinstance(value, Symbolic):
+        return None, id(value)
+    if isinstance(value, tuple):
+        return kind, *map(spelling, value)
+    if kind is frozenset:
+        return kind, frozenset(map(spelling, value))
+    if kind in (bool, float, complex, range, slice, bytes, Decimal) or hasattr(kind, "denominator"):
+        return kind, repr(value)
+    if is_frozen_dataclass(kind):
+        return kind, *map(spelling, fields_of(value).values())
+    return None, id(value)
