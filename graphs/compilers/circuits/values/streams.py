@@ -1,0 +1,288 @@
+"""Iterators. They are as lazy as Python's, since a loop's body may change what they read."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import EnumType
+from functools import partial
+from types import GeneratorType, NoneType
+from typing import NamedTuple
+
+from ..gates import FALSE, TRUE, Bit
+from ..paths import Path
+from ..trace import GONE, DeadEnd, T, Trace, Value
+from . import members, rows, words
+from .cases import lift, merged, narrowed, only, row_of
+from .cells import Cell
+from .classes import ITEMS, KEYS, ROWS, SETS, family, written
+from .kinds import Choice, Members, Seq, Slot, Symbolic, View, is_plain, kind_of
+from .merging import as_word
+
+SHARED = "an iterator is used again after some states have left it. Make a list of it."
+
+
+class Pulled(NamedTuple):
+    """One step of an iterator."""
+
+    there: Bit  # which states get the item
+    item: Value
+    last: bool  # the other states have had all their items
+
+
+@dataclass
+class _Run:
+    steps: Iterator[Pulled]
+    first: Path
+    path: Path  # the states that have taken every step so far
+
+
+class Stream(Symbolic):
+    """An iterator whose states move in step. Paths that share no state each get a run of it."""
+
+    kind = GeneratorType
+    spoilt = False  # it has been taken further than CPython would
+
+    def __init__(self, start: Callable[[], Iterator[Pulled]]) -> None:
+        self._start = start
+        self._runs: list[_Run] = []
+
+    def pull(self, trace: Trace) -> Pulled | None:
+        here = trace.path
+        if self.spoilt:
+            trace.refuse(SHARED)
+        run = self._runs[-1] if self._runs else None
+        if run is None or not run.path.contains(here):
+            run = self._run_for(trace)
+        run.path = here
+        return next(run.steps, None)
+
+    def _run_for(self, trace: Trace) -> _Run:
+        """Return the run that the states on this path are in, and decline any that are not."""
+        here = trace.path
+        for run in reversed(self._runs):
+            if run.path.contains(here) or run.first.lanes & here.lanes:
+                trace.decline(run.path.within(here) ^ 1, SHARED)
+                return run
+        others = [run.first.within(here) for run in self._runs if not run.first.excludes(here)]
+        trace.decline(trace.gates.any(others), SHARED)
+        self._runs.append(_Run(self._start(), here, here))
+        return self._runs[-1]
+
+
+class Cursor(Stream):
+    """An iterator over a sequence, in which each state has its own place."""
+
+    def __init__(self, trace: Trace, sequence: Value, place: Value = 0, ended: Bit = FALSE) -> None:
+        self._sequence, self._place = sequence, Cell(trace, None, place)
+        self._ended = Cell(trace, None, words.from_bit(ended))
+        self._sure = len(rows.row(trace, sequence).slots)  # steps, after which samples must lead
+
+    def pull(self, trace: Trace) -> Pulled | None:
+        if self.spoilt:
+            trace.refuse(SHARED)
+        gates, items = trace.gates, rows.row(trace, self._sequence)
+        place = self._place.read(trace)
+        if type(place) is int and items.dense:
+            there = items.slots[place][0] if place < len(items.slots) else FALSE
+        else:
+            there = words.less(
+                gates, as_word(gates, place), as_word(gates, rows.length(trace, items))
+            )
+        there = gates.both(there, self._ended.read(trace).bits[0] ^ 1)
+        self._sure -= 1
+        if (
+            self._sure < 0
+            and there != TRUE
+            and not gates.lanes(there) & trace.path.lanes & trace.live
+        ):
+            trace.decline(there)
+            there = FALSE
+        elif self._sure < -rows.LONGEST:
+            trace.refuse()
+        if there != TRUE:
+            self._ended.write(trace, words.from_bit(there ^ 1))
+        if there == FALSE or (item := trace.under(there, rows.item, trace, items, place)) is GONE:
+            return None
+        following = words.add(gates, as_word(gates, place), words.constant(1))
+        self._place.write(trace, words.settled(following))
+        return Pulled(there, item, True)
+
+
+def stream(trace: Trace, value: Value, dense: bool = False) -> Stream:
+    """Return `iter(value)`. It has no gaps if `dense`, as far as that can be had."""
+    if isinstance(value, Stream):
+        return value
+    if is_container(trace, value):
+        return Stream(lambda: _steps(trace, value, dense))
+    if type(value) is Choice:
+        return _by_case(trace, value)
+    if method := written(kind_of(value), "__iter__"):
+        return stream(trace, trace.call(method, value))
+    return trace.refuse(f"going through a {kind_of(value).__name__} is not compiled. Use a list.")
+
+
+def is_container(trace: Trace, value: Value) -> bool:
+    """Return whether a value's items can be had without running any of the user's code."""
+    if (kind := kind_of(value)) is None:
+        kinds = {kind_of(each) for _, each in narrowed(trace, value)} - {NoneType, int, bool}
+        return all(family(each) in ROWS and not written(each, "__iter__") for each in kinds)
+    if written(kind, "__iter__"):
+        return False
+    if family(kind) in (*ROWS, *SETS, dict) or type(value) is View:
+        return True
+    return is_plain(value) and (issubclass(kind, EnumType) or kind.__module__ == "numpy")
+
+
+def snapshot(trace: Trace, container: Value) -> Seq:
+    """Return a container's items as they are now."""
+    kind = kind_of(container)
+    if kind is None or (base := family(kind)) in ROWS:
+        return rows.row(trace, container)
+    if base in SETS:
+        return Seq(tuple, members.walk(trace, members.members(trace, container)))
+    if base is dict or type(container) is View:
+        return _entries(trace, container)
+    return rows.row(trace, lift(trace, tuple, container))
+
+
+def drain(trace: Trace, value: Value) -> Iterator[Slot]:
+    """Yield all the items of an iterable, each with its guard."""
+    steps = stream(trace, value)
+    while pulled := steps.pull(trace):
+        if pulled.there != FALSE:
+            yield pulled.there, pulled.item
+
+
+def gathered(trace: Trace, value: Value) -> Seq:
+    """Return all the items of an iterable."""
+    if is_container(trace, value):
+        return snapshot(trace, value)
+    steps, slots, dense = stream(trace, value), [], True
+    while pulled := steps.pull(trace):
+        if pulled.there != FALSE:
+            slots.append(pulled[:2])
+            dense &= pulled.last or pulled.there == TRUE
+    return Seq(tuple, slots, dense)
+
+
+def first(trace: Trace, steps: Stream, test: Callable[[Value], Bit] | None = None) -> list[Slot]:
+    """Pull until every state has an item that passes a test: the first whose bit holds there."""
+    entry, mark, found = trace.path, len(trace.raised), []
+    with suppress(DeadEnd):
+        while pulled := steps.pull(trace):
+            bit = trace.holds(pulled.there, test, pulled.item) if test else pulled.there
+            found.append((bit, pulled.item))
+            if pulled.last and not test:
+                break
+            trace.narrow(trace.decided(bit) ^ 1)
+    trace.rejoin(entry, mark)
+    return found
+
+
+def advance(trace: Trace, steps: Stream) -> tuple[Bit, Value]:
+    """Return whether there is a next item, and if so that item."""
+    gates, seen, cases = trace.gates, FALSE, []
+    for bit, item in first(trace, steps):
+        cases.append((gates.both(bit, seen ^ 1), item))
+        seen = gates.either(seen, bit)
+    return seen, None if seen == FALSE else merged(trace, cases)
+
+
+def cursor(trace: Trace, value: Value) -> Stream:
+    """Return `iter(value)` for rules that will call `next` themselves."""
+    kind = kind_of(value)
+    if kind is not None and family(kind) in ROWS and not written(kind, "__iter__"):
+        return Cursor(trace, value)
+    return stream(trace, value)
+
+
+def cells_of(value: Value) -> list[Cell]:
+    return [
+        each for each in (value.values if type(value) is Choice else [value]) if type(each) is Cell
+    ]
+
+
+def unstopped(trace: Trace, function: Callable[..., T], *arguments: Value) -> T:
+    """Call an iterator's code, but decline a StopIteration from it, which means something else."""
+    mark = len(trace.raised)
+    try:
+        return function(*arguments)
+    finally:
+        escaped, here = trace.raised[mark:], trace.path
+        trace.raised[mark:] = [each for each in escaped if not issubclass(each[1], StopIteration)]
+        for trace.path, error in escaped:
+            if issubclass(error, StopIteration):
+                with suppress(DeadEnd):
+                    trace.refuse()
+        trace.path = here
+
+
+def _steps(trace: Trace, container: Value, dense: bool) -> Iterator[Pulled]:
+    """Go through a snapshot, for as long as nothing changes the container."""
+    source = container.source if type(container) is View else container
+    cells = cells_of(source)
+    items = snapshot(trace, container)
+    items = rows.dense(trace, items) if dense else items
+    writes = sum(cell.writes for cell in cells)
+    is_keyed = bool(cells) and family(cells[0].kind) not in ROWS
+    before = members.members(trace, source) if is_keyed else None
+    for place in range(len(items.slots) + 1):
+        if cells and sum(cell.writes for cell in cells) != writes:
+            if before is None:
+                only(trace, list, container)  # a deque would raise
+                taken = [guard for guard, _ in items.slots[:place]]
+                if items.dense and taken:  # some states have been told that it had ended
+                    rest = Cursor(trace, container, place, taken[-1] ^ 1)
+                else:
+                    rest = Cursor(trace, container, words.count(trace.gates, taken))
+                yield from iter(partial(rest.pull, trace), None)
+                return
+            _require_same_keys(trace, before, members.members(trace, source))
+            if type(container) is View and place < len(items.slots):
+                items = _entries(trace, container, before.order)
+                items = rows.dense(trace, items) if dense else items
+            writes = sum(cell.writes for cell in cells)
+        if place < len(items.slots):
+            yield Pulled(*items.slots[place], items.dense)
+
+
+def _entries(trace: Trace, value: Value, order: list[Slot] | None = None) -> Seq:
+    """Return a dict's keys, or what a view of it shows."""
+    held = members.members(trace, value.source if type(value) is View else value)
+    order = held.order or [] if order is None else order
+    if type(value) is not View or value.kind is KEYS:
+        return Seq(tuple, order)
+    slots = []
+    for guard, key in order:
+        found = members.look_up(trace, held, key)[1]
+        slots.append((guard, row_of(trace, tuple, [key, found]) if value.kind is ITEMS else found))
+    return Seq(tuple, slots)
+
+
+def _require_same_keys(trace: Trace, before: Members, now: Members) -> None:
+    gates, problem = trace.gates, "a set or a dict changes while a loop goes through it. Copy it."
+    old, new = before.order or before.loose, now.order or now.loose
+    changes = [
+        gates.differ(bit, before.present.get(key, FALSE)) for key, bit in now.present.items()
+    ]
+    changes += [now.present.get(key) is None and bit for key, bit in before.present.items()]
+    for place in range(max(len(old), len(new))):
+        a, b = (slots[place] if place < len(slots) else (FALSE, None) for slots in (old, new))
+        changes.append(gates.differ(a[0], b[0]) if a[1] is b[1] else gates.either(a[0], b[0]))
+    trace.decline(gates.any(map(int, changes)), problem)
+
+
+def _by_case(trace: Trace, value: Choice) -> Stream:
+    """Go through each thing that a value can be, for the states where it is that."""
+    cases = [
+        (guard, trace.under(guard, stream, trace, each)) for guard, each in narrowed(trace, value)
+    ]
+
+    def steps() -> Iterator[Pulled]:
+        for guard, each in cases:
+            while each is not GONE and (pulled := trace.under(guard, each.pull, trace)):
+                if pulled is GONE:
+                    break
+                yield Pulled(trace.gates.both(guard, pulled.there), pulled.item, False)
+
+    return Stream(steps)
