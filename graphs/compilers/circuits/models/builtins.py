@@ -1,0 +1,227 @@
+"""The built-in functions that go through iterables or look at classes."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, get_args
+
+from ..gates import FALSE, TRUE
+from ..trace import GONE, UNKNOWN, Trace, Value
+from ..values import rows, streams, words
+from ..values.cases import by_kind, lift, only, row_of, spread
+from ..values.cells import Cell
+from ..values.classes import MISSING, ROWS, family, written
+from ..values.comparisons import INTEGERS, compare, truth
+from ..values.kinds import Choice, Seq, boolean, kind_of
+from ..values.merging import as_word, pick
+from ..values.streams import Pulled, Stream
+from . import lists, operators, recipes
+
+
+def _exists(wanted: bool, trace: Trace, iterable: Value) -> Value:
+    """Return `any(iterable)`, or if false items are wanted, `all(iterable)`."""
+    found = streams.first(
+        trace, streams.stream(trace, iterable), lambda x: truth(trace, x) ^ (not wanted)
+    )
+    return boolean(trace.gates.any([bit for bit, _ in found]) ^ (not wanted))
+
+
+def _sum(trace: Trace, iterable: Value, /, start: Value = 0) -> Value:
+    gates, slots = trace.gates, streams.gathered(trace, iterable).slots
+    if not slots:
+        return only(trace, (int, float, tuple, list), start)
+    values = [start, *(item for _, item in slots)]
+    if all(type(value) in INTEGERS for value in values) and all(g == TRUE for g, _ in slots):
+        return sum(values)
+    if kind_of(start) is int and all(map(_is_integer, values)):
+        terms = [words.masked(gates, guard, as_word(gates, item)) for guard, item in slots]
+        return words.settled(words.total(gates, [as_word(gates, start), *terms]))
+    if any(kind_of(value) in (float, str, None) for value in values):  # Python rounds floats once
+        return lift(trace, lambda items, first: sum(items, first), Seq(tuple, slots), start)
+    for guard, item in slots:
+        if (total := trace.under(guard, operators.binary, "add", trace, start, item)) is not GONE:
+            start = pick(gates, guard, total, start)
+    return start
+
+
+def _is_integer(value: Value) -> bool:
+    kinds = map(kind_of, value.values) if type(value) is Choice else [kind_of(value)]
+    return all(kind in INTEGERS for kind in kinds)
+
+
+def _best(
+    name: str, trace: Trace, *items: Value, key: Value = None, default: Value = MISSING
+) -> Value:
+    """Return the first item that no later one beats, as `min` and `max` do."""
+    gates, seen, best, best_rank = trace.gates, FALSE, None, None
+    if len(items) != 1 and (default is not MISSING or not items):
+        trace.refuse()
+
+    def beats(rank: Value) -> int:
+        return truth(trace, compare(trace, name, rank, best_rank))
+
+    for guard, item in streams.drain(
+        trace, items[0] if len(items) == 1 else Seq(tuple, [(TRUE, x) for x in items])
+    ):
+        if (rank := item if key is None else trace.under(guard, trace.call, key, item)) is GONE:
+            continue
+        better = gates.either(
+            gates.both(guard, seen ^ 1), trace.holds(gates.both(guard, seen), beats, rank)
+        )
+        better = TRUE if seen == FALSE else better  # states with no item yet may have any
+        best = pick(gates, better, item, best)
+        best_rank = best if key is None else pick(gates, better, rank, best_rank)
+        seen = gates.either(seen, guard)
+    if default is MISSING:
+        trace.throw(seen ^ 1, ValueError)
+        return best
+    return pick(gates, seen, best, default)
+
+
+def _zip(trace: Trace, *iterables: Value, strict: Value = False) -> Stream:
+    sources = [streams.stream(trace, each, dense=len(iterables) > 1) for each in iterables]
+    gates, is_strict = trace.gates, strict if type(strict) is bool else trace.refuse()
+
+    def steps() -> Iterator[Pulled]:
+        going = TRUE
+        while sources:
+            before, items = going, list[Value]()
+            for source, iterable in zip(sources, iterables, strict=True):
+                # A built-in container can be asked for any state, since asking changes nothing.
+                asked = (
+                    TRUE if family(kind_of(iterable) or object) else before if is_strict else going
+                )
+                pulled = trace.under(asked, streams.advance, trace, source)
+                there, item = (FALSE, None) if pulled is GONE else pulled
+                if is_strict and items:
+                    trace.decline(
+                        gates.both(before, gates.differ(going, gates.both(before, there)))
+                    )
+                going = gates.both(going, there)
+                items.append(item)
+            if going == FALSE:
+                return
+            yield Pulled(going, row_of(trace, tuple, items), True)
+
+    return Stream(steps)
+
+
+def _map(trace: Trace, function: Value, *iterables: Value) -> Stream:
+    source = streams.stream(trace, iterables[0]) if len(iterables) == 1 else _zip(trace, *iterables)
+
+    def apply(item: Value) -> Value:
+        return trace.apply(
+            function,
+            [item] if len(iterables) == 1 else [x for _, x in rows.row(trace, item).slots],
+            {},
+        )
+
+    def steps() -> Iterator[Pulled]:
+        while pulled := source.pull(trace):
+            if (
+                image := trace.under(pulled.there, streams.unstopped, trace, apply, pulled.item)
+            ) is not GONE:
+                yield pulled._replace(item=image)
+
+    return Stream(steps)
+
+
+def _enumerate(trace: Trace, iterable: Value, start: Value = 0) -> Value:
+    source = streams.stream(trace, iterable, dense=True)
+    first = operators.binary("add", trace, only(trace, int, start), 0)
+
+    def steps() -> Iterator[Pulled]:
+        number = first
+        while pulled := source.pull(trace):
+            yield pulled._replace(item=row_of(trace, tuple, [number, pulled.item]))
+            following = operators.binary("add", trace, number, 1)
+            number = (
+                following if pulled.last else pick(trace.gates, pulled.there, following, number)
+            )
+
+    return Stream(steps)
+
+
+def _reversed(trace: Trace, sequence: Value) -> Value:
+    kind = kind_of(sequence)
+    if kind is None:
+        return by_kind(trace, partial(_reversed, trace), sequence)
+    if method := written(kind, "__reversed__"):
+        return trace.call(method, sequence)
+    if family(kind) not in ROWS or written(kind, "__getitem__"):
+        trace.refuse("reversing this is not compiled. Make a list of it first.")
+    items = rows.row(trace, sequence)
+    if type(sequence) is Cell and items.fixed:
+        return trace.call(recipes.backwards, sequence, len(items.slots))
+    cells = streams.cells_of(sequence)
+    writes = sum(cell.writes for cell in cells)
+
+    def steps() -> Iterator[Pulled]:
+        for guard, item in reversed(items.slots):
+            if sum(cell.writes for cell in cells) != writes:
+                trace.refuse("a list changes while a loop goes through it backwards. Copy it.")
+            yield Pulled(guard, item, items.fixed)
+
+    return Stream(steps)
+
+
+def _next(trace: Trace, iterator: Value, default: Value = MISSING) -> Value:
+    def one(each: Value) -> Value:
+        if not isinstance(each, Stream):
+            trace.refuse("this iterator outlives the call. Make a list of it in __init__.")
+        there, item = streams.advance(trace, each)
+        if default is MISSING:
+            trace.throw(there ^ 1, StopIteration)
+            return item
+        return pick(trace.gates, there, item, default)
+
+    return spread(trace, one, iterator)
+
+
+def _sorted(trace: Trace, iterable: Value, /, *, key: Value = None, reverse: Value = False) -> Cell:
+    return Cell(trace, list, lists.ordered(trace, streams.gathered(trace, iterable), key, reverse))
+
+
+def type_of(trace: Trace, value: Value) -> Value:
+    if kind_of(value) is None:
+        return by_kind(trace, partial(type_of, trace), value)
+    if kind_of(value) is Stream.kind:  # which stands for iterators of many classes
+        trace.refuse()
+    return kind_of(value)
+
+
+def is_instance(trace: Trace, value: Value, kinds: Value) -> Value:
+    if kind_of(value) is None:
+        return by_kind(trace, lambda each: is_instance(trace, each, kinds), value)
+    if isinstance(value, Stream):
+        trace.decline(truth(trace, lift(trace, _tells_iterators_apart, kinds)), UNKNOWN)
+    return lift(trace, issubclass, kind_of(value), kinds)
+
+
+def _tells_iterators_apart(kinds: Any) -> bool:
+    if parts := kinds if type(kinds) is tuple else get_args(kinds):
+        return any(map(_tells_iterators_apart, parts))
+    return hasattr(kinds, "__next__") and kinds is not Iterator
+
+
+def _int(trace: Trace, *arguments: Value) -> Value:
+    return arguments[0] if [*map(kind_of, arguments)] == [int] else lift(trace, int, *arguments)
+
+
+MODELS: dict[Any, Callable[..., Value]] = {
+    any: partial(_exists, True),
+    all: partial(_exists, False),
+    sum: _sum,
+    min: partial(_best, "lt"),
+    max: partial(_best, "gt"),
+    zip: _zip,
+    map: _map,
+    enumerate: _enumerate,
+    reversed: _reversed,
+    iter: streams.cursor,
+    next: _next,
+    sorted: _sorted,
+    type: type_of,
+    isinstance: is_instance,
+    int: _int,
+    recipes.give_up: lambda trace: trace.refuse(),
+}
