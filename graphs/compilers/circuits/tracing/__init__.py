@@ -1,0 +1,1 @@
+"""Follows a function's bytecode down both sides of every branch."""

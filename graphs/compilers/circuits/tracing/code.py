@@ -1,0 +1,119 @@
+"""A function's steps in blocks, and the order in which to run them so that paths meet."""
+
+import inspect
+import sys
+from functools import cached_property
+from itertools import pairwise
+from types import CodeType
+from typing import Any
+
+import networkx as nx
+
+from ...bytecode import ENDS, JUMPS, STOPS, read
+from ..models import recipes
+
+READS = {"load", "capture", "set_aside", "delete", "load_cell", "store_cell", "make_cell"}
+
+
+class Code:
+    """A block is known by the number of its first step."""
+
+    def __init__(self, code: CodeType, namespace: dict[str, Any]) -> None:
+        self.code = code
+        self.is_generator = bool(code.co_flags & inspect.CO_GENERATOR)
+        self.is_users = _is_users(code, namespace)
+        self.steps, self.handlers = read(code)
+        self.blocks = self._blocks()
+        self.successors = {start: self._successors(start) for start in self.blocks}
+        self.live = self._live_variables()
+        self.loops: dict[int, set[int]] = {}  # by header, those that no iterator ends
+        flow: Any = nx.from_dict_of_lists(dict(self.successors), nx.DiGraph)
+        self.rank = {start: rank for rank, start in enumerate(self._ordered(flow, flow))}
+
+    def only_returns(self, start: int) -> bool:
+        return start in self._endings
+
+    @cached_property
+    def _endings(self) -> set[int]:
+        idle = ("constant", None), ("pop", None), ("finish", None)
+        return {
+            start
+            for start, block in self.blocks.items()
+            if self.steps[block[-1]].action == "finish"
+            and all(self.steps[n][:2] in idle for n in block)
+        }
+
+    def _blocks(self) -> dict[int, range]:
+        starts = {0, len(self.steps), *(handler.step for handler in self.handlers.values())}
+        for number, step in enumerate(self.steps):
+            if step.action in JUMPS:
+                starts.add(step.argument)
+            if step.action in ("next", "relay"):  # states that a gap passes over come back here
+                starts.add(number - (step.action == "relay"))
+            if step.action in ENDS or self.handlers.get(number) != self.handlers.get(number + 1):
+                starts.add(number + 1)
+        return {start: range(start, end) for start, end in pairwise(sorted(starts))}
+
+    def _successors(self, start: int) -> list[int]:
+        block = self.blocks[start]
+        last = self.steps[block[-1]]
+        targets = [] if last.action in STOPS or block.stop not in self.blocks else [block.stop]
+        if last.action in JUMPS:
+            targets.append(last.argument)
+        if handler := self.handlers.get(start):
+            targets.append(handler.step)
+        return targets
+
+    def _live_variables(self) -> dict[int, list[str]]:
+        """Return, for each block, the variables that may yet be read. Only those are merged."""
+        live: dict[int, set[str]] = {start: set() for start in self.blocks}
+        changed = True
+        while changed:
+            changed = False
+            for start, block in reversed(self.blocks.items()):
+                names: set[str] = set().union(*(live[each] for each in self.successors[start]))
+                for action, name, _ in reversed(self.steps[start : block.stop]):
+                    if action == "store":
+                        names.discard(name)
+                    elif action in READS:
+                        names.add(name)
+                if handler := self.handlers.get(start):
+                    names |= live[handler.step]
+                changed |= names != live[start]
+                live[start] = names
+        return {start: sorted(names) for start, names in live.items()}
+
+    def _ordered(self, part: nx.DiGraph, whole: nx.DiGraph) -> list[int]:
+        """Put each block after all that lead to it, and a loop's header after its body.
+
+        Then all paths finish a lap before any starts the next, and wait for each other outside.
+        """
+        loops = nx.condensation(part)
+        blocks = nx.get_node_attributes(loops, "members")
+        order = []
+        for loop in nx.lexicographical_topological_sort(loops, key=lambda each: min(blocks[each])):
+            inside = blocks[loop]
+            if len(inside) == 1 and not part.has_edge(*inside, *inside):
+                order += inside
+                continue
+            header = self._header(inside, whole)
+            order += [*self._ordered(part.subgraph(inside - {header}), whole), header]
+        return order
+
+    def _header(self, loop: set[int], whole: nx.DiGraph) -> int:
+        first = min(loop)
+        if (
+            self.steps[self.blocks[first][-1]].action in ("next", "relay")
+            and len(self.blocks[first]) <= 2
+        ):
+            return first
+        _, header = max((a, b) for a, b in whole.edges(loop) if b in loop and b <= a)
+        self.loops[header] = loop
+        return header
+
+
+def _is_users(code: CodeType, namespace: dict[str, Any]) -> bool:
+    """Only the user's lines are blamed, not a library's or those that it writes for a class."""
+    package = str(namespace.get("__name__")).partition(".")[0]
+    is_library = package in sys.stdlib_module_names or package.startswith("namedtuple_")
+    return not (is_library or namespace is vars(recipes) or "__create_fn__" in code.co_qualname)

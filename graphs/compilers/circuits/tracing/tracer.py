@@ -1,0 +1,254 @@
+"""Calls. The user's functions are followed, built-ins have models, and pure ones are just run."""
+
+import inspect
+import operator
+from collections.abc import Callable, Mapping, Sequence
+from enum import EnumType
+from functools import partial
+from types import BuiltinFunctionType, FunctionType, MethodType, MethodWrapperType
+from typing import Any
+
+from ..gates import Bit, Gates
+from ..models import dicts, library, strings
+from ..trace import Trace, Value
+from ..values import comparisons, members, rows
+from ..values.cases import FEW, lift, row_of, spread
+from ..values.cells import Cell
+from ..values.classes import inherited, is_frozen_dataclass, is_traced, written
+from ..values.kinds import (
+    Bound,
+    Choice,
+    Closure,
+    Model,
+    Raised,
+    Record,
+    Super,
+    Symbolic,
+    is_plain,
+    kind_of,
+    real_record,
+)
+from ..values.streams import Stream
+from . import attributes
+from .code import Code
+from .frames import Calls, Frame
+
+MODELS: dict[Any, Callable[..., Value]] = {**library.MODELS, **attributes.MODELS}
+OPERATORS = {"__getitem__": operator.getitem, "__contains__": operator.contains, "__len__": len}
+
+
+class Tracer(Trace):
+    """Runs Python functions on symbolic values. `codes` keeps what it reads, for other tracers.
+
+    >>> from ..values.kinds import boolean
+    >>> tracer = Tracer(gates := Gates(samples=2), deadline=float("inf"), codes={})
+    >>> answer = tracer.call(lambda flag: "yes" if flag else "no", boolean(gates.input(0b01)))
+    >>> sorted(zip(answer.values, answer.guards))
+    [('no', 3), ('yes', 2)]
+    """
+
+    def __init__(
+        self, gates: Gates, deadline: float, codes: dict[int, Code], order: int = 0
+    ) -> None:
+        super().__init__(gates, deadline, order)
+        self.codes, self.calls = codes, Calls()
+        self.place = "", 0  # to blame while none of the user's code is running
+
+    def where(self) -> tuple[str, int]:
+        for frame in reversed(self.calls.running):
+            if frame.code.is_users:
+                return frame.code.code.co_filename, frame.code.steps[frame.step].line
+        return self.place
+
+    def attribute(self, value: Value, name: str) -> Value:
+        return attributes.attribute(self, value, name)
+
+    def equal(self, a: Value, b: Value) -> Bit:
+        return comparisons.equal(self, a, b)
+
+    def apply(
+        self, function: Value, arguments: Sequence[Value], keywords: Mapping[str, Value]
+    ) -> Value:
+        match function:
+            case Bound():
+                more = {**function.keywords, **keywords}
+                return self.apply(function.function, [*function.arguments, *arguments], more)
+            case Closure():
+                return self._follow(function, arguments, keywords)
+            case Model():
+                return function.run(self, *arguments, **keywords)
+            case Choice():
+                return spread(self, lambda each: self.apply(each, arguments, keywords), function)
+            case MethodType():
+                return self.apply(function.__func__, [function.__self__, *arguments], keywords)
+            case partial():
+                more = {**function.keywords, **keywords}
+                return self.apply(function.func, [*function.args, *arguments], more)
+        if method := written(kind_of(function), "__call__"):
+            return self.apply(method, [function, *arguments], keywords)
+        if isinstance(function, Symbolic):
+            self.refuse()
+        return self._apply_real(function, arguments, keywords)
+
+    def _apply_real(
+        self, function: Any, arguments: Sequence[Value], keywords: Mapping[str, Value]
+    ) -> Value:
+        is_pure_method = getattr(function, "__objclass__", None) in library.PURE_CLASSES
+        if is_pure_method and function not in strings.MODELS and all(map(is_plain, arguments)):
+            return self._run(function, arguments, keywords)
+        if model := MODELS.get(function) or strings.LONG.get(function):
+            return model(self, *arguments, **keywords)
+        if recipe := library.RECIPES.get(function) or library.TEXT_RECIPES.get(function):
+            return self.apply(recipe, arguments, keywords)
+        if is_traced(function):
+            return self._follow(self._closure_of(function), arguments, keywords)
+        if type(function) is attributes.CACHED:
+            return self._cached(function, arguments, keywords)
+        name = getattr(function, "__name__", None)
+        if name in OPERATORS and arguments and inherited(kind_of(arguments[0]), name) is function:
+            return self.apply(OPERATORS[name], arguments, keywords)
+        if (
+            is_pure_method
+            or function in library.PURE
+            or isinstance(function, FunctionType | EnumType)
+        ):
+            return self._run(function, arguments, keywords)
+        if function is super:
+            return Super(*(arguments or self._implied_by_super()))
+        if isinstance(function, type):
+            return self._construct(function, arguments, keywords)
+        if isinstance(function, BuiltinFunctionType | MethodWrapperType) and not isinstance(
+            owner := function.__self__, type | type(operator) | type(None)
+        ):
+            return self.apply(
+                inherited(type(owner), function.__name__), [owner, *arguments], keywords
+            )
+        if type(function) in (operator.itemgetter, operator.attrgetter):
+            maker, keys = function.__reduce__()
+            return self.apply(self.apply(maker, keys, {}), arguments, keywords)
+        name = getattr(function, "__qualname__", type(function).__name__)
+        return self.refuse(
+            f"{name}() is not compiled. Work its answers out in __init__, or write it in Python."
+        )
+
+    def _run(
+        self, function: Any, arguments: Sequence[Value], keywords: Mapping[str, Value]
+    ) -> Value:
+        """Leave a pure function to CPython."""
+        call = partial(strings.with_keywords, function, list(keywords))
+        value = lift(self, call, *arguments, *keywords.values())
+        return Cell(self, list, rows.row(self, value)) if kind_of(value) is list else value
+
+    def _follow(
+        self, closure: Closure, arguments: Sequence[Value], keywords: Mapping[str, Value]
+    ) -> Value:
+        code = self.codes.get(id(closure.code))
+        if code is None:
+            code = self.codes[id(closure.code)] = Code(closure.code, closure.namespace)
+        variables = self._bind(closure, arguments, keywords)
+        variables.update(zip(closure.code.co_freevars, closure.cells, strict=True))
+        new_frame = partial(Frame, self, self.calls, code, closure.namespace, variables)
+        return Stream(lambda: new_frame().items()) if code.is_generator else new_frame().result()
+
+    def _bind(
+        self, closure: Closure, arguments: Sequence[Value], keywords: Mapping[str, Value]
+    ) -> dict[str, Value]:
+        """Give each parameter its argument. A call that does not fit is declined."""
+        code = closure.code
+        count, named = code.co_argcount, code.co_argcount + code.co_kwonlyargcount
+        names, extras = code.co_varnames[:named], iter(code.co_varnames[named:])
+        variables = dict(zip(names[:count], arguments, strict=False))
+        spare = dict(keywords)
+        for name in names[code.co_posonlyargcount :]:
+            if name in spare and name not in variables:
+                variables[name] = spare.pop(name)
+        if len(variables) < named:
+            defaults = zip(reversed(names[:count]), reversed(closure.defaults), strict=False)
+            variables = {**dict(defaults), **closure.keyword_defaults, **variables}
+        fits = len(variables) == named and not spare.keys() & names[code.co_posonlyargcount :]
+        if code.co_flags & inspect.CO_VARARGS:
+            variables[next(extras)] = row_of(self, tuple, arguments[count:])
+        elif len(arguments) > count:
+            fits = False
+        if code.co_flags & inspect.CO_VARKEYWORDS:
+            variables[next(extras)] = dicts.new_dict(self, spare.items())
+        elif spare:
+            fits = False
+        return variables if fits else self.refuse("this raises TypeError.")
+
+    def _closure_of(self, function: FunctionType) -> Closure:
+        cells = []
+        for real in function.__closure__ or ():
+            cells.append(Cell(self, None, real.cell_contents))
+            cells[-1].locked = True
+        defaults = function.__defaults__ or (), function.__kwdefaults__ or {}
+        return Closure(function.__code__, function.__globals__, *defaults, cells)
+
+    def _cached(
+        self, function: Any, arguments: Sequence[Value], keywords: Mapping[str, Value]
+    ) -> Value:
+        """A cache promises that the function is pure, and shares what it returns."""
+        given, inner = [*arguments, *keywords.values()], function.__wrapped__
+        for argument in given:
+            members.require_hashable(self, argument)
+        code = getattr(inner, "__code__", None)
+        is_recursive = code is not None and code.co_name in code.co_names + code.co_freevars
+        is_real = not self.blind and not any(isinstance(each, Symbolic) for each in given)
+        can_run = all(map(is_plain, given)) and not any(map(strings.holds_a_set, given))
+        if can_run and (is_real or is_recursive):  # tracing would take no help from the cache
+            self.require_samples()
+            call = partial(strings.with_keywords, function, list(keywords))
+            return lift(self, call, *given, most=0)
+        value = self.apply(inner, arguments, keywords)
+        _lock(self, value)
+        return value
+
+    def _construct(
+        self, kind: type, arguments: Sequence[Value], keywords: Mapping[str, Value]
+    ) -> Value:
+        if issubclass(kind, BaseException):
+            return Raised(kind)
+        if inspect.isabstract(kind):
+            self.refuse()
+        instance = self.apply(kind.__new__, [kind, *arguments], keywords)
+        initializer = inherited(kind, "__init__")
+        if kind_of(instance) is not kind or (
+            initializer is object.__init__
+            and kind.__new__ is object.__new__
+            and (arguments or keywords)
+        ):
+            self.refuse()
+        if (
+            initializer is not object.__init__
+            and self.apply(initializer, [instance, *arguments], keywords) is not None
+        ):
+            self.refuse()
+        return self._frozen(instance.read(self)) if is_frozen_dataclass(kind) else instance
+
+    def _frozen(self, record: Record) -> Value:
+        """Return a new frozen dataclass as a real one, or a table of them, where that is free."""
+        values = list(record.fields.values())
+        tables = {each.guards for each in values if type(each) is Choice}
+        if not all(map(is_plain, values)) or len(tables) > 1 or (tables and len(values) > FEW):
+            return record
+        names = list(record.fields)
+        return lift(
+            self, lambda *row: real_record(record.kind, dict(zip(names, row, strict=True))), *values
+        )
+
+    def _implied_by_super(self) -> tuple[type, Value]:
+        frame = self.calls.running[-1]
+        first = frame.arguments[frame.code.code.co_varnames[0]]
+        return frame.arguments["__class__"].read(self), first
+
+
+def _lock(trace: Trace, value: Value) -> None:
+    if isinstance(value, Stream):
+        trace.refuse(
+            "a cached function returns an iterator, which is spent after one use. Return a tuple."
+        )
+    if type(value) is Cell and not value.locked:
+        value.locked = True
+        _lock(trace, value.read(trace))
+    for part in strings.parts_of(value) if isinstance(value, Symbolic) else ():
+        _lock(trace, part)
