@@ -1,0 +1,356 @@
+"""Which bits of a key stand for which part of a state.
+
+A layout is planned from sample states, and grows when it meets something new. Whatever is new
+takes new bits at the top, which are 0 in all older keys, so a key never changes its meaning.
+"""
+
+import dataclasses
+from collections.abc import Iterable, Sequence
+from enum import Enum
+from numbers import Number
+from typing import Any, TypeAlias
+
+from ...errors import CompileError, brief
+from ...game import State
+from .values.classes import inherited, is_frozen_dataclass, is_generated
+from .values.kinds import fields_of, real_record, real_row, spelling
+
+Shape: TypeAlias = "Integer | Row | Elements"
+
+WORD = 64
+MOST_WORDS = 32  # in a key
+MOST_LISTED = 4096  # values of one part
+FEW = 12  # integers or strings that are listed at first. Twice as many may come to be
+FEW_PAIRS = 100  # likewise for squares and pieces, which are short tuples
+
+
+class Unknown(Exception):
+    """A value has no code yet."""
+
+
+class Bits:
+    """Hands out the places of bits. A word's top bit is left out, so that no key is negative."""
+
+    def __init__(self) -> None:
+        self.used = 0  # a mask
+
+    @property
+    def words(self) -> int:
+        return self.used.bit_length() // WORD + 1
+
+    def new(self) -> int:
+        place = self.used.bit_length()
+        place += place % WORD == WORD - 1
+        if place >= MOST_WORDS * WORD:
+            raise unfit(f"a state takes over {MOST_WORDS * WORD:,} bits. Keep no history in it.")
+        self.used |= 1 << place
+        return place
+
+
+class Field:
+    """A natural number, whose binary digits lie anywhere in the key."""
+
+    def __init__(self) -> None:
+        self.places: list[int] = []
+
+    def encode(self, number: int, bits: Bits | None) -> int:
+        while number >> len(self.places):
+            if bits is None:
+                raise Unknown
+            self.places.append(bits.new())
+        return sum(1 << place for digit, place in enumerate(self.places) if (number >> digit) & 1)
+
+    def decode(self, key: int) -> int:
+        return sum(((key >> place) & 1) << digit for digit, place in enumerate(self.places))
+
+
+class Part:
+    """One place in a state. Its `tag` picks one of its `cases`: a listed value, or a shape.
+
+    Given no `bits` to grow by, `encode` raises `Unknown` for what has no code. Unless `exact`,
+    it takes a value for any that equals it, such as True for 1.
+    """
+
+    def __init__(self) -> None:
+        self.tag = Field()
+        self.cases: list[Any] = []
+        self.listed: dict[Any, tuple[Any, int]] = {}  # each value, with its code
+        self.shapes: dict[type, tuple[Shape, int]] = {}  # by class, each with its tag's code
+        self._mask, self._by_code = 0, dict[int, int]()
+
+    def plan(self, values: Sequence[Any], bits: Bits, is_whole: bool = False) -> None:
+        """Choose between listing and shaping for each class. A whole state always has a shape."""
+        groups: dict[type, list[Any]] = {}
+        for value in dict.fromkeys(values):
+            groups.setdefault(type(value), []).append(value)
+        for kind, group in groups.items():
+            if _has_shape(kind) and (is_whole or len(group) > min(map(_room, group))):
+                self._add_shape(group[0], bits).plan(group, bits)
+        for kind, group in groups.items():
+            for value in group if kind not in self.shapes else ():
+                self._add_value(value, bits)
+
+    def encode(self, value: Any, bits: Bits | None, exact: bool = True) -> int:
+        if entry := self.listed.get(value):
+            if exact and entry[0] is not value and not _are_alike(entry[0], value):
+                raise _confusion(entry[0], value)
+            return entry[1]
+        if (kind := type(value)) not in self.shapes:
+            if not exact:
+                kind, value = self._equivalent(value)
+            elif bits is None:
+                raise Unknown
+            elif _has_shape(kind) and len(self.listed) >= 2 * _room(value):
+                self._add_shape(value, bits)
+            else:
+                return self._add_value(value, bits)
+        shape, code = self.shapes[kind]
+        return code | shape.encode(value, bits, exact)
+
+    def decode(self, key: int) -> Any:
+        case = self.cases[self._by_code[key & self._mask]]
+        return case.decode(key) if type(case) in SHAPES else case
+
+    def _add_value(self, value: Any, bits: Bits) -> int:
+        for kind in self.shapes:
+            if _may_equal(value, kind):
+                raise _mixture(type(value), kind)
+        if not _is_value(value):
+            raise _foreign(value)
+        if len(self.listed) >= MOST_LISTED:
+            raise unfit(f"states hold too many values like {brief(value, 40)}. Use integers.")
+        self.listed[value] = value, (code := self._add_case(value, bits))
+        return code
+
+    def _add_shape(self, example: Any, bits: Bits) -> Shape:
+        kind = type(example)
+        rivals = [type(value) for value in self.listed if _may_equal(value, kind)]
+        rivals += [other for other in self.shapes if _base(other) is _base(kind)]
+        for rival in set(rivals) - {kind}:
+            raise _mixture(rival, kind)
+        shape: Shape = Integer() if kind is int else Elements() if kind is frozenset else Row(kind)
+        self.shapes[kind] = shape, self._add_case(shape, bits)
+        return shape
+
+    def _add_case(self, case: Any, bits: Bits) -> int:
+        code = self.tag.encode(len(self.cases), bits)
+        self._mask |= code
+        self._by_code[code] = len(self.cases)
+        self.cases.append(case)
+        return code
+
+    def _equivalent(self, value: Any) -> tuple[type, Any]:
+        for kind in self.shapes:
+            if _may_equal(value, kind):
+                return kind, int(value) if kind is int else value
+        raise Unknown
+
+
+class Integer:
+    """Any integer, as a sign and the digits of n, or of ~n if it is negative."""
+
+    kind = int
+
+    def __init__(self) -> None:
+        self.sign, self.digits = Field(), Field()
+
+    def plan(self, values: Sequence[int], bits: Bits) -> None:
+        for extreme in min(values), max(values):
+            self.encode(extreme, bits)
+
+    def encode(self, value: int, bits: Bits | None, exact: bool = True) -> int:
+        return self.sign.encode(value < 0, bits) | self.digits.encode(max(value, ~value), bits)
+
+    def decode(self, key: int) -> int:
+        return ~self.digits.decode(key) if self.sign.decode(key) else self.digits.decode(key)
+
+
+class Row:
+    """A tuple, a string or a frozen dataclass: a field for its length, and a part for each item."""
+
+    def __init__(self, kind: Any) -> None:
+        self.kind, self.length = kind, Field()
+        self.sizes: dict[int, int] = {}  # the number in `length` for each, counting from 0
+        self.items: list[Part] = []
+        self.names = (
+            None if issubclass(kind, tuple | str) else [f.name for f in dataclasses.fields(kind)]
+        )
+
+    def plan(self, values: Sequence[Any], bits: Bits) -> None:
+        rows = [self._items_of(value) for value in values]
+        for size in sorted({len(row) for row in rows}):
+            self.encode_length(size, bits)
+        for place in range(max(self.sizes)):
+            self.items.append(Part())
+            self.items[place].plan([row[place] for row in rows if place < len(row)], bits)
+
+    def encode(self, value: Any, bits: Bits | None, exact: bool = True) -> int:
+        row = self._items_of(value)
+        key = self.encode_length(len(row), bits)
+        self.items += [Part() for _ in range(len(row) - len(self.items))]
+        for part, item in zip(self.items, row, strict=False):
+            key |= part.encode(item, bits, exact)
+        return key
+
+    def encode_length(self, size: int, bits: Bits | None) -> int:
+        if size not in self.sizes and bits is None:
+            raise Unknown
+        return self.length.encode(self.sizes.setdefault(size, len(self.sizes)), bits)
+
+    def decode(self, key: int) -> Any:
+        size = list(self.sizes)[self.length.decode(key)]
+        items = [part.decode(key) for part in self.items[:size]]
+        if self.names is None:
+            return real_row(self.kind, items)
+        return real_record(self.kind, dict(zip(self.names, items, strict=True)))
+
+    def _items_of(self, value: Any) -> Sequence[Any]:
+        if self.names is None and not getattr(value, "__dict__", None):
+            return value
+        if self.names is None or (fields := fields_of(value)).keys() != set(self.names):
+            raise unfit(
+                f"a {self.kind.__name__} has attributes that are not fields. Make them properties."
+            )
+        return [fields[name] for name in self.names]
+
+
+class Elements:
+    """A frozenset: a bit for each thing that it may hold."""
+
+    kind = frozenset
+
+    def __init__(self) -> None:
+        self.places: dict[Any, tuple[Any, int]] = {}  # each element, with its bit
+
+    def plan(self, values: Sequence[frozenset[Any]], bits: Bits) -> None:
+        for value in values:
+            self.encode(value, bits)
+
+    def encode(self, value: Iterable[Any], bits: Bits | None, exact: bool = True) -> int:
+        key = 0
+        for element in value:
+            if (entry := self.places.get(element)) is None:
+                if bits is None:
+                    raise Unknown
+                if not _is_value(element):
+                    raise _foreign(element)
+                entry = self.places[element] = element, bits.new()
+            elif exact and entry[0] is not element and not _are_alike(entry[0], element):
+                raise _confusion(entry[0], element)
+            key |= 1 << entry[1]
+        return key
+
+    def decode(self, key: int) -> frozenset[Any]:
+        return frozenset([element for element, place in self.places.values() if (key >> place) & 1])
+
+
+SHAPES = Integer, Row, Elements
+
+
+class Layout:
+    """A `Codec` for ordinary states.
+
+    >>> layout = Layout([("ab", 0), ("ba", 1)])
+    >>> [layout.encode(state) for state in [("ab", 0), ("ba", 1), ("ba", None)]]
+    [0, 3, 5]
+    >>> layout.decode(5), layout.find(("ab", True)), layout.find(("ab", 2))
+    (('ba', None), 2, None)
+    """
+
+    def __init__(self, samples: Sequence[State]) -> None:
+        self.bits, self.root = Bits(), Part()
+        self.root.plan(samples, self.bits, is_whole=True)
+
+    @property
+    def words(self) -> int:
+        return self.bits.words
+
+    def encode(self, state: State) -> int:
+        return self.root.encode(state, self.bits)
+
+    def find(self, state: State) -> int | None:
+        try:
+            return self.root.encode(state, None, exact=False)
+        except (Unknown, TypeError, CompileError):  # TypeError: it is unhashable
+            return None
+
+    def decode(self, key: int) -> State:
+        return self.root.decode(key)
+
+
+def unfit(problem: str) -> CompileError:
+    return CompileError(f"The rules do not compile: {problem}")
+
+
+def _foreign(value: Any) -> CompileError:
+    return unfit(
+        f"a state holds {brief(value, 40)}, a {type(value).__name__} with an equality of its own. "
+        "Use tuples, frozensets and frozen dataclasses, with every field compared."
+    )
+
+
+def _mixture(a: type, b: type) -> CompileError:
+    return unfit(
+        f"states hold both a {a.__name__} and a {b.__name__} in one place, which may be equal. "
+        "Use one of them."
+    )
+
+
+def _confusion(a: Any, b: Any) -> CompileError:
+    return unfit(
+        f"states hold both {brief(a, 40)} and {brief(b, 40)} in one place, which are equal but "
+        "can be told apart. Use one of them."
+    )
+
+
+def _are_alike(a: Any, b: Any) -> bool:
+    kind = type(a)
+    return kind is type(b) and (kind is int or kind is str or spelling(a) == spelling(b))
+
+
+def _has_shape(kind: Any) -> bool:
+    """Return whether instances are equal just if their parts are."""
+    if issubclass(kind, tuple):
+        return (
+            kind.__eq__ is tuple.__eq__ and kind.__hash__ is not None and not issubclass(kind, Enum)
+        )
+    if is_frozen_dataclass(kind):
+        return is_generated(inherited(kind, "__eq__")) and all(
+            f.compare for f in dataclasses.fields(kind)
+        )
+    return kind in (int, str, frozenset)
+
+
+def _is_value(value: Any) -> bool:
+    """Return whether a value can stand for all that are equal to it, or is equal only to itself."""
+    kind = type(value)
+    if kind.__eq__ is object.__eq__ or isinstance(value, Enum | bytes | range | str):
+        return True
+    if isinstance(value, Number):
+        return bool(value == value)
+    if not _has_shape(kind):
+        return False
+    return all(map(_is_value, fields_of(value).values() if is_frozen_dataclass(kind) else value))
+
+
+def _room(value: Any) -> int:
+    """Return how many such values are better listed than taken apart."""
+    if isinstance(value, int | str):
+        return MOST_LISTED if isinstance(value, str) and len(value) == 1 else FEW
+    if isinstance(value, frozenset):
+        return 0
+    items = value if isinstance(value, tuple) else list(fields_of(value).values())
+    longest = 2 if type(value) is tuple else 3
+    is_flat = not any(_has_shape(type(item)) and not isinstance(item, int | str) for item in items)
+    return FEW_PAIRS if is_flat and 2 <= len(items) <= longest else 0
+
+
+def _base(kind: type) -> type:
+    return tuple if issubclass(kind, tuple) else kind
+
+
+def _may_equal(value: Any, kind: type) -> bool:
+    if kind is int:
+        is_number: bool = isinstance(value, Number)
+        return is_number and value.imag == 0 == value.real % 1
+    return isinstance(value, _base(kind)) and (type(value) is kind or not is_frozen_dataclass(kind))
