@@ -1,0 +1,181 @@
+"""A game's rules as a circuit: what `Rules.examine` and `Rules.canonical` do, in gates."""
+
+import numbers
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ...game import MAX, MIN
+from ...rules import STUCK_PAYOFFS, Rules, as_payoff
+from ..interface import Obstacle
+from ..keys import as_array
+from .gates import FALSE, TRUE, Bit, Gates
+from .layout import Layout
+from .models.dicts import unpacked
+from .trace import GONE, DeadEnd, TooBig, Value
+from .tracing.tracer import Tracer
+from .values import streams, words
+from .values.cases import lift, narrowed, only, plain
+from .values.comparisons import compare, equal, identical, truth
+from .values.kinds import Word
+from .wiring import Key, Wiring, places_of
+
+RESULT_BITS = 60  # of the number that stands for a result
+
+
+@dataclass
+class Circuit:
+    """What comes out, for the key that `inputs` holds. A *site* is where a move may be made."""
+
+    declined: Bit = FALSE
+    turn: Bit = FALSE
+    result: list[Bit] = field(default_factory=list)
+    sites: list[tuple[Bit, Key]] = field(default_factory=list)  # the guard, and the child
+
+    def same_gates(self, other: "Circuit") -> bool:
+        """Return whether two circuits are one, but for what they decline and their sites' order."""
+        moves = (
+            Counter((guard, frozenset(child.items())) for guard, child in each.sites)
+            for each in (self, other)
+        )
+        return (self.turn, self.result, next(moves)) == (other.turn, other.result, next(moves))
+
+
+class Bench:
+    """What all traces on one set of samples share: the gates, and the inputs among them."""
+
+    def __init__(self, layout: Layout, keys: Sequence[int]) -> None:
+        self.layout, self.gates, self.words = layout, Gates(len(keys)), layout.words
+        digits = np.unpackbits(as_array(list(keys), self.words).view(np.uint8), bitorder="little")
+        columns = np.packbits(digits.reshape(len(keys), -1).T, axis=1, bitorder="little")
+        self.inputs: Key = {
+            place: self.gates.input(int.from_bytes(columns[place].tobytes(), "little"))
+            for place in reversed(places_of(layout.bits.used))
+        }
+
+
+class Tracing:
+    """One trace of one question. `payoffs` numbers those that are not small integers."""
+
+    def __init__(self, rules: Rules, bench: Bench, trace: Tracer, payoffs: dict[Any, int]) -> None:
+        self.rules, self.game, self.root, self.gates = (
+            rules,
+            rules.game,
+            bench.layout.root,
+            bench.gates,
+        )
+        self.trace, self.payoffs = trace, payoffs
+        self.wiring, self.circuit = Wiring(self.trace, bench.inputs), Circuit()
+
+    def run(self, question: Callable[["Tracing", Value], None]) -> Circuit:
+        trace = self.trace
+        try:
+            question(self, self.wiring.read(self.root))
+        except DeadEnd:
+            pass  # every state is declined
+        except (TooBig, RecursionError) as error:
+            problem = error.args[0] if isinstance(error, TooBig) else None
+            trace.obstacles[
+                problem or Obstacle(*trace.where(), "this is nested too deeply. Use a loop.")
+            ] += 1 << 30
+            trace.live = 0
+            return Circuit(declined=TRUE)
+        trace.path = trace.path.ancestor(0)
+        for frame, bit in trace.calls.abandoned.items():
+            trace.place = frame.code.code.co_filename, frame.code.code.co_firstlineno
+            with suppress(DeadEnd):
+                trace.decline(bit, "a loop leaves this generator inside `try`. Make a list of it.")
+        self.circuit.declined = self.gates.any(trace.declined)
+        return self.circuit
+
+    def examine(self, state: Value) -> None:
+        trace, gates, circuit = self.trace, self.gates, self.circuit
+        result = self.ask("result", state)
+        going = identical(trace, result, None)
+        code = trace.under(going ^ 1, self._code_of, result)
+        circuit.turn = self._turn(state)
+        trace.under(going, self._moves, state)
+        stuck = gates.both(going, gates.any([guard for guard, _ in circuit.sites]) ^ 1)
+        cases = [] if code is GONE else [(going ^ 1, code)]
+        if self.game.stuck is None:
+            trace.decline(stuck, "a state has no move and no result.")
+        else:
+            payoff = STUCK_PAYOFFS[self.game.stuck]
+            cases += [(gates.both(going, circuit.turn ^ 1), words.constant(2 * payoff))]
+            cases += [(gates.both(going, circuit.turn), words.constant(-2 * payoff))]
+        if cases:
+            circuit.result = words.selected(gates, cases).bits
+
+    def represent(self, state: Value) -> None:
+        """The one site is the canonical form, and its turn and result must be the state's."""
+        trace = self.trace
+        image = self.ask("canonical", state)
+        self.circuit.sites.append((TRUE, self._key_of(image)))
+        for name in ("result",) if self.rules.relative else ("turn", "result"):
+            changed = compare(trace, "ne", self.ask(name, state), self.ask(name, image))
+            trace.decline(truth(trace, changed), f"canonical changes the {name}.")
+
+    def ask(self, name: str, state: Value) -> Value:
+        method = getattr(self.game, name)
+        if code := getattr(method, "__code__", None):
+            self.trace.place = code.co_filename, code.co_firstlineno
+        return self.trace.call(method, state)
+
+    def _turn(self, state: Value) -> Bit:
+        if self.rules.relative:
+            return FALSE
+        trace, turn = self.trace, self.ask("turn", state)
+        if type(turn) is not Word:
+            turn = lift(trace, _checked_turn, turn)
+        is_min = equal(trace, turn, MIN)
+        trace.decline(
+            self.gates.either(is_min, equal(trace, turn, MAX)) ^ 1, "a turn is neither MAX nor MIN."
+        )
+        return is_min
+
+    def _moves(self, state: Value) -> None:
+        trace = self.trace
+        for guard, pair in streams.drain(trace, self.ask("moves", state)):
+            trace.under(guard, self._site, pair)
+
+    def _site(self, pair: Value) -> None:
+        trace = self.trace
+        _, child = unpacked(trace, only(trace, (tuple, list), pair), 2)
+        key = self._key_of(child)
+        self.circuit.sites.append((trace.path.whole(), key))
+
+    def _key_of(self, state: Value) -> Key:
+        self.trace.decline(identical(self.trace, state, None), "None is not a state.")
+        return {place: bit for place, bit in self.wiring.write(self.root, state).items() if bit}
+
+    def _code_of(self, result: Value) -> Word:
+        """Return 2 × an integer, or for any other payoff 2 × its number + 1."""
+        trace, cases = self.trace, []
+        for guard, payoff in narrowed(trace, result):
+            if type(payoff) is Word and len(payoff.bits) < RESULT_BITS:
+                cases.append((guard, words.shifted(payoff, 1)))
+            elif (
+                payoff is not None
+                and (real := trace.under(guard, plain, trace, payoff)) is not GONE
+            ):
+                for inner, each in narrowed(trace, real):
+                    if (number := self._number_of(each)) is None:
+                        trace.decline(self.gates.both(guard, inner), "a result is not a number.")
+                    else:
+                        cases.append((self.gates.both(guard, inner), words.constant(number)))
+        return words.selected(self.gates, cases) if cases else trace.refuse()
+
+    def _number_of(self, result: Any) -> int | None:
+        if (payoff := as_payoff(result)) is None:
+            return None
+        if type(payoff) is int and payoff.bit_length() < RESULT_BITS - 1:
+            return 2 * payoff
+        return 2 * self.payoffs.setdefault(payoff, len(self.payoffs)) + 1
+
+
+def _checked_turn(turn: Any) -> int | None:
+    return int(turn) if isinstance(turn, numbers.Integral) and not isinstance(turn, bool) else None

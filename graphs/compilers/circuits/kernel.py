@@ -1,0 +1,195 @@
+"""Runs any circuit on 1,024 states at once. It is the same for all games, so it is cached on disk.
+
+A *row* is 16 words that hold one bit of each state: bit j of word w belongs to state 16j + w.
+Turning 64 rows about, as 16 squares of 64 × 64 bits, gives one word for each state, in order.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from ...engine.arrays import Array
+from ...engine.kernels import helper
+from ..interface import DECLINED
+from .layout import WORD
+from .program import INPUTS, LANES, ROW, ZEROS
+
+
+def run(
+    gates: Array,
+    fact_wires: Array,
+    guard_wires: Array,
+    child_wires: Array,
+    rows: Array,
+    scratch: Array,
+    keys: Array,
+    facts: Array,
+    degrees: Array,
+    children: Array,
+    done: int,
+    used: int,
+) -> tuple[int, int]:
+    """Go on from state `done` and child `used`, until `children` is full. Return those two.
+
+    The gates and wires are a `Program`'s. `keys` and `children` have a row of words for each.
+    It writes `degrees`, `children`, and `facts`, whose lowest bit says that a state is declined.
+    """
+    ends, answered = scratch[:LANES], scratch[LANES:]  # of each state's children; a row
+    while done < len(keys):
+        count = min(LANES, len(keys) - done)
+        for word in range(keys.shape[1]):
+            for state in range(count):
+                rows[state] = keys[done + state, word]
+            _turn_about(rows)
+            for bit in range(WORD):
+                _gate(rows, ROW * (INPUTS + WORD * word + bit), ROW * bit, ROW * ZEROS, 0, -1, 0)
+        for gate in gates:
+            _gate(rows, gate[0], gate[1], gate[2], gate[3], gate[4], gate[5])
+
+        _gather(rows, fact_wires)
+        answered[:] = 0
+        for state in range(count):
+            facts[done + state] |= rows[state]
+            answered[state % ROW] |= (~facts[done + state] & 1) << (state // ROW)
+            ends[state] = 0
+        for wire in guard_wires:
+            for word in range(ROW):
+                moving = _word(rows, wire, word) & answered[word]
+                while moving:
+                    ends[ROW * _lowest(moving) + word] += 1
+                    moving &= moving - 1
+        total = used
+        for state in range(count):
+            degrees[done + state] = DECLINED if facts[done + state] & 1 else ends[state]
+            ends[state], total = total, total + ends[state]
+        if total > len(children):
+            break
+
+        for site, wire in enumerate(guard_wires):
+            _emit(rows, wire, child_wires[site], answered, ends, children)
+        done, used = done + count, total
+    return done, used
+
+
+@helper
+def _emit(
+    rows: Array, guard: int, wires: Array, answered: Array, ends: Array, children: Array
+) -> None:
+    """Write out the child of each state that moves at one site."""
+    anyone = 0
+    for word in range(ROW):
+        anyone |= _word(rows, guard, word) & answered[word]
+    if not anyone:
+        return
+    for part in range(len(wires)):
+        _gather(rows, wires[part])
+        is_last = part == len(wires) - 1
+        for word in range(ROW):
+            moving = _word(rows, guard, word) & answered[word]
+            while moving:
+                state = ROW * _lowest(moving) + word
+                children[ends[state], part] = rows[state]
+                ends[state] += is_last
+                moving &= moving - 1
+
+
+@helper
+def _word(rows: Array, wire: int, word: int) -> int:
+    return rows[ROW * (wire >> 1) + word] ^ -(wire & 1)
+
+
+@helper
+def _gather(rows: Array, wires: Array) -> None:
+    """Leave at the start of the rows a word for each state, with the bits of 64 wires."""
+    for bit in range(WORD):
+        _gate(rows, ROW * bit, ROW * (wires[bit] >> 1), ROW * ZEROS, -(wires[bit] & 1), -1, 0)
+    _turn_about(rows)
+
+
+@helper
+def _turn_about(rows: Array) -> None:
+    """Transpose by swapping ever smaller blocks (Warren, Hacker's Delight, section 7-3)."""
+    span, mask = WORD // 2, 0xFFFFFFFF
+    while span:
+        for pair in range(WORD // 2):
+            row = pair + (pair & -span)
+            _exchange(rows, ROW * row, ROW * (row + span), span, mask)
+        span >>= 1
+        mask ^= mask << span
+
+
+def _on_rows(body: Callable[..., None]) -> Callable[..., Any]:
+    """Return the code for an intrinsic whose arguments are an array and some integers."""
+
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        vector = ir.VectorType(ir.IntType(WORD), ROW)
+
+        def row(start: Any) -> Any:
+            return builder.bitcast(builder.gep(data, [start]), vector.as_pointer())
+
+        def spread(number: Any) -> Any:
+            first = builder.insert_element(vector(None), number, ir.IntType(32)(0))
+            return builder.shuffle_vector(
+                first, vector(None), ir.VectorType(ir.IntType(32), ROW)(None)
+            )
+
+        pairs = zip(arguments[1:], signature.args[1:], strict=True)
+        body(
+            builder,
+            row,
+            spread,
+            *(context.cast(builder, x, kind, types.int64) for x, kind in pairs),
+        )
+        return context.get_dummy_value()
+
+    return lower
+
+
+@intrinsic
+def _gate(typing: Any, rows: Any, to: Any, a: Any, b: Any, not_a: Any, not_b: Any, xor: Any) -> Any:
+    """Write the AND of two rows, or their XOR. The last three are masks: 0 for no, -1 for yes."""
+
+    def body(
+        builder: Any,
+        row: Any,
+        spread: Any,
+        to: Any,
+        a: Any,
+        b: Any,
+        not_a: Any,
+        not_b: Any,
+        xor: Any,
+    ) -> None:
+        x = builder.xor(builder.load(row(a), align=8), spread(not_a))
+        y = builder.xor(builder.load(row(b), align=8), spread(not_b))
+        either = builder.and_(builder.or_(x, y), spread(xor))
+        builder.store(builder.xor(builder.and_(x, y), either), row(to), align=8)
+
+    return types.none(rows, to, a, b, not_a, not_b, xor), _on_rows(body)
+
+
+@intrinsic
+def _exchange(typing: Any, rows: Any, a: Any, b: Any, span: Any, mask: Any) -> Any:
+    """Swap the bits of row b that are under a mask with those `span` places higher in row a."""
+
+    def body(builder: Any, row: Any, spread: Any, a: Any, b: Any, span: Any, mask: Any) -> None:
+        x, y = builder.load(row(a), align=8), builder.load(row(b), align=8)
+        change = builder.and_(builder.xor(builder.lshr(x, spread(span)), y), spread(mask))
+        builder.store(builder.xor(x, builder.shl(change, spread(span))), row(a), align=8)
+        builder.store(builder.xor(y, change), row(b), align=8)
+
+    return types.none(rows, a, b, span, mask), _on_rows(body)
+
+
+@intrinsic
+def _lowest(typing: Any, word: Any) -> Any:
+    """Return the place of the lowest bit that is set."""
+
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], ir.IntType(1)(1))
+
+    return types.int64(types.int64), lower

@@ -1,0 +1,140 @@
+"""A game's ordinary rules as circuits, which are traced again as they meet new kinds of state."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from math import inf
+from random import Random
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+
+from ...engine.arrays import Array
+from ...errors import RulesError
+from ...game import State
+from ...rules import Rules
+from ..interface import DECLINED, Batch, Obstacle, OutOfTime
+from ..keys import as_array, padded, words_of
+from .answers import Answers, declining
+from .circuit import Bench, Tracing
+from .layout import Layout
+from .sampling import SAMPLES, sample
+from .survey import survey
+from .tracing.code import Code
+
+MOST_SAMPLES = 6000
+LESSON = 600  # declined states that are added to the samples at a time
+
+
+class CircuitRules:
+    """Raises `CompileError` if states can have no keys, and `OutOfTime` past the deadline.
+
+    `seeds` are any states known to be reachable.
+    """
+
+    def __init__(self, rules: Rules, seeds: Sequence[State] = (), deadline: float = inf) -> None:
+        self.rules, self._random = rules, Random(0)
+        self._codes: dict[int, Code] = {}
+        self._payoffs: dict[Any, int] = {}
+        now = perf_counter()
+        states, children = sample(rules, seeds, now + min((deadline - now) / 3, 2))
+        self.codec = Layout([*states, *children])
+        self._samples = [self.codec.encode(state) for state in states]
+        self._unreduced: list[int] = []  # the samples for `canonical`
+        if rules.symmetry:
+            some = self._random.sample(children, min(len(children), SAMPLES))
+            self._unreduced = [self.codec.encode(child) for child in some]
+        self._declined: list[State] = []
+        self._debt, self._patience = 0.0, 0.5  # seconds lost to declines; traces that they may cost
+        self._trace(deadline)
+
+    @property
+    def in_order(self) -> bool:
+        return not self._moves.walks
+
+    @property
+    def answers(self) -> list[Answers]:
+        return [self._moves, *([self._images] if self.rules.symmetry else [])]
+
+    @property
+    def share(self) -> float:
+        """The part of the unfinished samples that the circuits answer."""
+        return min(each.share for each in self.answers)
+
+    def examine(self, keys: Array, branching: float) -> Batch:
+        batch = self._moves(keys, branching)
+        if not self.rules.symmetry or not len(batch.children):
+            return batch
+        images, places = self.representatives(batch.children)
+        declined = np.zeros(len(keys), bool)
+        declined[batch.degrees.clip(0).cumsum().searchsorted(places, side="right")] = True
+        return declining(batch._replace(children=images), declined)
+
+    def representatives(self, keys: Array) -> tuple[Array, Array]:
+        if not self.rules.symmetry:
+            return keys, np.empty(0, np.int64)
+        batch = self._images(keys, 1)
+        answered = batch.degrees != DECLINED
+        if answered.all():
+            return batch.children, np.empty(0, np.int64)
+        images = padded(keys, words_of(batch.children)).copy()
+        images[answered] = padded(batch.children, words_of(images))
+        return images, np.flatnonzero(~answered)
+
+    def roots(self, size: int) -> Iterator[Array]:
+        remaining = self.rules.roots()
+        while keys := [self.codec.encode(root) for root in islice(remaining, size)]:
+            yield as_array(keys, self.codec.words)
+
+    def learn(self, declined: list[State], seconds: float) -> None:
+        """Trace again once declines have cost about what that does, and then be more patient."""
+        self._declined += declined[:: 1 + len(declined) // LESSON]
+        if len(self._declined) > 4 * LESSON:
+            del self._declined[::2]
+        self._debt += seconds
+        if self._debt < self._patience * self._cost:
+            return
+        lesson = self._random.sample(self._declined, min(len(self._declined), LESSON))
+        keys = [self.codec.encode(state) for state in lesson]
+        self._add_samples(lesson, keys[:])
+        self._declined, self._debt = [], 0
+        with suppress(OutOfTime):
+            self._trace(perf_counter() + 3 * self._cost + 1)
+        still = self.examine(as_array(keys, self.codec.words), 16).degrees == DECLINED
+        self._patience *= 4 if still.mean() > 0.5 else 1.3
+
+    def obstacles(self) -> list[Obstacle]:
+        counts = self._moves.obstacles + self.answers[-1].obstacles
+        return [obstacle for obstacle, _ in counts.most_common()]
+
+    def survey(self, deadline: float) -> list[Obstacle]:
+        """Return the obstacles, and also those that lie behind them."""
+        if not (known := self.obstacles()):
+            return []
+        further = survey(self.rules, Bench(self.codec, self._samples), deadline, self._codes)
+        by_line = {(each.file, each.line): each for each in reversed(known + further)}
+        return sorted(by_line.values())
+
+    def _trace(self, deadline: float) -> None:
+        began, shared = perf_counter(), (deadline, self._codes, self._payoffs)
+        moves = Answers(Tracing.examine, self.rules, self.codec, self._samples, *shared)
+        if self.rules.symmetry:
+            self._images = Answers(
+                Tracing.represent, self.rules, self.codec, self._unreduced, *shared
+            )
+        self._moves, self._cost = moves, perf_counter() - began
+
+    def _add_samples(self, states: list[State], keys: list[int]) -> None:
+        self._samples = self._thinned(self._samples) + keys
+        if self.rules.symmetry:
+            for state in states[: LESSON // 2]:
+                with suppress(RulesError):
+                    keys += [self.codec.encode(child) for _, child in self.rules.examine(state)[2]]
+            _, places = self.representatives(as_array(keys, self.codec.words))
+            places = places[:: 1 + len(places) // LESSON]
+            self._unreduced = self._thinned(self._unreduced) + [keys[place] for place in places]
+
+    def _thinned(self, keys: list[int]) -> list[int]:
+        """Make room among the first samples, which are random, rather than the rare later ones."""
+        return keys[max(len(keys) + LESSON - MOST_SAMPLES, 0) :]

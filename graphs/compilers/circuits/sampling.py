@@ -1,0 +1,46 @@
+"""States to guide a trace, from random games. They decide what is fast, never what is right."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import islice
+from random import Random
+from time import perf_counter
+
+from ...errors import RulesError
+from ...game import State
+from ...rules import Rules
+
+SAMPLES = 1500
+FEWEST = 100  # that are taken however long it takes
+KEPT_CHILDREN = 16  # of each sample, for the layout
+LONGEST_GAME = 150
+ROOTS = 3000  # the first, among which games may also begin
+
+
+def sample(
+    rules: Rules, seeds: Sequence[State], deadline: float
+) -> tuple[list[State], list[State]]:
+    """Return some states as the graph stores them, and some of their children as moves give them.
+
+    Faulty rules are passed over, so that the expansion meets their faults in its own order.
+    """
+    random, starts = Random(0), [rules.start]
+    with suppress(RulesError):
+        starts += islice(rules.roots(), ROOTS)
+    states: dict[State, list[State]] = {}
+    for _ in range(SAMPLES):
+        # Games that go on from where others stopped reach the depths of a long game.
+        pools = [pool for pool in (starts, starts, seeds, list(states)[-LONGEST_GAME:]) if pool]
+        state = random.choice(random.choice(pools)) if states else rules.start
+        with suppress(RulesError):
+            for _ in range(LONGEST_GAME):
+                state = rules.representative(state)
+                if state not in states:
+                    children = [child for _, child in rules.examine(state)[2]]
+                    states[state] = random.sample(children, min(len(children), KEPT_CHILDREN))
+                if not states[state] or len(states) >= SAMPLES:
+                    break
+                state = random.choice(states[state])
+        if len(states) >= SAMPLES or (len(states) >= FEWEST and perf_counter() > deadline):
+            break
+    return list(states) or [rules.start], [*starts, *(c for some in states.values() for c in some)]

@@ -1,0 +1,63 @@
+"""Finds all the lines that keep states from compiling, where a trace would stop at the first."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from random import Random
+
+from ...rules import Rules
+from ..interface import Obstacle, OutOfTime
+from .circuit import Bench, Tracing
+from .gates import TRUE, Bit
+from .paths import Path
+from .trace import UNKNOWN, UNSEEN, DeadEnd, Value
+from .tracing.code import Code
+from .tracing.tracer import Tracer
+from .values import streams
+from .values.kinds import boolean
+from .wiring import NEW
+
+
+class Surveyor(Tracer):
+    """Guesses what a call that it cannot follow gives, and goes on. Its gates mean nothing."""
+
+    def decline(self, bit: Bit, problem: str = UNSEEN) -> None:
+        if bit != TRUE:
+            return
+        may_be_from_a_guess = problem in (UNSEEN, UNKNOWN, NEW) or problem.startswith(
+            ("this raises", "going through")
+        )
+        if not self.blind and not may_be_from_a_guess:
+            self.obstacles[Obstacle(*self.where(), problem)] += 1
+        raise DeadEnd
+
+    def end(self, entry: Path, mark: int) -> None:  # type: ignore[override]
+        raise DeadEnd
+
+    def apply(
+        self, function: Value, arguments: Sequence[Value], keywords: Mapping[str, Value]
+    ) -> Value:
+        entry = self.path
+        try:
+            return super().apply(function, arguments, keywords)
+        except DeadEnd:
+            self.path = entry
+            lanes = Random(len(self.gates)).getrandbits(self.gates.all_lanes.bit_length())
+            return boolean(self.gates.input(lanes))
+
+
+def survey(rules: Rules, bench: Bench, deadline: float, codes: dict[int, Code]) -> list[Obstacle]:
+    names = ["result", "moves"]
+    names += [] if rules.relative else ["turn"]
+    names += ["canonical"] if rules.symmetry else []
+    surveyor = Surveyor(bench.gates, deadline, codes)
+    with suppress(OutOfTime):
+        for name in names:
+            Tracing(rules, bench, surveyor, {}).run(partial(_ask, name))
+    return list(surveyor.obstacles)
+
+
+def _ask(name: str, tracing: Tracing, state: Value) -> None:
+    answer = tracing.ask(name, state)
+    if isinstance(answer, streams.Stream):
+        streams.gathered(tracing.trace, answer)
