@@ -1,28 +1,21 @@
-"""From rules to a `GameGraph`, choosing between the two engines."""
+"""From rules to a `GameGraph`, interpreted or compiled."""
 
-import logging
 from dataclasses import replace
 from typing import Any
 
 import networkx as nx
 
+from retrograph.graphs.engine.choice import Choice
 from retrograph.graphs.engine.interpreted import Interpreter
 from retrograph.graphs.engine.kernels import thread_count
-from retrograph.graphs.engine.memory import room_for_numba
 from retrograph.graphs.engine.store import MOST_STATES, Store, too_large
-from retrograph.graphs.errors import CompileError, InputError, brief, require_choice, require_count
+from retrograph.graphs.errors import InputError, brief, require_choice, require_count
 from retrograph.graphs.game import Game
 from retrograph.graphs.graph import GameGraph
 from retrograph.graphs.plain import GraphGame
-from retrograph.graphs.rules import Rules, require_integer
+from retrograph.graphs.rules import Rules
 
 ENGINES = ("auto", "python", "compiled")
-LARGE = 60_000  # states and moves interpreted, after which a graph that is still growing compiles
-WIDE = 2_000  # states waiting, which show that it is still growing
-LONG = 500_000  # states and moves, after which a graph compiles unless it is a mere thread
-THREAD = 16  # states waiting; compiled blocks narrower than this are slower than Python
-
-log = logging.getLogger("retrograph")
 
 
 def expand(
@@ -78,30 +71,13 @@ def as_game(thing: Any) -> Game:
 
 
 def _expand(rules: Rules, limit: int, engine: str, threads: int) -> Store:
-    if engine == "compiled":
-        return _expand_compiled(rules, limit, threads)
     interpreter = Interpreter(rules, limit)
     # Graphs, trees and other libraries' games have no rules that their user could make compile.
     wrapped = type(rules.game).__module__.startswith(f"{__package__}.")
-    may_compile = engine == "auto" and not wrapped
+    choice = Choice(interpreter, threads)
+    if engine == "compiled" and (store := choice.insist()) is not None:
+        return store
     for work in interpreter.steps():
-        waiting = interpreter.waiting
-        if may_compile and (
-            (work >= LARGE and waiting >= WIDE) or (work >= LONG and waiting >= THREAD)
-        ):
-            may_compile = False
-            try:
-                return _expand_compiled(rules, limit, threads)
-            except CompileError as error:
-                log.warning("%s\nInterpreting them instead, which is slower.", error)
+        if engine == "auto" and not wrapped and (store := choice.consider(work)) is not None:
+            return store
     return interpreter.store()
-
-
-def _expand_compiled(rules: Rules, limit: int, threads: int) -> Store:
-    require_integer(rules.start)  # before the cost of importing Numba
-    if not room_for_numba():
-        raise CompileError("There is too little memory to compile the rules.")
-    from retrograph.graphs.compilers.packed.rules import PackedRules
-    from retrograph.graphs.engine.compiled import expand_compiled
-
-    return expand_compiled(rules, PackedRules(rules), limit, threads, True)

@@ -61,9 +61,9 @@ def spending(self, state):
             ("3",),
         ),
         (
-            {"result": lambda self, s: 1 if s == 4 and s << 61 > 0 else None},
-            "compiled",
-            "disagree",
+            {"result": lambda self, s: next(iter({1, -1, s})) if s == 4 else None},
+            "order",
+            "order of a set",
             "4",
             ("3", "3"),
         ),
@@ -88,5 +88,5 @@ def test_the_command(cli, write):
     write("bad.py", TAKE_AWAY_FILE.replace("yield take,", "yield 'take',"))
     run = cli("check", "bad.py")
     assert (run.status, "Two moves have one name" in run.out) == (1, True)
-    assert "states must be 64-bit integers" in cli("check", "nim").out
+    assert "The rules compile." in cli("check", "nim").out
     assert cli("check", "line", "--json").json["findings"] == []

@@ -85,7 +85,6 @@ def test_parameters_are_converted_by_annotation_or_default():
         ("solve line --at 1,4,B", 2, "1,4,B"),
         ("solve line --after rihgt", 2, "Did you mean 'right'"),
         ("solve line --threads 0", 2, "threads must be"),
-        ("solve line --engine compiled", 2, "64-bit integers"),
         ("solve dobutsu -o out.jpg", 2, ".svg, .png, .pdf"),
         ("solve dobutsu -o no/out.svg", 2, "create the folder"),
         ("solve dobutsu -o out.svg", 2, "--at, --depth or --best"),

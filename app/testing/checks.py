@@ -7,6 +7,7 @@ from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
+from retrograph.graphs.compilers.interface import DisagreementError, OrderError
 from retrograph.graphs.errors import CompileError, RetrographError, brief, require_count
 from retrograph.graphs.game import Move, State, overrides
 from retrograph.graphs.locate import locate
@@ -24,7 +25,8 @@ LONGEST_GAME = 200  # plies of a sampled game
 class Finding:
     """A fault, with the state nearest the start that shows it."""
 
-    kind: str  # "rules", "determinism", "mutation", "canonical", "labels", "moves" or "compiled"
+    # "rules", "determinism", "mutation", "canonical", "labels", "moves", "order" or "compiled"
+    kind: str
     problem: str
     state: State
     label: str
@@ -42,7 +44,7 @@ class Report:
     states: int  # that were checked
     sampled: bool  # whether the game has more
     compiles: bool
-    compiler: str  # why not, if not
+    compiler: str  # that in words, with each line that keeps states from compiling
     findings: list[Finding]
 
     def __str__(self) -> str:
@@ -70,8 +72,9 @@ def check_game(game: Any, *, max_states: int = MAX_STATES, seed: int = 0) -> Rep
     """Raise `CheckError` if a game's rules have a fault; otherwise return what was checked.
 
     It finds rules that are not deterministic or that change a state, a `canonical` that is no
-    symmetry, labels that collide or do not parse back, two moves with one name, and compiled
-    rules that disagree with interpreted ones. A game of over `max_states` is sampled.
+    symmetry, labels that collide or do not parse back, two moves with one name, answers that
+    go by the order of a set, and compiled rules that disagree with interpreted ones. A game of
+    over `max_states` is sampled.
 
     >>> check_game("line").states
     9
@@ -102,11 +105,8 @@ class _Inspection:
             self.sample(chance)
         for state in self.answers if not self.findings else ():  # some answers change only later
             self.attempt("determinism", self.determinism, state)
-        compiler = self.compare_compiled()
-        words = compiler or "The rules compile."
-        return Report(
-            len(self.answers), not whole, not compiler, words, list(self.findings.values())
-        )
+        compiles, words = self.compare_compiled()
+        return Report(len(self.answers), not whole, compiles, words, list(self.findings.values()))
 
     def explore(self) -> bool:
         """Check breadth first, so that witnesses are smallest. Return whether that was all."""
@@ -271,19 +271,22 @@ class _Inspection:
             if count > 1:
                 yield "names", f"Two moves have one name, {name!r}. Give each its own."
 
-    def compare_compiled(self) -> str:
-        """Note where compiled rules disagree. Return why they do not compile, if they do not."""
-        from retrograph.graphs.compilers.packed.rules import PackedRules
-        from retrograph.graphs.compilers.referee import DisagreementError, Referee
+    def compare_compiled(self) -> tuple[bool, str]:
+        """Note where compiled rules disagree. Return whether they compile, and that in words."""
+        from retrograph.testing.compiling import obstacles_in
 
         rules = Rules(self.rules.game, overrides(self.rules.game, "canonical"))
         try:
-            Referee(rules, PackedRules(rules)).check_all(list(self.answers) or [rules.start])
-        except DisagreementError as error:
-            self.findings["compiled", ""] = self.finding("compiled", str(error), error.state)
-            return "Compiled rules cannot be used."
+            compiles, obstacles = obstacles_in(rules, list(self.answers) or [rules.start])
+        except (DisagreementError, OrderError) as error:
+            kind = "order" if isinstance(error, OrderError) else "compiled"
+            self.findings[kind, ""] = self.finding(kind, str(error), error.state)
+            return False, "Compiled rules cannot be used."
         except CompileError as error:
-            return str(error)
+            return False, str(error)
         except RetrographError:
-            return "Mend the rules to compile them."
-        return ""
+            return False, "Mend the rules to compile them."
+        if not obstacles:
+            return True, "The rules compile."
+        verdict = "compile, but some states are interpreted" if compiles else "do not compile"
+        return compiles, "\n  ".join([f"The rules {verdict}:", *map(str, obstacles)])

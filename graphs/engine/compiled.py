@@ -130,6 +130,8 @@ class _Expansion:
 
     def commit(self, block: Block) -> None:
         """Check a block, number its new states, and append it to the graph."""
+        while block.children is None and self.referee.rehearse(block.batch):
+            block = self.examine(block.batch.keys)
         batch, children = block.batch, block.children
         payoffs = np.zeros(len(batch.keys), np.int32)
         payoffs[block.finished] = self.payoffs_of(block)
@@ -171,7 +173,7 @@ class _Expansion:
     def payoffs_of(self, block: Block) -> Array:
         """Return the place in `payoffs` of each result in the block."""
         numbers = self.result_table.insert(block.payoffs, self.pipeline.pause)
-        known, places = self.result_payoffs.count, []
+        known, places = self.result_payoffs.count, list[int]()
         for item in np.flatnonzero(numbers >= known).tolist():
             if numbers[item] == known + len(places):
                 # The interpreter gives each new payoff as the rules wrote it: 1 and not 1.0.

@@ -1,6 +1,7 @@
 """An expanded game: every state and move, in flat arrays."""
 
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -32,7 +33,9 @@ class Store(HoldsArrays):
     rules: Rules
     states: States
     offsets: Array  # the moves of state i are numbered from offsets[i] up to offsets[i + 1]
-    targets: Array  # the state that each move leads to, in the order of the rules
+    targets: (
+        Array  # the state that each move leads to, in the rules' order, as far as they have one
+    )
     kinds: Array  # for each state: 2 × (its place in `payoffs`) + its turn
     payoffs: list[Payoff | None]  # the distinct results, after None for "unfinished"
     layers: Array  # where each breadth-first layer begins, and lastly the number of states
@@ -61,11 +64,19 @@ class Store(HoldsArrays):
         return self.targets[self.offsets[index] : self.offsets[index + 1]]
 
     def moves(self, index: int) -> list[tuple[Move, int]]:
-        """Return each move with its target. Moves are not stored: the rules give them again."""
-        pairs, targets = self.rules.examine(self.states[index])[2], self.successors(index)
-        if len(pairs) != len(targets):
-            raise changed_rules(self.states[index])
-        return [(move, target) for (move, _), target in zip(pairs, targets, strict=True)]
+        """Return each move with its target. Moves are not stored: the rules give them again.
+
+        They may do so in another order, if they go through a set, so targets pair them off.
+        """
+        state, targets = self.states[index], self.successors(index)
+        numbers = {self.states[target]: target for target in targets}
+        names: dict[int | None, list[Move]] = {}
+        for move, child in reversed(self.rules.examine(state)[2]):
+            stored = child if child in numbers else self.rules.representative(child)
+            names.setdefault(numbers.get(stored), []).append(move)
+        if {target: len(some) for target, some in names.items()} != Counter(targets):
+            raise changed_rules(state)
+        return [(names[target].pop(), target) for target in targets]
 
     @cached_property
     def predecessors(self) -> tuple[Array, Array]:

@@ -169,7 +169,7 @@ def _copy(source: Array, item: int, target: Array, place: int) -> None:
 @helper
 def _home(keys: Array, item: int, slots: Array) -> tuple[int, int]:
     """Return the first slot of a key's bucket, and the tag that its slot carries."""
-    mixed = _stirred(keys, item)
+    mixed: Any = _stirred(keys, item)
     mixed = (mixed ^ mixed >> np.uint64(32)) * MIXERS[1]
     high, low = np.int64(mixed >> np.uint64(32)), np.int64(mixed)
     return high * len(slots) >> 32 & -BUCKET, low & 2**32 - len(slots)  # type: ignore[return-value]

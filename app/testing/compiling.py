@@ -1,0 +1,60 @@
+"""Whether rules compile, and which of their lines stand in the way."""
+
+from contextlib import suppress
+from math import inf
+from time import perf_counter
+
+from retrograph.graphs.compilers.circuits.rules import CircuitRules
+from retrograph.graphs.compilers.interface import (
+    CompiledRules,
+    DisagreementError,
+    Obstacle,
+    OutOfTime,
+)
+from retrograph.graphs.compilers.packed.rules import PackedRules
+from retrograph.graphs.compilers.referee import Referee
+from retrograph.graphs.errors import CompileError
+from retrograph.graphs.game import State
+from retrograph.graphs.rules import Rules
+
+PATIENCE = 20  # seconds for a trace
+LESSONS = 3  # times that the compiler may learn from the states that it declines
+
+
+def obstacles_in(rules: Rules, states: list[State]) -> tuple[bool, list[Obstacle]]:
+    """Return whether most states compile, and what stops the others.
+
+    Raises `DisagreementError` or `OrderError` at a fault, and `CompileError` if none compiles.
+    """
+    try:
+        packed = PackedRules(rules)
+        if len(_declined(rules, packed, states)) <= len(states) / 2:
+            return True, packed.obstacles()
+    except DisagreementError:
+        raise
+    except CompileError:
+        pass  # circuits take more kinds of state and of code
+    with suppress(OutOfTime):
+        circuits = CircuitRules(rules, states, perf_counter() + PATIENCE)
+        _declined(rules, circuits, states)
+        return circuits.share > 0.5, circuits.survey(perf_counter() + PATIENCE)
+    raise CompileError(
+        f"The rules take over {PATIENCE} seconds to compile, so only a long solve compiles them. "
+        "Do less for each move, or use a table."
+    )
+
+
+def _declined(rules: Rules, compiled: CompiledRules, states: list[State]) -> list[State]:
+    """Return the states that are still declined once the compiler has learnt from them."""
+    referee = Referee(rules, compiled)
+    declined = referee.check_all(states)
+    for _ in range(LESSONS):
+        if not declined:
+            break
+        moves = [move for state in declined for move in rules.examine(state)[2]]
+        referee.keys_of(rules.representative(child) for _, child in moves)
+        compiled.learn(declined, inf)
+        before, declined = len(declined), referee.check_all(declined)
+        if len(declined) > before / 2:
+            break
+    return declined
