@@ -12,13 +12,15 @@ from retrograph.graphs.errors import InputError
 from retrograph.graphs.output import PathLike, atomic_path
 
 MAGIC = b"\x89RGS\r\n\x1a\n"
-VERSION = 1
+VERSION = 2  # the newest. A file says the oldest that can hold it, so more releases read it
 PREAMBLE = struct.Struct("<8sIIQQ")  # magic, version, checksum of the rest, body size, header size
 PAGE = 1 << 16  # bytes under one checksum
 CHECKED_AT_ONCE = 1 << 26  # bytes; a larger body is checked page by page, as it is read
 
 
-def write_container(path: PathLike, header: dict[str, Any], body: Iterable[bytes]) -> None:
+def write_container(
+    path: PathLike, version: int, header: dict[str, Any], body: Iterable[bytes]
+) -> None:
     """Write the preamble, the body, the header, and a checksum for each page of the body."""
     checksums: list[int] = []
     with atomic_path(path) as draft, draft.open("wb") as file:
@@ -36,7 +38,7 @@ def write_container(path: PathLike, header: dict[str, Any], body: Iterable[bytes
         tail = text + struct.pack(f"<{len(checksums)}I", *checksums)
         file.write(tail)
         file.seek(0)
-        file.write(PREAMBLE.pack(MAGIC, VERSION, zlib.crc32(tail), size, len(text)))
+        file.write(PREAMBLE.pack(MAGIC, version, zlib.crc32(tail), size, len(text)))
 
 
 class Container:

@@ -3,6 +3,7 @@
 import random
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -18,12 +19,14 @@ from retrograph.graphs.rules import Rules, as_key
 from retrograph.solver.labels import GraphLabels, Labels, Tally
 from retrograph.solver.saved.codec import decode, digest
 from retrograph.solver.saved.container import Container
+from retrograph.solver.saved.fingerprints import fingerprint
 from retrograph.solver.saved.origins import code_digest
 from retrograph.solver.solution import Position, Solution
 from retrograph.solver.verify import verify
 
 CHECKED_IN_FULL = 50_000  # states and moves
 SAMPLED_MOVES = 2_000
+KEYINGS = "integer", "digest", "fingerprint", "order"
 
 
 class SavedFile:
@@ -35,9 +38,10 @@ class SavedFile:
             header = container.header()
             self.origin: dict[str, Any] = dict(header["game"])
             self.symmetry, self.keying = bool(header["symmetry"]), header["keys"]
+            self.salt = int(header["salt"]) if self.keying == "fingerprint" else 0
             self.tally = Tally(**header["counts"])
             codes = "q", header["ranks"], header["lengths"]
-            if self.keying not in ("integer", "digest", "order") or not set(codes) <= set(LARGEST):
+            if self.keying not in KEYINGS or not set(codes) <= set(LARGEST):
                 raise ValueError
             self.keys, *arrays = (container.next_array(self.tally.states, code) for code in codes)
             self.labels = Labels([decode(value) for value in header["values"]], *arrays)
@@ -77,8 +81,9 @@ class SavedSolution(Solution):
 
     @cached_property
     def _store(self) -> Store:  # type: ignore[override]
+        symmetry, engine = self._file.symmetry, "python" if self._file.keying == "order" else "auto"
         try:
-            store = expand(self.game, symmetry=self._file.symmetry, max_states=len(self))._store
+            store = expand(self.game, symmetry=symmetry, max_states=len(self), engine=engine)._store
         except TooLargeError as error:
             if error.limit is None:
                 raise
@@ -93,8 +98,13 @@ class SavedSolution(Solution):
     def _solved(self) -> GraphLabels:
         import numpy as np
 
+        from retrograph.solver.saved.keys import fingerprints, integers
+
         store, file = self._store, self._file
-        keys = getattr(store.states, "keys", None) if file.keying == "integer" else None
+        keys = integers(store.states) if file.keying == "integer" else None
+        if file.keying == "fingerprint":
+            with suppress(TypeError):
+                keys = fingerprints(store.states, file.salt)
         if keys is None:
             keys = [self._key(state) or 0 for state in store.states]
         order = sorting_order(keys)
@@ -113,7 +123,7 @@ class SavedSolution(Solution):
         )
         solved = GraphLabels(store, labels)
         try:
-            verify(GameGraph(store, solved))
+            verify(GameGraph(store, solved), rules="none")  # the graph has just come from them
         except VerificationError as error:
             raise self._disagreement(str(error).rstrip(".").replace("State", "state", 1)) from None
         return solved
@@ -122,6 +132,8 @@ class SavedSolution(Solution):
         if self._file.keying == "order":
             return self._store.states.find(state)
         try:
+            if self._file.keying == "fingerprint":
+                return fingerprint(state, self._file.salt)
             return as_key(state) if self._file.keying == "integer" else digest(state)
         except TypeError:
             return None

@@ -1,42 +1,54 @@
 """Saving a solution: each state's key, in order, with its label."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
 from retrograph.graphs.engine.arrays import Array
 from retrograph.graphs.engine.kernels import sorting_order
 from retrograph.graphs.engine.memory import require_memory
-from retrograph.graphs.engine.store import Store
+from retrograph.graphs.engine.store import States
 from retrograph.graphs.errors import TooLargeError
 from retrograph.graphs.output import PathLike, check_output
 from retrograph.graphs.progress import report
 from retrograph.solver.saved import SUFFIX
 from retrograph.solver.saved.codec import digest, encode
 from retrograph.solver.saved.container import write_container
+from retrograph.solver.saved.keys import fingerprints, integers, layout_of
 from retrograph.solver.saved.origins import describe
-from retrograph.solver.solution import Solution
+from retrograph.solver.solution import Solution, solve
 
 CHUNK = 1 << 22  # states
+SALTS = 8  # that are tried; two of a billion states share a fingerprint once in 37 tries
 
 
 def save_solution(solution: Solution, path: PathLike) -> None:
     check_output(path, [SUFFIX])
     store, labels = solution._solved.store, solution._solved.labels
     try:
-        require_memory(9 * len(store))
+        require_memory((17 if layout_of(store.states) else 9) * len(store))
     except MemoryError:
         raise TooLargeError(
             "There is too little memory left to sort the states for saving."
         ) from None
     report("sorting", 0)
-    keying, keys, order = _keys(store)
+    if (keyed := _keys(store.states)) is None:
+        if layout_of(store.states):  # which may number the states otherwise than the interpreter
+            save_solution(
+                solve(solution.game, symmetry=store.rules.symmetry, engine="python"), path
+            )
+            return
+        places = np.arange(len(store), dtype=np.int64)
+        keyed = {"keys": "order"}, places, places
+    keying, keys, order = keyed
     header = {
         "game": describe(solution.game),
         "symmetry": store.rules.symmetry,
         "counts": solution._tally._asdict(),
         "values": [encode(value) for value in labels.values],
-        "keys": keying,
+        **keying,
         "ranks": labels.ranks.format,
         "lengths": labels.lengths.format,
     }
@@ -51,24 +63,27 @@ def save_solution(solution: Solution, path: PathLike) -> None:
                 report(f"saving {name}", first, len(order))
                 yield np.asarray(column)[order[first : first + CHUNK]].tobytes()
 
-    write_container(path, header, body())
+    write_container(path, 2 if "salt" in header else 1, header, body())
 
 
-def _keys(store: Store) -> tuple[str, Array, Array]:
-    """Return how the states are keyed, their keys, and the order that sorts those."""
-    keys = getattr(store.states, "keys", None)
-    if keys is None and all(
-        type(state) is int and state.bit_length() < 64 for state in store.states
-    ):
-        keys = np.fromiter(store.states, np.int64, len(store))
-    if keys is not None:
-        return "integer", keys, sorting_order(keys)
-    try:
-        keys = np.fromiter(map(digest, store.states), np.int64, len(store))
-        order = sorting_order(keys)
-        if np.diff(keys[order]).all():
-            return "digest", keys, order
-    except (TypeError, RecursionError):
-        pass
-    order = np.arange(len(store), dtype=np.int64)
-    return "order", order, order
+def _keys(states: States) -> tuple[dict[str, Any], Array, Array] | None:
+    """Return how the states are keyed, their keys and the order that sorts those, or None."""
+    if (keys := integers(states)) is not None:
+        return {"keys": "integer"}, keys, sorting_order(keys)
+    ways: list[dict[str, Any]] = [{"keys": "digest"}]
+    if layout_of(states):
+        ways = [{"keys": "fingerprint", "salt": salt} for salt in range(SALTS)]
+    with suppress(TypeError, RecursionError):
+        for way in ways:
+            if "salt" in way:
+                keys = fingerprints(states, way["salt"])
+            else:
+                keys = np.fromiter(map(digest, states), np.int64, len(states))
+            if _are_distinct(keys, order := sorting_order(keys)):
+                return way, keys, order
+    return None
+
+
+def _are_distinct(keys: Array, order: Array) -> bool:
+    chunks = (order[first : first + CHUNK + 1] for first in range(0, len(order), CHUNK))
+    return all(np.diff(keys[chunk]).all() for chunk in chunks)
