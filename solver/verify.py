@@ -7,28 +7,37 @@ cycle of "wins" can support itself.
 
 import math
 from array import array
+from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from itertools import pairwise
+from random import Random
+from typing import Any, Literal
 
 import networkx as nx
 
 from retrograph.graphs.engine.arrays import Array
 from retrograph.graphs.engine.kernels import AHEAD, prefetch
 from retrograph.graphs.engine.store import Store
-from retrograph.graphs.errors import InputError, VerificationError, brief
+from retrograph.graphs.errors import InputError, VerificationError, brief, require_choice
 from retrograph.graphs.expand import expand
 from retrograph.graphs.game import MAX, Payoff
+from retrograph.graphs.progress import report
 from retrograph.graphs.rules import as_payoff
 
 NEVER = 1 << 40  # the length of play that does not finish
+SMALL = 50_000  # states and moves, up to which a sample is the whole graph
+SAMPLED = 1000  # states at random, and as many layers
 SOUND, WRONG_VALUE, NO_PROGRESS, WRONG_DISTANCE = range(4)
 
 
-def verify(solution: Any) -> None:
+def verify(solution: Any, *, rules: Literal["sample", "all", "none"] = "sample") -> None:
     """Raise `VerificationError`, naming the state, unless every label is right.
 
     It takes a solution, or a graph whose nodes carry `value` and, where they have one,
     `distance`. Any `outcome` and `best` are checked too.
+
+    The graph itself is held to the interpreted `rules`: at a "sample" of states from all depths,
+    which in a small game is all of them, at "all" states, or at "none".
 
     >>> import retrograph as rg
     >>> graph = rg.solve(rg.load_game("line")).graph.copy()
@@ -39,16 +48,53 @@ def verify(solution: Any) -> None:
     retrograph.graphs.errors.VerificationError: State (1, 4, 'A') has distance 5, but its moves
     give 3.
     """
+    require_choice("rules", rules, ("sample", "all", "none"))
     graph = solution if isinstance(solution, nx.Graph) else getattr(solution, "graph", None)
     if not isinstance(graph, nx.Graph):
         raise InputError(f"verify takes a solution or a labelled graph, not {brief(solution)}.")
     if annotations := getattr(graph, "_annotations", None):
-        labels = annotations.labels
-        _check_labels(annotations.store, labels.values, labels.ranks, labels.lengths)
+        labels, store = annotations.labels, annotations.store
+        if rules != "none":
+            _check_graph(store, range(len(store)) if rules == "all" else _sample(store))
+        _check_labels(store, labels.values, labels.ranks, labels.lengths)
     else:
         store = expand(graph)._store
         _check_labels(store, *_read_labels(graph, store))
         _check_words(graph, store)
+
+
+def _sample(store: Store) -> Sequence[int]:
+    if len(store) + len(store.targets) <= SMALL:
+        return range(len(store))
+    chance, layers = Random(0), list(pairwise(store.layers))
+    indices = {chance.randrange(len(store)) for _ in range(SAMPLED)}
+    for first, stop in layers[:: 1 + len(layers) // SAMPLED]:
+        indices |= {first, stop - 1, chance.randrange(first, stop)}
+    return sorted(indices)
+
+
+def _check_graph(store: Store, indices: Sequence[int]) -> None:
+    """Ask the rules about these states, and compare what they say with what is stored."""
+    rules, states = store.rules, store.states
+    if states[0] != rules.representative(rules.start):
+        raise VerificationError(f"The graph starts at {brief(states[0])}, but the rules do not.")
+    for done, index in enumerate(indices):
+        if done % SAMPLED == 0:
+            report("asking the rules", done, len(indices))
+        turn, result, moves = rules.examine(state := states[index])
+        stored = Counter(states[target] for target in store.successors(index))
+        given = Counter(rules.representative(child) for _, child in moves)
+        if turn != store.turn(index):
+            complaint = f"turn {store.turn(index)}, but the rules give {turn}"
+        elif result != store.result(index):
+            complaint = f"result {store.result(index)}, but the rules give {result}"
+        elif extra := stored - given:
+            complaint = f"a move to {brief(next(iter(extra)))}, which the rules do not give"
+        elif missing := given - stored:
+            complaint = f"no move to {brief(next(iter(missing)))}, but the rules give one"
+        else:
+            continue
+        raise VerificationError(f"State {brief(state)} has {complaint}.")
 
 
 def _check_labels(store: Store, values: Sequence[Payoff], ranks: Array, lengths: Array) -> None:

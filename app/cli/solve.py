@@ -32,6 +32,9 @@ def command(
     threads: shared.Threads = None,
     rules: shared.RulesFile = None,
     verify: Annotated[bool, Option("--verify", help="Check every label afresh.")] = False,
+    verify_all: Annotated[
+        bool, Option("--verify-all", help="Verify, and ask the rules again about every state.")
+    ] = False,
     outputs: shared.Outputs = None,
     depth: Annotated[int | None, Option(help="Draw only this many plies.")] = None,
     best: Annotated[bool, Option("--best", help="Draw only best play.")] = False,
@@ -61,8 +64,8 @@ def command(
             opened, symmetry=symmetry, max_states=max_states, engine=engine, threads=threads
         )
         state = locate(solution.game, at, after, solution)
-        if verify:
-            rg.verify(solution)
+        if verify := verify or verify_all:
+            rg.verify(solution, rules="all" if verify_all else "sample")
         for path in files.keys() - pictures:
             solution.save(path) if files[path] == SAVED_SUFFIX else rg.export(solution, path)
         summary = solution.summary(state)
