@@ -15,6 +15,7 @@ REGISTRY = {
     "mu-torere": "mu_torere.MuTorere",
     "l-game": "l_game.LGame",
     "three-mens-morris": "three_mens_morris.ThreeMensMorris",
+    "gobblers": "gobblers.Gobblers",
     "kalah": "kalah.Kalah",
     "chess": "chess.Chess",
     "dobutsu": "dobutsu.Dobutsu",

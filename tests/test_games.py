@@ -13,17 +13,6 @@ import retrograph as rg
 from retrograph.games import REGISTRY
 from retrograph.testing import check_game
 
-COMPILED = {
-    "tictactoe",
-    "connect-four",
-    "dodgem",
-    "hexapawn",
-    "l-game",
-    "kalah",
-    "chess",
-    "dobutsu",
-}
-
 
 def known(name, parameters, symmetry=False, big=False, **figures):
     title = " ".join([name, *map(str, parameters.values()), *["symmetry"] * symmetry])
@@ -62,6 +51,7 @@ def counts(wins, losses, draws):
         known(
             "dodgem", {"size": 5}, big=True, states=164_308_067, draws=52_703_322, outcome="draw"
         ),
+        known("gobblers", {}, True, states=252_238, outcome="draw"),
         known("hexapawn", {}, states=135, outcome="loss", distance=6),
         known("pong-hau-ki", {}, **counts(8, 4, 44), outcome="draw"),
         known("mu-torere", {}, **counts(208, 128, 844), outcome="draw"),
@@ -101,7 +91,7 @@ def test_known_figures(name, parameters, symmetry, figures):
 def test_every_built_in_passes_the_checks(name):
     assert len(REGISTRY) >= 13
     report = check_game(name, max_states=1500)
-    assert report.compiles or name not in COMPILED, report.compiler
+    assert report.compiles, report.compiler
     game = rg.load_game(name)
     assert game.picture(game.start())
     assert not any(
