@@ -24,7 +24,7 @@ EDGES = [
     for step in (-1, 0, 1)
 ]
 STATES = [*range(-20, 70), *EDGES, 2**63 - 1, -(2**63), 1 - 2**63]
-DTYPES = "int8", "uint8", "int32", "uint32", "int64", "uint64", "bool"
+DTYPES = "int8", "uint8", "int32", "uint32", "int64", "uint64", "bool_"
 TABLES = {
     **{name: np.array([0, 1, 2, 7, 100, 127]).astype(name) for name in DTYPES},
     "signed": np.array([-128, -3, -1, 0, 5, 127], np.int8),
@@ -257,7 +257,9 @@ class ArrayWriter(Writer):
         return self.one_of("(‹name› % 6)", "(‹name› & 3)", "(‹name› % 5 - 1)", "2")
 
     def reduction(self):
-        return self.random.choice(["sum", "min", "max", "argmin", "argmax", "any", "all", "mean"])
+        return self.random.choice(
+            ["sum", "min", "max", "argmin", "argmax", "any", "all", "mean", "prod"]
+        )
 
     def ufunc(self):
         names = (
@@ -322,6 +324,8 @@ class ArrayWriter(Writer):
                 "np.append(‹vector›, ‹scalar›)",
             ),
             *("np.concatenate((‹vector›, ‹vector›))", "‹matrix›[‹matrix› != 1]"),
+            *("np.diff(‹vector›)", "np.bincount(‹vector› % 4)", "np.argsort(‹vector›)"),
+            *("np.hstack((u, ‹vector›, u[:2]))", "np.array(list(‹matrix›.flat), int)"),
         )
 
     def test(self):
@@ -343,7 +347,7 @@ class ArrayWriter(Writer):
     def method(self, name, extra, last):
         head, *body = super().method(name, extra, last.replace("*ys", "*u, *v, *g.flatten()"))
         arrays = self.one_of(" u, v = np.arange(6, dtype=‹dtype›), s % np.arange(2, 8)")
-        return [head, arrays.replace("dtype=np.bool", "dtype=int"), " g = v.reshape(2, 3)", *body]
+        return [head, arrays.replace("dtype=np.bool_", "dtype=int"), " g = v.reshape(2, 3)", *body]
 
 
 def try_programs(writer, seeds):

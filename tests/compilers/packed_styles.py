@@ -1,4 +1,4 @@
-"""Packed games in the styles that Numba's subset of Python allows. All compiled in version 0.1."""
+"""Packed games in the styles that Numba's subset of Python allows. Version 0.1 compiled them."""
 
 import enum
 import math
@@ -90,7 +90,7 @@ class GridNoughts(Noughts):
         grid = self.decode(state)
         for mark in 1, 2:
             own = grid == mark
-            if own.sum(axis=0).max() == 3 or np.trace(own.astype(np.int64)) == 3:
+            if own.sum(axis=0).max() == 3 or np.diag(own).sum() == 3:
                 return 3 - 2 * mark
             for row in range(3):
                 if own[row, :].all() or np.diag(np.fliplr(own)).all():

@@ -21,6 +21,7 @@ from .kinds import (
     Unsupported,
     Value,
     Word,
+    describe,
     integer,
     is_array,
     record,
@@ -69,8 +70,8 @@ class View(NamedTuple):
 
     def write(self, out: Emitter, number: Value) -> None:
         """Store a number in a view of one cell."""
-        number, cell = convert(out, number, self.cells.number), _cell_type(self.cells.number)
-        word = number.word
+        number = out.cases(partial(convert, out, kind=self.cells.number), number)
+        word, cell = number.word, _cell_type(self.cells.number)
         if cell == "float":
             word = out.get(f"fptrunc double {as_double(out, number)} to float")
         elif cell != "i64":
@@ -95,7 +96,8 @@ class View(NamedTuple):
 
 
 def view_of(array: Value) -> View:
-    assert isinstance(array.kind, Record) and isinstance(array.kind.name, Cells)
+    if not (isinstance(array.kind, Record) and isinstance(array.kind.name, Cells)):
+        raise Unsupported(f"{describe(array.kind)} is given for an array. Use np.array().")
     end = 1 + len(array.words) // 2
     return View(array.kind.name, array.word, array.words[1:end], array.words[end:])
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from ..bytecode import SYMBOLS
 from . import jitted, ufuncs
-from .emitter import Emitter, Handler
+from .emitter import Emitter, Handler, is_primitive
 from .iterators import COLLECTIONS
 from .kinds import (
     NONE,
@@ -26,7 +26,6 @@ from .kinds import (
     constant,
     describe,
     frame_of,
-    is_array,
     is_named_tuple,
     is_record,
     known,
@@ -78,7 +77,7 @@ def attribute(out: Emitter, owner: Value, name: str) -> Value:
     owner_type = type_of(owner.kind)
     if is_record(owner, range) and name in ("start", "stop", "step"):
         return owner.parts[("start", "stop", "step").index(name)]
-    if is_array(owner.kind) and (found := ufuncs.attribute(out, owner, name)):
+    if owner_type is np.ndarray and (found := ufuncs.attribute(out, owner, name)):
         return found
     if owner == NONE:
         raise out.dead_end()
@@ -138,7 +137,7 @@ def _call_constant(
             found in PLAIN_TYPES and issubclass(found, function.__objclass__) for found in types
         ):
             raise _refusal(function, arguments)
-    if not keywords and (function in HANDLERS or hasattr(function, "is_primitive")):
+    if not keywords and (function in HANDLERS or is_primitive(function)):
         return out.cases(partial(_handle, out, function), *arguments)
     if not keywords and (answer := _fold(out, function, arguments)):
         return answer

@@ -203,7 +203,8 @@ class Emitter:
             return edges[0].value
         merged = self.program.unknown(reduce(join, (edge.value.kind for edge in edges)))
         self.connect(edges, self.new_block(), merged)
-        return merged
+        first, *others = {edge.value for edge in edges}
+        return merged if others or not all(map(is_literal, first.words)) else first
 
     def cases(self, action: Callable[..., Value], *values: Value) -> Value:
         """Apply an action to values of which none is `Either`, once for each combination."""
@@ -258,8 +259,12 @@ class Emitter:
 
 def primitive(handler: H) -> H:
     """Mark a handler that compiled code calls by its own name, leaving out the emitter."""
-    handler.is_primitive = True  # type: ignore[attr-defined]
+    vars(handler)["mark"] = primitive
     return handler
+
+
+def is_primitive(function: Callable[..., Any]) -> bool:
+    return getattr(function, "mark", None) is primitive
 
 
 @primitive

@@ -1,7 +1,8 @@
 """Runs one block of a function's steps on values that stand for what it will meet.
 
 Iterators and closures are copied where Python shares them. Two rules keep that from showing:
-an iterator is used once, and a variable is not assigned while a closure over it is alive.
+an iterator is used once, and a variable is not assigned while a closure over it is alive, unless
+it is in a box: a list of one item, which the copies share.
 """
 
 import builtins
@@ -42,6 +43,7 @@ from .tables import as_table
 
 SPENT = Value(Constant(object()))  # in a variable whose iterator has been taken
 SHARED_ITERATOR = "an iterator is used twice. Make a list of it."
+BOX = "box"  # the name of its record
 CLOSURE, DEFAULTS = 8, 1 | 2  # among the extras that Python gives a new function
 
 
@@ -109,7 +111,23 @@ class Frame:
         self.stack.append(_shared(self.variables[name]))
 
     def make_cell(self, _: str) -> None:
-        """Closures copy their variables, so there are no cells."""
+        """Closures copy this variable, so it needs no cell."""
+
+    def box(self, name: str) -> None:
+        sequences.append(self.out, items := self._new_list(name), self.variables[name])
+        self.variables[name] = record(BOX, [items])
+
+    def load_cell(self, name: str) -> None:
+        def unboxed(value: Value) -> Value:
+            return sequences.item(self.out, value.parts[0], "0") if is_record(value, BOX) else value
+
+        self.load(name)
+        self.stack.append(self.out.cases(self._bound, self.out.cases(unboxed, self.stack.pop())))
+
+    def store_cell(self, name: str) -> None:
+        if not is_record(box := self.variables[name], BOX):
+            raise Unsupported(f"an inner function assigns to {name}. Return the value instead.")
+        sequences.replace(self.out, box.parts[0], "0", self.stack.pop())
 
     def set_aside(self, name: str) -> None:
         self.stack.append(self.variables[name])
@@ -117,8 +135,6 @@ class Frame:
 
     def store(self, name: str) -> None:
         self.variables[name] = self.stack.pop()
-        if name in self.source.code.co_freevars:
-            raise Unsupported(f"an inner function assigns to {name}. Return the value instead.")
         if name in self.source.code.co_cellvars:
             alive = record(tuple, [*self.variables.values(), *self.stack])
             if holds(alive.kind, partial(_captures, name)):

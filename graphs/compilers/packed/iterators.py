@@ -8,6 +8,7 @@ from .kinds import (
     COUNTER,
     CURSOR,
     NONE,
+    VIEW,
     ZIP,
     Constant,
     Unsupported,
@@ -33,7 +34,9 @@ def iterate(out: Emitter, iterable: Value) -> Value | None:
     if is_record(iterable, range):
         return record(COUNTER, iterable.parts)
     if is_record(iterable, dict):
-        return out.call(library.keys_of, iterable)
+        iterable = out.call(library.keys_of, iterable)
+    if is_record(iterable, VIEW):
+        return iterable.parts[0]
     if is_record(iterable, set):
         raise Unsupported("the order of a set is not compiled. Loop over sorted() of it.")
     if isinstance(iterable.kind, Constant) and type(iterable.kind.value) in COLLECTIONS:

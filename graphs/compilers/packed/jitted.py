@@ -22,6 +22,7 @@ import numpy as np
 from numba import types
 from numba.np.numpy_support import as_dtype
 
+from ...engine import bits  # noqa: F401  (so that helpers may call int.bit_count)
 from . import arrays, sequences
 from .emitter import Emitter
 from .kinds import (
@@ -195,8 +196,8 @@ class _Bridge:
             return place, lambda out, address: NONE
         if isinstance(found, types.Boolean | types.Integer | types.Float):
             is_float = isinstance(found, types.Float)
-            bits = f"np.float64({text}).view(np.int64)" if is_float else f"np.int64({text})"
-            self.lines.append(f"{target} = {bits}")
+            word = f"np.float64({text}).view(np.int64)" if is_float else f"np.int64({text})"
+            self.lines.append(f"{target} = {word}")
             boxed = FLOAT if is_float else BOOL if isinstance(found, types.Boolean) else INT
             stored = UINT64 if found == types.uint64 else boxed
             return place + 1, lambda out, at: convert(out, out.load(at, stored, 8 * place), boxed)

@@ -23,7 +23,9 @@ MOST_OPTIONS = 24
 NUMBER_TYPES: frozenset[Any] = frozenset(
     {bool, int, float, *(np.dtype(code).type for code in "?bBhHiIlLqQfd")}
 )
-HARMLESS = frozenset({"__new__", "__repr__", "__str__", "__getnewargs__", "__replace__"})
+HARMLESS = frozenset(  # special methods that no compiled operation calls
+    {"__new__", "__repr__", "__getnewargs__", "__replace__", "__annotate_func__"}
+)
 
 
 class Unsupported(Exception):
@@ -140,6 +142,7 @@ Kind: TypeAlias = Number | Constant | Record | Either | Table | List
 
 INT, BOOL, FLOAT, UINT64 = Number(int), Number(bool), Number(float), Number(np.uint64)
 TEXT = Record(str, ())  # some string, never built: enough for the name of a move
+VIEW = "view"  # the name of a record that holds an iterator, and is not one: a dict's keys(), say
 ITERATORS = COUNTER, CURSOR, ZIP = "counter", "cursor", "zip"  # names of records
 
 

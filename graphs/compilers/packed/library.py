@@ -8,7 +8,7 @@ import sys
 
 from .emitter import decline
 from .library_math import summand
-from .sequences import KEY_TYPES, columns, resize, sealed
+from .sequences import KEY_TYPES, columns, members, resize, sealed, viewed
 
 COMPENSATES = sys.version_info >= (3, 12)  # whether `sum` makes up for the rounding of floats
 
@@ -25,7 +25,7 @@ def greater(first, second):
 
 def best(choose, items):
     found, leader = False, None
-    for item in _members(items):
+    for item in members(items):
         found, leader = True, choose(leader, item) if found else item
     if not found:
         raise ValueError
@@ -229,17 +229,12 @@ def sort(items, /, *, key=None, reverse=False):
 
 
 def in_order(items, /, *, key=None, reverse=False):
-    ordered = list(_members(items) if key is None else items)
+    ordered = list(members(items) if key is None else items)
     sort(ordered, key=key, reverse=reverse)
     return ordered
 
 
 # Sets and dicts, which are searched from end to end
-
-
-def _members(items):
-    """Return what to loop over where the order makes no difference."""
-    return columns(items)[0] if isinstance(items, set) else items
 
 
 def _require_key(key):
@@ -263,7 +258,7 @@ def has_key(keyed, key):
 
 
 def as_set(items=(), /):
-    return {item for item in _members(items)}
+    return {item for item in members(items)}
 
 
 def add(keys, key, /):
@@ -272,7 +267,7 @@ def add(keys, key, /):
 
 
 def update(keys, more, /):
-    for key in _members(more):
+    for key in members(more):
         add(keys, key)
 
 
@@ -307,7 +302,7 @@ def put(table, key, item):
 
 
 def items_of(table, /):
-    return _entries(table, len(table))
+    return viewed(_entries(table, len(table)))
 
 
 def _entries(table, size):
@@ -320,11 +315,11 @@ def _entries(table, size):
 
 
 def keys_of(table, /):
-    return (key for key, _ in items_of(table))
+    return viewed(key for key, _ in items_of(table))
 
 
 def values_of(table, /):
-    return (item for _, item in items_of(table))
+    return viewed(item for _, item in items_of(table))
 
 
 FUNCTIONS = {

@@ -44,8 +44,11 @@ def ones_like(a, /, dtype=None):
 
 
 def full_like(a, fill_value, dtype=None):
-    a = as_array(a)
-    return item_by_item(lambda _, item: item, a.dtype if dtype is None else dtype, a, fill_value)
+    if isinstance(fill_value, NESTED):
+        decline("full_like() is compiled only for a number. Assign to a copy().")
+    dtype = as_array(a).dtype if dtype is None else dtype
+    item = full(1, fill_value, dtype)[0]
+    return item_by_item(lambda _: item, dtype, as_array(a))
 
 
 def arange(start, stop=None, step=1, /, dtype=None):
@@ -92,11 +95,13 @@ def astype(a, dtype):
 
 
 def concatenate(parts, /):
-    if len(parts) != 2:
-        decline("joining other than two arrays is not compiled. Join them in pairs.")
-    first, second = _vector(parts[0]), _vector(parts[1])
-    answer = new_array(len(first) + len(second), answer_type(np.append, first, second))
-    answer[: len(first)], answer[len(first) :] = first, second
+    answer = _vector(parts[0]).copy()
+    for part in parts[1:]:
+        first, second = answer, _vector(part)
+        if len(parts) > 2 and second.dtype.type is not first.dtype.type:
+            decline("three or more arrays that are joined differ in type. Use astype().")
+        answer = new_array(len(first) + len(second), answer_type(np.append, first, second))
+        answer[: len(first)], answer[len(first) :] = first, second
     return answer
 
 
@@ -200,6 +205,13 @@ def sort(a):
     return array(sorted(_vector(a)), as_array(a).dtype)
 
 
+def argsort(a):
+    a = _vector(a)
+    if len(unique(a)) < len(a):
+        decline("argsort() meets equal items, whose order varies. Use sorted() with a key.")
+    return array(sorted(range(len(a)), key=lambda place: a[place]), np.intp)
+
+
 def unique(ar):
     items = sorted(_flat(ar))
     return array([x for i, x in enumerate(items) if i == 0 or x != items[i - 1]], _flat(ar).dtype)
@@ -222,17 +234,21 @@ def nonzero(a):
 def where(condition, /, *choices):
     if not len(choices):
         return nonzero(condition)
-    dtype = answer_type(np.where, condition, *choices)
-    return item_by_item(
-        lambda test, yes, no: (dtype(no), dtype(yes))[bool(test)],
-        dtype,
-        as_array(condition),
-        *choices,
-    )
+    yes, no = choices
+    dtype = answer_type(np.where, condition, yes, no)
+    yes, no = _as_type(yes, dtype), _as_type(no, dtype)
+    return item_by_item(lambda test, a, b: a if test else b, dtype, as_array(condition), yes, no)
+
+
+def _as_type(operand, dtype):
+    return operand if isinstance(operand, NESTED) else dtype(operand)
 
 
 def clip(a, least, most, /):
-    return np.minimum(np.maximum(a, least), most)
+    answer = np.minimum(np.maximum(a, least), most)
+    if answer_type(np.clip, a, least, most) is not answer_type(np.abs, answer):
+        decline("clip() has bounds of another type. Use np.minimum() and np.maximum().")
+    return answer
 
 
 def array_equal(first, second, /):
@@ -247,11 +263,26 @@ def cumsum(a):
     return answer
 
 
+def diff(a):
+    a = _vector(a)
+    return a[1:] != a[:-1] if a.dtype.type is np.bool_ else a[1:] - a[:-1]
+
+
+def bincount(x, /):
+    counts = zeros(operator.index(max(_vector(x))) + 1, np.intp)
+    for item in x:
+        if item < 0 or isinstance(item, np.uint64):
+            raise ValueError
+        counts[operator.index(item)] += 1
+    return counts
+
+
 def dot(a, b):
     a, b = _vector(a), _vector(b)
     if len(a) != len(b):
         raise ValueError
-    return answer_type(np.dot, a, b)(_total(a * b))
+    products = [summand(a[place]) * summand(b[place]) for place in range(len(a))]
+    return answer_type(np.dot, a, b)(_total(array(products, answer_type(np.multiply, a, b))))
 
 
 def trace(a):
@@ -263,6 +294,13 @@ def _total(items):
     for item in items:
         total += summand(item)  # NumPy adds floats in pairs
     return total
+
+
+def _product(items):
+    product = answer_type(np.prod, items)(1)
+    for item in items:
+        product *= operator.index(item)
+    return product
 
 
 def _reduction(function, on_vector):
@@ -281,18 +319,23 @@ def _reduction(function, on_vector):
 
 REDUCTIONS = {
     "sum": _total,
-    "mean": lambda items: _total(items) / len(items),
+    "prod": _product,
+    "mean": lambda items: _total(items * 1.0) / len(items),
     "any": any,
     "all": all,
     "min": min,
     "max": max,
+    "amin": min,
+    "amax": max,
     "argmin": lambda items: list(items).index(min(items)),
     "argmax": lambda items: list(items).index(max(items)),
     "count_nonzero": lambda items: sum(1 for item in items if item),
 }
 METHODS_TOO = {
     **{name: _reduction(getattr(np, name), one) for name, one in REDUCTIONS.items()},
-    **{one.__name__: one for one in (astype, clip, cumsum, dot, nonzero, trace, transpose)},
+    **{
+        one.__name__: one for one in (argsort, astype, clip, cumsum, dot, nonzero, trace, transpose)
+    },
     "diagonal": diag,
     "ravel": raveled,
 }
@@ -304,12 +347,13 @@ FUNCTIONS = {
         for one in (
             *(zeros, ones, full, zeros_like, ones_like, full_like, arange, array, asarray),
             *(concatenate, append, reshape, flip, flipud, fliplr, rot90, roll, diag),
-            *(sort, unique, flatnonzero, where, array_equal),
+            *(sort, unique, flatnonzero, where, array_equal, diff, bincount),
         )
     },
     np.empty: zeros,
     np.empty_like: zeros_like,
     np.copy: array,
+    np.hstack: concatenate,
     np.ndarray.copy: copied,
     np.ndarray.fill: fill,
     np.ndarray.flatten: flatten,

@@ -271,6 +271,7 @@ HANDLERS: MappingProxyType[Any, Handler] = MappingProxyType(
         repr: lambda out, value: _text(out, value),
         str: lambda out, value: _text(out, value),
         chr: _character,
+        ord: lambda out, character: None,  # so that each character it may be is tried at once
         list.append: _append,
     }
 )

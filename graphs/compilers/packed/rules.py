@@ -53,12 +53,12 @@ class PackedRules:
     """Compiles rules, with their constants as they are now.
 
     A construct that is not compiled declines the states that reach it. If most of the first
-    states do, this raises `CompileError` instead.
+    unfinished states do, this raises `CompileError` instead, unless told to `insist`.
     """
 
     codec, in_order = IntegerCodec(), True
 
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: Rules, insist: bool = False) -> None:
         if type(rules.start) is not int or as_key(rules.start) is None:
             problem = f"the start is {brief(rules.start, 60)}. Pack states into 64-bit integers."
             raise refusal(place_of(rules.game.start), problem)
@@ -69,7 +69,7 @@ class PackedRules:
         self._text = self._module(self._program, self._drivers)
         self._machine = Machine(self._text, self._drivers)
         self._declined: deque[int] = deque(maxlen=EXPLAINED)
-        if self._program.unsupported:
+        if self._program.unsupported and not insist:
             self._refuse_if_common()
 
     def examine(self, keys: Array, branching: float) -> Batch:
@@ -127,7 +127,8 @@ class PackedRules:
                     break
         batch = self.examine(np.array(states, np.int64), 8)
         declined = batch.keys[batch.degrees == DECLINED].tolist()
-        causes = self._causes(declined) if 2 * len(declined) > len(states) else Counter()
+        is_common = 2 * len(declined) > np.count_nonzero(batch.degrees)
+        causes = self._causes(declined) if is_common else Counter()
         constructs = [one for one, _ in causes.most_common() if one in self._program.unsupported]
         for file, line, problem in self._obstacles(constructs):
             raise refusal(Place(file, line), problem)

@@ -15,6 +15,7 @@ from .kinds import (
     INT,
     NONE,
     NUMBER_TYPES,
+    VIEW,
     Cells,
     Constant,
     Kind,
@@ -35,6 +36,7 @@ from .kinds import (
     is_record,
     join,
     record,
+    type_of,
 )
 from .scalars import as_int
 
@@ -148,8 +150,21 @@ def sealed(out: Emitter, items: Value) -> Value:
 
 
 @primitive
-def columns(out: Emitter, keyed: Value) -> Value:
+def viewed(out: Emitter, iterator: Value) -> Value:
+    return record(VIEW, [iterator])
+
+
+@primitive
+def members(out: Emitter, items: Value) -> Value:
+    """Return what to loop over where the order makes no difference."""
+    return items.parts[0] if is_record(items, set) else items
+
+
+@primitive
+def columns(out: Emitter, keyed: Value) -> Value | None:
     """Return a tuple of a set's keys, or of a dict's keys and its values."""
+    if type_of(keyed.kind) not in (set, frozenset, dict):
+        return None
     if not isinstance(keyed.kind, Constant):
         return record(tuple, keyed.parts)
     if len(keyed.kind.value) > MOST_KEYS or not all(map(_is_key, keyed.kind.value)):

@@ -11,14 +11,16 @@ from typing import Any
 from ..bytecode import ENDS, JUMPS, STOPS, Step, read
 
 SINK = ".sink"  # a generator's hidden variable: the function that takes what it yields, or None
-COPIED = {"load_cell": "load", "store_cell": "store"}  # closures copy their variables
+USES = "load", "load_cell", "store_cell", "box", "capture", "set_aside", "delete", "pause"
 CONSTRUCTS = {
-    ("store_attribute",): "changing an attribute. Keep it in the state",
-    ("dict_merge",): "** in a call. List the arguments",
-    ("unpack_starred",): "a starred list. Use indices",
-    ("match_class", "match_sequence", "match_mapping"): "this pattern. Use `if`",
-    ("import_name",): "an import. Move it to the top of the file",
-    ("call_super",): "`super()`. Call the method by its class",
+    **dict.fromkeys(
+        ("match_class", "match_sequence", "match_mapping"), ("this pattern", "Use `if`")
+    ),
+    "store_attribute": ("changing an attribute", "Keep it in the state"),
+    "dict_merge": ("** in a call", "List the arguments"),
+    "unpack_starred": ("a starred list", "Use indices"),
+    "import_name": ("an import", "Move it to the top of the file"),
+    "call_super": ("`super()`", "Call the method by its class"),
 }
 
 
@@ -52,7 +54,7 @@ class Source:
                 for action, name, _ in reversed(self.steps[start : block.stop]):
                     if action == "store":
                         names.discard(name)
-                    elif action in ("load", "capture", "set_aside", "delete", "pause"):
+                    elif action in USES:
                         names.add(name)
                 changed |= names != live[start]
                 live[start] = names
@@ -61,18 +63,30 @@ class Source:
 
 def _steps(code: CodeType) -> list[Step]:
     steps, handlers = read(code)
-    if handlers and code.co_flags & inspect.CO_GENERATOR:
-        # Its handlers would also run when a loop leaves it unfinished.
-        problem = "`try` in a generator is not compiled. Move it to a helper."
-        return [Step("refuse", problem, code.co_firstlineno)]
-    return [_adapted(step) for step in steps]
+    boxed, adapted = _boxed(code, steps), []
+    for number, (action, argument, line) in enumerate(steps):
+        if action in CONSTRUCTS:
+            action, argument = "refuse", "{} is not compiled. {}.".format(*CONSTRUCTS[action])
+        elif action in ("pause", "relay") and number in handlers:
+            # A handler of the user's would also run when a loop leaves the generator unfinished.
+            if action == "relay" or steps[handlers[number].step].action == "constant":
+                action, argument = "refuse", "`yield` in `try` is not compiled. Move it out."
+        elif action == "make_cell" and argument in boxed:
+            action = "box"
+        elif action == "store_cell" and argument not in (*boxed, *code.co_freevars):
+            action = "store"
+        adapted.append(Step(action, SINK if action == "pause" else argument, line))
+    return adapted
 
 
-def _adapted(step: Step) -> Step:
-    for actions, text in CONSTRUCTS.items():
-        if step.action in actions:
-            construct, _, remedy = text.partition(". ")
-            return Step("refuse", f"{construct} is not compiled. {remedy}.", step.line)
-    if step.action == "pause":
-        return step._replace(argument=SINK)
-    return step._replace(action=COPIED.get(step.action, step.action))
+def _boxed(code: CodeType, steps: list[Step]) -> set[str]:
+    """Return the variables that change after a `def` has captured them, and so live in memory."""
+    inner = [one for one in code.co_consts if isinstance(one, CodeType) and one.co_name[0] != "<"]
+    boxed = {name for one in inner for act, name, _ in read(one)[0] if act == "store_cell"}
+    captured: set[str] = set()
+    for action, argument, _ in steps:
+        if action == "constant" and any(argument is one for one in inner):
+            captured.update(argument.co_freevars)
+        elif action == "store_cell" and argument in captured:
+            boxed.add(argument)
+    return boxed

@@ -248,7 +248,7 @@ def _leaves(out: Emitter, kind: Kind | None, depth: int) -> set[tuple[Number, in
 
 
 def attribute(out: Emitter, array: Value, name: str) -> Value | None:
-    view = view_of(array)
+    view = view_of(array := as_table(out, array))
     match name:
         case "shape":
             return record(tuple, map(integer, view.sizes))
@@ -258,6 +258,8 @@ def attribute(out: Emitter, array: Value, name: str) -> Value | None:
             return integer(view.total(out))
         case "dtype":
             return constant(np.dtype(view.cells.number.type))
+        case "flat":
+            return out.call(iter, arrays.reshape(out, view, [view.total(out)]).value)
         case "T":
             return arrays.transposed(out, array)
     return None
