@@ -36,7 +36,8 @@ def obstacles_in(rules: Rules, states: list[State]) -> tuple[bool, list[Obstacle
         pass  # circuits take more kinds of state and of code
     with suppress(OutOfTime):
         circuits = CircuitRules(rules, states, perf_counter() + PATIENCE)
-        _declined(rules, circuits, states)
+        if not _declined(rules, circuits, states) and circuits.share == 1:
+            return True, []
         return circuits.share > 0.5, circuits.survey(perf_counter() + PATIENCE)
     raise CompileError(
         f"The rules take over {PATIENCE} seconds to compile, so only a long solve compiles them. "

@@ -15,6 +15,7 @@ from retrograph.graphs.compilers.circuits.layout import (
     Shape,
 )
 from retrograph.graphs.compilers.circuits.program import Program
+from retrograph.graphs.compilers.circuits.sampling import Samples
 from retrograph.graphs.engine.arrays import Array
 from retrograph.graphs.engine.store import States
 from retrograph.graphs.progress import report
@@ -45,7 +46,7 @@ def fingerprints(states: States, salt: int) -> Array:
     for first in range(0, len(states), BLOCK):
         report("keying", first, len(states))
         keys = states.keys[first : first + BLOCK]  # type: ignore[attr-defined]
-        found[first : first + BLOCK] = program.run(keys, 1).children.reshape(len(keys), -1)[:, 0]
+        found[first : first + BLOCK] = program.run(keys, 1)[0].children.reshape(len(keys), -1)[:, 0]
     return found
 
 
@@ -53,7 +54,7 @@ class _Fingerprinter:
     """Goes through a layout as `fingerprint` goes through a state, with a guard for each fact."""
 
     def __init__(self, layout: Layout, salt: int) -> None:
-        self.bench = Bench(layout, [0])
+        self.bench = Bench(layout, Samples([0], []))
         self.gates, self.digits = self.bench.gates, [FALSE] * WORD
         self._part((salt,), layout.root, TRUE)
 

@@ -11,6 +11,7 @@ from math import inf
 
 from retrograph.graphs.compilers.circuits.circuit import Bench
 from retrograph.graphs.compilers.circuits.layout import Layout
+from retrograph.graphs.compilers.circuits.sampling import Samples
 from retrograph.graphs.compilers.circuits.trace import DeadEnd, TooBig
 from retrograph.graphs.compilers.circuits.tracing.tracer import Tracer
 from retrograph.graphs.compilers.circuits.values import kinds
@@ -112,9 +113,11 @@ FORMS = {
         counts[<small>]; <point>.y; depth(<small>); next(iter(<iter>), <int>); maybe or 0
         xs.pop(); ys.pop(<small>); q.popleft(); d.pop(<small>, 4); d.setdefault(<small>, <int>)
         divmod(<int>, 3)[1]; spread(<int>, c=<int>); spread(*<row>); len(Bag(<iter>))
+        spread(<int>, **{<text>: 1, 'c' if <bool> else 'b': <int>})
         (lambda n, k=<int>: n + k + a)(<int>); functools.reduce(operator.xor, <iter>, 0)
         math.prod(<row>); math.gcd(<small>, 6); colour.other.value; sum(<set>); max(<set>)
         replace(card, rank=<int>).rank; bisect.bisect(sorted(<iter>), <int>); (j := <int>)
+        int(str(<int>)[::-1])
         bin(<int>).count('1'); len(str(<int>)); sum(d.values()); len(groups[<small>])
         counts.most_common(1)[0][0]; next(evens(<iter>, log)); getattr(<any>, 'rank', <int>)""",
     "bool": """<int> <cmp> <int>; <int> <cmp> <int>; <row> <cmp> <row>; <text> <cmp> <text>
@@ -122,7 +125,8 @@ FORMS = {
         <int> in <iter>; <int> in <set>; <text> in <text>; <int> not in d; maybe is None
         <bool> and <bool>; <bool> or <bool>; <bool> ^ <bool>; 0 <= <int> < <int>; bool(<iter>)
         any(v > <int> for v in <iter>); all(<iter>); any(evens(<iter>, log)); colour is Colour.RED
-        <set>.isdisjoint(<iter>); <set>.issubset(<row>); <text>.startswith(<text>)
+        <set>.isdisjoint(<iter>); <set>.issubset(<iter>)
+        <set>.issuperset(<iter>); <text>.startswith(<text>)
         <text>.endswith(('x', '.')); <text>.isalpha(); isinstance(<any>, (int, tuple))
         card <cmp> Card(<small>, 'b'); <point> == (<small>, <small>); d == {1: <small>}
         <int> < math.inf; <int> > 2.5; <point> in {(0, 1), p, (a, b)}; counts == Counter(<iter>)""",
@@ -131,7 +135,8 @@ FORMS = {
         <row> if <bool> else <row>; min(<row>, <row>); tuple(<point>); <row> or <row>
         fixed[:i] + (<int>,) + fixed[i + 1:]; fixed[:a] + (<int>,) + fixed[a + 1:]
         operator.itemgetter(0, <small>)(<row>)""",
-    "list": """list(<iter>); sorted(<iter>); sorted(<set>); sorted(<iter>, key=lambda v: v % 2)
+    "list": """[k - v for k, v in sorted(d.items())]; sorted(d)
+        list(<iter>); sorted(<iter>); sorted(<set>); sorted(<iter>, key=lambda v: v % 2)
         sorted(<iter>, reverse=<bool>); [v + <int> for v in <iter>]
         [v for v in <iter> if v <cmp> <int>]
         [v * w for v in <iter> for w in ROWS[v % 4]]; <list> + <list>; <list>[<small>:]
@@ -149,12 +154,14 @@ FORMS = {
         <text>.strip('.')
         <text>.join(<text>); ''.join(sorted(<text>)); ','.join(map(str, <iter>)); NAMES[<small>]
         f'{<int>}-{<text>}'; f'{<small>:02}{<row>!r}'; '%d%s' % (<int>, <text>); str(<any>)
+        '{1!r}{0:+}{k}'.format(<int>, <any>, k=<text>); '%3d%%%r' % (<int>, <row>); '%s' % <any>
         '{}/{}'.format(<int>, <text>); <text> if <bool> else <text>; <text>.partition('o')[2]
+        '-'.join(<text>.rpartition(<text>)); '-'.join(<text>.rsplit('.', <small>))
         <text>.translate(str.maketrans('xo', 'ox')); colour.name; max(<text>); chr(97 + <small>)""",
     "set": """<set> | <set>; <set> & <set>; <set> - <set>; <set> ^ <set>; set(<iter>)
     {<int>, <small>}
         frozenset(<iter>); {v + <small> for v in <set>}; <set>.union(<iter>); d.keys() & <set>
-        <set>.difference(<iter>); <set> if <bool> else <set>""",
+        <set>.intersection(<iter>); <set>.difference(<iter>); <set> if <bool> else <set>""",
     "iter": """<row>; <list>; <row>; <list>; range(<small>); range(<small>, <small>)
     reversed(<list>)
         range(<small>, -2, -1); (v + <small> for v in <iter>); map(abs, <iter>)
@@ -173,7 +180,8 @@ SIMPLE = """a = <small>; b = <int>; i = <int>; wide += <int>; j <op>= <int>; fla
     xs.insert(<small>, <int>); xs.remove(<small>); xs.reverse(); ys.sort(); del ys[<small>]
     ys[<small>:<small>] = <row>; xs.clear(); seen.add(<int>); seen.discard(<int>)
     seen.remove(<small>)
-    seen |= <set>; seen -= <set>; seen.update(<iter>); d[<int>] = <int>; d[<small>] += 1
+    seen |= <set>; seen -= <set>; seen.update(<iter>)
+    seen.update(v + len(seen) for v in <row>); xs.extend(len(xs) for v in <row>); d[<int>] = <int>; d[<small>] += 1
     del d[<small>]
     d.update({<small>: <int>}); d = {v: <int> for v in <iter>}; d = {**d, 0: <int>}
     counts[<small>] -= 1
@@ -269,7 +277,8 @@ class Trial:
         exec(PRELUDE, self.names)
         self.states = [random_state(chance, self.names) for _ in range(count)]
         self.layout = Layout(self.states)
-        self.keys = [self.layout.encode(state) for state in self.states]
+        keys = [self.layout.encode(state) for state in self.states]
+        self.samples = Samples(keys[: count // 2], keys[count // 2 :])
         self.codes, self.mishaps = {}, []
 
     def compare(self, source):
@@ -278,11 +287,10 @@ class Trial:
             exec(source, self.names)
         except SyntaxError:  # such as := in a comprehension's iterable
             return 0, 0
-        program, bench = self.names["program"], Bench(self.layout, self.keys)
+        program, bench = self.names["program"], Bench(self.layout, self.samples)
         expected = [_outcome(program, state) for state in self.states]
         possible = sum(not isinstance(each, Exception) for each in expected)
         trace = Tracer(bench.gates, inf, self.codes)
-        trace.live >>= len(self.states) // 2
         try:
             value = trace.call(program, Wiring(trace, bench.inputs).read(self.layout.root))
             value = _spelt(trace, value)

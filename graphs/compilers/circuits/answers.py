@@ -6,7 +6,7 @@ any difference in the answers raises `OrderError`.
 """
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -16,8 +16,10 @@ from ...rules import Rules
 from ..interface import DECLINED, Batch, Obstacle, OrderError
 from ..keys import as_integers
 from .circuit import Bench, Circuit, Tracing
+from .gates import FALSE
 from .layout import Layout
 from .program import Program
+from .sampling import Samples
 from .trace import Value
 from .tracing.code import Code
 from .tracing.tracer import Tracer
@@ -34,7 +36,7 @@ class Answers:
         question: Callable[[Tracing, Value], None],
         rules: Rules,
         layout: Layout,
-        samples: Sequence[int],
+        samples: Samples,
         deadline: float,
         codes: dict[int, Code],
         payoffs: dict[Any, int],
@@ -50,33 +52,31 @@ class Answers:
             self.obstacles |= tracing.trace.obstacles
             self.walks |= tracing.trace.walks
             self.mishaps += tracing.trace.mishaps
-            if twin := next(filter(circuit.same_gates, circuits), None):
-                twin.declined = bench.gates.either(twin.declined, circuit.declined)
-            else:
+            size = len(circuits)
+            if not any(each.absorb(bench.gates, circuit) for each in circuits):
                 circuits.append(circuit)
-            if not self.walks or (order and (twin or len(bench.gates) > 2 * SMALL)):
+            is_settled = len(circuits) == size and circuits[0].doubted == FALSE
+            if not self.walks or is_settled or (order and len(bench.gates) > 2 * SMALL):
                 break
         declined = bench.gates.lanes(bench.gates.any([each.declined for each in circuits]))
-        moving = bench.gates.lanes(bench.gates.any([guard for guard, _ in circuits[0].sites]))
-        # Of the samples that are not known to be finished, the share that is answered.
-        self.share = (
-            (moving & ~declined).bit_count() / max((moving | declined).bit_count(), 1)
-            if declined
-            else 1.0
+        moving = bench.gates.lanes(circuits[0].going)
+        # The share of unfinished samples that is answered, and the same for the witnesses.
+        self.share, self.fresh_share = (
+            1 - (declined & some).bit_count() / max(((moving | declined) & some).bit_count(), 1)
+            for some in (bench.gates.guides, ~bench.gates.guides)
         )
         self.programs = [Program(bench, circuit) for circuit in circuits]
 
     def __call__(self, keys: Array, branching: float) -> Batch:
-        batch, *others = (program.run(keys, branching) for program in self.programs)
-        if not others:
-            return batch
-        declined = np.any([each.degrees == DECLINED for each in (batch, *others)], axis=0)
-        batch = declining(batch, declined)
-        expected = _digests(batch)
-        for other in others:
-            for place in np.flatnonzero((_digests(other) != expected) & ~declined)[:1]:
-                (key,) = as_integers(keys[place : place + 1])
-                raise OrderError(self.layout.decode(key), list(self.walks))
+        batches, doubts = zip(*(each.run(keys, branching) for each in self.programs), strict=True)
+        batch, doubted = batches[0], np.any(doubts, axis=0)
+        if len(batches) > 1:
+            digests = np.array([_digests(each) for each in batches])
+            doubted |= (digests != digests[0]).any(axis=0)
+            batch = declining(batch, np.any([each.degrees == DECLINED for each in batches], axis=0))
+        for place in np.flatnonzero(doubted & (batch.degrees != DECLINED))[:1]:
+            (key,) = as_integers(keys[place : place + 1])
+            raise OrderError(self.layout.decode(key), list(self.walks))
         return batch
 
 

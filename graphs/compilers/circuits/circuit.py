@@ -2,7 +2,7 @@
 
 import numbers
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -16,6 +16,8 @@ from ..keys import as_array
 from .gates import FALSE, TRUE, Bit, Gates
 from .layout import Layout
 from .models.dicts import unpacked
+from .paths import Path
+from .sampling import Samples
 from .trace import GONE, DeadEnd, TooBig, Value
 from .tracing.tracer import Tracer
 from .values import streams, words
@@ -24,7 +26,7 @@ from .values.comparisons import compare, equal, identical, truth
 from .values.kinds import Word
 from .wiring import Key, Wiring, places_of
 
-RESULT_BITS = 60  # of the number that stands for a result
+RESULT_BITS = 59  # of the number that stands for a result
 
 
 @dataclass
@@ -32,25 +34,36 @@ class Circuit:
     """What comes out, for the key that `inputs` holds. A *site* is where a move may be made."""
 
     declined: Bit = FALSE
+    doubted: Bit = FALSE  # another order of a set gives another turn or result
+    going: Bit = TRUE  # there is no result, so that the sites count
     turn: Bit = FALSE
-    result: list[Bit] = field(default_factory=list)
+    result: Word = field(default_factory=lambda: words.constant(0))
     sites: list[tuple[Bit, Key]] = field(default_factory=list)  # the guard, and the child
 
-    def same_gates(self, other: "Circuit") -> bool:
-        """Return whether two circuits are one, but for what they decline and their sites' order."""
-        moves = (
+    def absorb(self, gates: Gates, other: "Circuit") -> bool:
+        """Take on the checking of a circuit whose moves are the same gates, if they are."""
+        ours, theirs = (
             Counter((guard, frozenset(child.items())) for guard, child in each.sites)
             for each in (self, other)
         )
-        return (self.turn, self.result, next(moves)) == (other.turn, other.result, next(moves))
+        if ours == theirs:
+            differences = [
+                gates.differ(self.going, other.going),
+                gates.differ(self.turn, other.turn),
+            ]
+            differences += [words.equal(gates, self.result, other.result) ^ 1, self.doubted]
+            self.doubted = gates.any(differences)
+            self.declined = gates.either(self.declined, other.declined)
+        return ours == theirs
 
 
 class Bench:
     """What all traces on one set of samples share: the gates, and the inputs among them."""
 
-    def __init__(self, layout: Layout, keys: Sequence[int]) -> None:
-        self.layout, self.gates, self.words = layout, Gates(len(keys)), layout.words
-        digits = np.unpackbits(as_array(list(keys), self.words).view(np.uint8), bitorder="little")
+    def __init__(self, layout: Layout, samples: Samples) -> None:
+        self.layout, self.words = layout, layout.words
+        self.gates, keys = Gates(*map(len, samples)), samples.guides + samples.witnesses
+        digits = np.unpackbits(as_array(keys, self.words).view(np.uint8), bitorder="little")
         columns = np.packbits(digits.reshape(len(keys), -1).T, axis=1, bitorder="little")
         self.inputs: Key = {
             place: self.gates.input(int.from_bytes(columns[place].tobytes(), "little"))
@@ -95,7 +108,7 @@ class Tracing:
     def examine(self, state: Value) -> None:
         trace, gates, circuit = self.trace, self.gates, self.circuit
         result = self.ask("result", state)
-        going = identical(trace, result, None)
+        going = circuit.going = identical(trace, result, None)
         code = trace.under(going ^ 1, self._code_of, result)
         circuit.turn = self._turn(state)
         trace.under(going, self._moves, state)
@@ -108,7 +121,7 @@ class Tracing:
             cases += [(gates.both(going, circuit.turn ^ 1), words.constant(2 * payoff))]
             cases += [(gates.both(going, circuit.turn), words.constant(-2 * payoff))]
         if cases:
-            circuit.result = words.selected(gates, cases).bits
+            circuit.result = words.selected(gates, cases)
 
     def represent(self, state: Value) -> None:
         """The one site is the canonical form, and its turn and result must be the state's."""
@@ -138,15 +151,15 @@ class Tracing:
         return is_min
 
     def _moves(self, state: Value) -> None:
-        trace = self.trace
+        trace, going = self.trace, self.trace.path
         for guard, pair in streams.drain(trace, self.ask("moves", state)):
-            trace.under(guard, self._site, pair)
+            trace.under(guard, self._site, pair, going)
 
-    def _site(self, pair: Value) -> None:
+    def _site(self, pair: Value, going: Path) -> None:
         trace = self.trace
         _, child = unpacked(trace, only(trace, (tuple, list), pair), 2)
         key = self._key_of(child)
-        self.circuit.sites.append((trace.path.whole(), key))
+        self.circuit.sites.append((trace.path.within(going), key))
 
     def _key_of(self, state: Value) -> Key:
         self.trace.decline(identical(self.trace, state, None), "None is not a state.")

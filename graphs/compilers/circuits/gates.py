@@ -3,6 +3,7 @@
 A *bit* is a yes-or-no fact about a state: 2 × the number of a gate, plus 1 if it is negated. So
 `bit ^ 1` is its opposite. Its *lanes* are an integer with a binary digit for each sample, which
 says whether the fact holds there. Samples only guide a trace; gates are right for every state.
+A few more states, the *witnesses*, guide nothing, and show how a circuit fares on new ones.
 """
 
 from collections.abc import Iterable
@@ -24,8 +25,9 @@ class Gates:
     ('0b111', 0)
     """
 
-    def __init__(self, samples: int) -> None:
-        self.all_lanes: Lanes = (1 << samples) - 1
+    def __init__(self, samples: int, witnesses: int = 0) -> None:
+        self.all_lanes: Lanes = (1 << (samples + witnesses)) - 1
+        self.guides: Lanes = (1 << samples) - 1
         self.ands: list[tuple[Bit, Bit] | None] = [None]  # each gate's operands, if it is an AND
         self.xors: dict[int, tuple[Bit, Bit]] = {}
         self._lanes: list[Lanes] = [0]

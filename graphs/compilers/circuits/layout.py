@@ -118,7 +118,7 @@ class Part:
         if not _is_value(value):
             raise _foreign(value)
         if len(self.listed) >= MOST_LISTED:
-            raise unfit(f"states hold too many values like {brief(value, 40)}. Use integers.")
+            raise unfit(f"states hold too many values like {brief(value, 30)}. Use tuples.")
         self.listed[value] = value, (code := self._add_case(value, bits))
         return code
 

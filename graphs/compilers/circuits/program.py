@@ -28,9 +28,9 @@ class Program:
             np.frombuffer(bench.layout.bits.used.to_bytes(8 * self.words, "little"), np.int64),
             self.words,
         )
-        sign = circuit.result[-1] if circuit.result else FALSE
-        facts = [circuit.declined, circuit.turn, *circuit.result, *[sign] * WORD][:WORD]
-        sites = [(guard, child) for guard, child in circuit.sites if guard != FALSE]
+        facts = [circuit.declined, circuit.doubted, circuit.turn]
+        facts += [circuit.result.bit(place) for place in range(WORD - len(facts))]
+        sites = [(bench.gates.both(circuit.going, guard), child) for guard, child in circuit.sites]
         children = [
             [child.get(place, FALSE) for place in range(WORD * self.words)] for _, child in sites
         ]
@@ -48,7 +48,8 @@ class Program:
     def __len__(self) -> int:
         return len(self.gates)
 
-    def run(self, keys: Array, branching: float) -> Batch:
+    def run(self, keys: Array, branching: float) -> tuple[Batch, Array]:
+        """Return the answers, and for each state whether they are doubted."""
         from . import kernel  # which loads Numba
 
         count, words = len(keys), self.words
@@ -71,8 +72,8 @@ class Program:
                 *circuit, rows, scratch, inputs, facts, degrees, children, done, used
             )
             room = max(2 * room, int(1.1 * used * count / max(done, 1)))
-        turns = ((facts >> 1) & 1).astype(np.uint8)
-        return Batch(keys, facts >> 2, turns, degrees, shaped(children[:used].reshape(-1), words))
+        turns, found = ((facts >> 2) & 1).astype(np.uint8), children[:used].reshape(-1)
+        return Batch(keys, facts >> 3, turns, degrees, shaped(found, words)), (facts & 2) != 0
 
 
 def _allocate(bench: Bench, outputs: list[Bit]) -> tuple[Array, dict[int, int], int]:

@@ -19,11 +19,10 @@ from ..keys import as_array, padded, words_of
 from .answers import Answers, declining
 from .circuit import Bench, Tracing
 from .layout import Layout
-from .sampling import SAMPLES, sample
+from .sampling import SAMPLES, Samples, sample
 from .survey import survey
 from .tracing.code import Code
 
-MOST_SAMPLES = 6000
 LESSON = 600  # declined states that are added to the samples at a time
 
 
@@ -40,11 +39,11 @@ class CircuitRules:
         now = perf_counter()
         states, children = sample(rules, seeds, now + min((deadline - now) / 3, 2))
         self.codec = Layout([*states, *children])
-        self._samples = [self.codec.encode(state) for state in states]
-        self._unreduced: list[int] = []  # the samples for `canonical`
+        self._samples = Samples([], []).joined(self._keys(states))
+        self._unreduced = Samples([], [])  # the samples for `canonical`
         if rules.symmetry:
             some = self._random.sample(children, min(len(children), SAMPLES))
-            self._unreduced = [self.codec.encode(child) for child in some]
+            self._unreduced = self._unreduced.joined(self._keys(some))
         self._declined: list[State] = []
         self._debt, self._patience = 0.0, 0.5  # seconds lost to declines; traces that they may cost
         self._trace(deadline)
@@ -61,6 +60,11 @@ class CircuitRules:
     def share(self) -> float:
         """The part of the unfinished samples that the circuits answer."""
         return min(each.share for each in self.answers)
+
+    @property
+    def fresh_share(self) -> float:
+        """The same, of states that they were not traced on."""
+        return min(each.fresh_share for each in self.answers)
 
     def examine(self, keys: Array, branching: float) -> Batch:
         batch = self._moves(keys, branching)
@@ -96,8 +100,9 @@ class CircuitRules:
         if self._debt < self._patience * self._cost:
             return
         lesson = self._random.sample(self._declined, min(len(self._declined), LESSON))
-        keys = [self.codec.encode(state) for state in lesson]
-        self._add_samples(lesson, keys[:])
+        self._samples = self._samples.joined(keys := self._keys(lesson))
+        if self.rules.symmetry:
+            self._unreduced = self._unreduced.joined(self._declined_images(lesson))
         self._declined, self._debt = [], 0
         with suppress(OutOfTime):
             self._trace(perf_counter() + 3 * self._cost + 1)
@@ -125,16 +130,14 @@ class CircuitRules:
             )
         self._moves, self._cost = moves, perf_counter() - began
 
-    def _add_samples(self, states: list[State], keys: list[int]) -> None:
-        self._samples = self._thinned(self._samples) + keys
-        if self.rules.symmetry:
-            for state in states[: LESSON // 2]:
-                with suppress(RulesError):
-                    keys += [self.codec.encode(child) for _, child in self.rules.examine(state)[2]]
-            _, places = self.representatives(as_array(keys, self.codec.words))
-            places = places[:: 1 + len(places) // LESSON]
-            self._unreduced = self._thinned(self._unreduced) + [keys[place] for place in places]
+    def _declined_images(self, states: list[State]) -> list[int]:
+        """Return the keys of those states, and of their children, that `canonical` declines."""
+        for state in states[: LESSON // 2]:
+            with suppress(RulesError):
+                states = states + [child for _, child in self.rules.examine(state)[2]]
+        keys = self._keys(states)
+        _, places = self.representatives(as_array(keys, self.codec.words))
+        return [keys[place] for place in places[:: 1 + len(places) // LESSON]]
 
-    def _thinned(self, keys: list[int]) -> list[int]:
-        """Make room among the first samples, which are random, rather than the rare later ones."""
-        return keys[max(len(keys) + LESSON - MOST_SAMPLES, 0) :]
+    def _keys(self, states: list[State]) -> list[int]:
+        return [self.codec.encode(state) for state in states]

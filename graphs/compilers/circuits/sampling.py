@@ -5,16 +5,32 @@ from contextlib import suppress
 from itertools import islice
 from random import Random
 from time import perf_counter
+from typing import NamedTuple
 
 from ...errors import RulesError
 from ...game import State
 from ...rules import Rules
 
-SAMPLES = 1500
+SAMPLES = 1600
+MOST_SAMPLES = 6000
+WITNESSES = 150
 FEWEST = 100  # that are taken however long it takes
 KEPT_CHILDREN = 16  # of each sample, for the layout
 LONGEST_GAME = 150
 ROOTS = 3000  # the first, among which games may also begin
+
+
+class Samples(NamedTuple):
+    """The keys of some states."""
+
+    guides: list[int]
+    witnesses: list[int]
+
+    def joined(self, keys: list[int]) -> "Samples":
+        """Return more samples. The oldest make room, being common states rather than rare ones."""
+        held = min(len(keys) // 8, WITNESSES) if len(keys) > WITNESSES else 0
+        guides, witnesses = keys[: len(keys) - held], keys[len(keys) - held :]
+        return Samples((self.guides + self.witnesses + guides)[-MOST_SAMPLES:], witnesses)
 
 
 def sample(

@@ -42,10 +42,12 @@ class Trace:
         self.gates, self.deadline = gates, deadline
         self.path = Path(gates)
         self.declined: list[Bit] = []
-        self.live: Lanes = gates.all_lanes  # the samples that are not declined
+        self.live: Lanes = gates.guides  # the samples that are not declined
+        self._counted: Lanes = gates.all_lanes  # the same, with the witnesses
         self.obstacles: Counter[Obstacle] = Counter()  # how many samples each has cost
         self.catching = 0  # the `try` blocks that are open
         self.raised: list[tuple[Path, type[BaseException]]] = []  # on their way to a handler
+        self.cells = self.sealed = 0  # how many there are; how many of the first may not change
         self.mishaps: list[Exception] = []  # what models raised where they met the unforeseen
         self.order = order  # which of the orders of a set's elements is being tried
         self.walks: dict[tuple[str, int], None] = {}  # the lines that go through a set
@@ -111,8 +113,9 @@ class Trace:
             return
         path = self.path
         self.declined.append(self.gates.both(path.whole(), bit))
-        if lost := path.lanes & self.gates.lanes(bit) & self.live:
-            self.live ^= lost
+        if lost := path.lanes & self.gates.lanes(bit) & self._counted:
+            self._counted ^= lost
+            self.live &= self._counted
             self.obstacles[Obstacle(*self.where(), problem)] += lost.bit_count()
         if bit == TRUE:
             path.kill()

@@ -6,12 +6,12 @@ from typing import Any, get_args
 
 from ..gates import FALSE, TRUE
 from ..trace import GONE, UNKNOWN, Trace, Value
-from ..values import rows, streams, words
+from ..values import members, rows, streams, words
 from ..values.cases import by_kind, lift, only, row_of, spread
 from ..values.cells import Cell
-from ..values.classes import MISSING, ROWS, family, written
-from ..values.comparisons import INTEGERS, compare, truth
-from ..values.kinds import Choice, Seq, boolean, kind_of
+from ..values.classes import ITEMS, KEYS, MISSING, ROWS, SETS, family, written
+from ..values.comparisons import INTEGERS, compare, is_simple, truth
+from ..values.kinds import Choice, Seq, Slot, View, boolean, is_plain, kind_of
 from ..values.merging import as_word, pick
 from ..values.streams import Pulled, Stream
 from . import lists, operators, recipes
@@ -178,7 +178,26 @@ def _next(trace: Trace, iterator: Value, default: Value = MISSING) -> Value:
 
 
 def _sorted(trace: Trace, iterable: Value, /, *, key: Value = None, reverse: Value = False) -> Cell:
+    if key is None and (items := _in_order_of_keys(trace, iterable)) and type(reverse) is bool:
+        return Cell(trace, list, Seq(tuple, items[::-1] if reverse else items))
     return Cell(trace, list, lists.ordered(trace, streams.gathered(trace, iterable), key, reverse))
+
+
+def _in_order_of_keys(trace: Trace, iterable: Value) -> list[Slot] | None:
+    """Sort a set, or a dict's items, by the real keys alone: that takes no gates."""
+    kind = kind_of(iterable)
+    if kind not in (*SETS, dict, KEYS, ITEMS):
+        return None
+    held = members.members(trace, iterable.source if type(iterable) is View else iterable)
+    if held.loose or not all(map(is_simple, held.present)):
+        return None
+    try:
+        slots = sorted(members.elements(held), key=lambda slot: slot[1])
+    except TypeError:
+        return None
+    if kind is not ITEMS:
+        return slots
+    return [(guard, row_of(trace, tuple, [key, held.values[key]])) for guard, key in slots]
 
 
 def type_of(trace: Trace, value: Value) -> Value:
@@ -204,7 +223,10 @@ def _tells_iterators_apart(kinds: Any) -> bool:
 
 
 def _int(trace: Trace, *arguments: Value) -> Value:
-    return arguments[0] if [*map(kind_of, arguments)] == [int] else lift(trace, int, *arguments)
+    kinds = [*map(kind_of, arguments)]
+    if kinds == [str] and not is_plain(*arguments):
+        return trace.call(recipes.number_in, *arguments)
+    return arguments[0] if kinds == [int] else lift(trace, int, *arguments)
 
 
 MODELS: dict[Any, Callable[..., Value]] = {

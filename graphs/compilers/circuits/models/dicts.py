@@ -24,15 +24,6 @@ def new_dict(trace: Trace, pairs: Iterable[tuple[Value, Value]] = (), kind: type
     return Cell(trace, kind, held)
 
 
-def keywords_of(trace: Trace, mapping: Value) -> dict[str, Value]:
-    """Return what `**mapping` passes. Its keys must be the same for all states."""
-    held = members.members(trace, mapping)
-    order = held.order or []
-    if any(guard != TRUE or type(key) is not str for guard, key in order):
-        trace.refuse("the keywords of this call depend on the state. Write out each call.")
-    return {key: members.look_up(trace, held, key)[1] for _, key in order}
-
-
 def get_item(trace: Trace, mapping: Value, key: Value) -> Value:
     kind = kind_of(mapping)
     if inherited(kind, "__missing__") is not MISSING:

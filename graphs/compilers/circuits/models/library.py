@@ -23,7 +23,7 @@ from ..values.cells import Cell
 from ..values.classes import MISSING, family, inherited, is_frozen_dataclass
 from ..values.kinds import Bound, Choice, Model, Record, Seq, kind_of
 from ..values.streams import Pulled, Stream
-from . import builtins, dicts, lists, operators, recipes, sets, strings
+from . import builtins, dicts, formatting, lists, operators, recipes, sets, strings
 
 # Functions with no side effects, which CPython can be left to run on every case.
 PURE = {
@@ -105,10 +105,10 @@ def _lazy(
 
 
 def _finished(trace: Trace, iterable: Value) -> Value:
-    """Take all of an iterable early. Nobody can tell, unless something changes it or goes on."""
-    items = streams.gathered(trace, iterable)
-    if isinstance(iterable, Stream):
-        iterable.spoilt = True
+    """Take all of a container early. Nobody can tell, unless something changes it."""
+    if not streams.is_container(trace, iterable):
+        trace.refuse("this is compiled only for a container. Make a list of the items first.")
+    items = streams.snapshot(trace, iterable)
     for cell in streams.cells_of(iterable):
         cell.locked = True
     return rows.built(trace, tuple, items.slots, items.dense)
@@ -197,6 +197,7 @@ def _is_immutable(value: Value) -> bool:
 MODELS: dict[Any, Callable[..., Value]] = {
     **builtins.MODELS,
     **dicts.MODELS,
+    **formatting.MODELS,
     **lists.MODELS,
     **operators.MODELS,
     **sets.MODELS,
@@ -254,6 +255,8 @@ TEXT_RECIPES: dict[Any, Callable[..., Any]] = {
     str.endswith: recipes.ends_with,
     str.split: recipes.split,
     str.partition: recipes.partition,
+    str.rsplit: recipes.rsplit,
+    str.rpartition: recipes.rpartition,
     str.strip: recipes.strip,
     str.lstrip: recipes.lstrip,
     str.rstrip: recipes.rstrip,

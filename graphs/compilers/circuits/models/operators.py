@@ -14,7 +14,7 @@ from ..values.cells import CHANGES_THE_RULES, Cell
 from ..values.classes import KEYS, MISSING, ROWS, SETS, family, inherited, written
 from ..values.comparisons import MIRRORED, as_set, compare, equal, identical, truth
 from ..values.kinds import Choice, Text, Word, boolean, is_plain, kind_of
-from . import dicts, lists, numbers, sets, strings
+from . import dicts, formatting, lists, numbers, sets, strings
 
 BINARY = (
     *("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "matmul"),
@@ -185,11 +185,7 @@ def _built_in(trace: Trace, name: str, a: Value, b: Value) -> Value:
         dicts.update(trace, union := dicts.copy(trace, a), b)
         return union
     if name == "mod" and left is str:
-        items = rows.row(trace, b) if right is tuple else None
-        if items is not None and items.fixed:
-            values = (item for _, item in items.slots)
-            return strings.formatted(lambda text, *row: text % row, trace, a, *values)
-        return strings.formatted(operator.mod, trace, a, b)
+        return formatting.percent(trace, a, b)
     if {left, right} & {*SETS, KEYS, list, deque, dict}:
         trace.refuse()
     return lift(trace, divmod if name == "divmod" else getattr(operator, f"__{name}__"), a, b)
@@ -200,7 +196,7 @@ def _added(trace: Trace, base: type, a: Value, b: Value) -> Value:
     if base is not list and is_plain(a) and is_plain(b) and (len(tables) < 2 or variety(a, b) <= 9):
         return lift(trace, operator.add, a, b)
     if Text in (type(a), type(b)):
-        return strings.concatenated(trace, [a, b])
+        return formatting.concatenated(trace, [a, b])
     kind = str if base is str else tuple
     if len(tables) == 1 and base is not list and _is_ragged(a) | _is_ragged(b):
         (guards,) = tables  # join case by case, so that the lengths add up again

@@ -108,6 +108,23 @@ def partition(text: str, sep: str) -> tuple[str, str, str]:
     return (before, sep, after[0]) if after else (before, "", "")
 
 
+def rsplit(text: str, sep: str | None = None, maxsplit: int = -1) -> list[str]:
+    return [part[::-1] for part in split(text[::-1], sep and sep[::-1], maxsplit)][::-1]
+
+
+def rpartition(text: str, sep: str) -> tuple[str, ...]:
+    return tuple(part[::-1] for part in partition(text[::-1], sep[::-1]))[::-1]
+
+
+def number_in(text: str) -> int:
+    digits, number = text[1:] if text[:1] == "-" else text, 0
+    if not digits or len(digits) > 100 or not all(letter in "0123456789" for letter in digits):
+        give_up()
+    for letter in digits:
+        number = 10 * number + (ord(letter) - ord("0"))
+    return -number if text[:1] == "-" else number
+
+
 def count_text(text: str, part: str) -> int:
     return len(split(text, "" + part)) - 1
 

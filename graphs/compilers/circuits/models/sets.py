@@ -42,14 +42,17 @@ def combined(trace: Trace, name: str, first: Value, *others: Value) -> Value:
     """Return `first.union(*others)` and so on, as a set or a frozenset like the first."""
     held = as_set(trace, first)
     for other in others:
-        held = _combine(trace, name, held, collected(trace, other))
+        held = _combine(trace, name, held, _finished(trace, other))
     return held if issubclass(kind_of(first), frozenset) else Cell(trace, set, held)
 
 
 def update(name: str, trace: Trace, target: Value, *others: Value) -> None:
-    parts = [collected(trace, other) for other in others]
-    for part in parts:
-        _change(trace, target, partial(_combine, trace, name, b=part))
+    for other in others:
+        if name in ("union", "difference") and not streams.is_container(trace, other):
+            for guard, item in streams.drain(trace, other):  # which may be looking at the set
+                trace.under(guard, _add if name == "union" else _discard, trace, target, item)
+        else:
+            _change(trace, target, partial(_combine, trace, name, b=_finished(trace, other)))
 
 
 def _combine(trace: Trace, name: str, a: Members, b: Members) -> Members:
@@ -119,7 +122,7 @@ def _initialize(trace: Trace, target: Cell, iterable: Value = ()) -> None:
 
 
 def _is_subset(trace: Trace, a: Value, b: Value) -> Value:
-    return boolean(subset(trace, as_set(trace, a), collected(trace, b)))
+    return boolean(subset(trace, as_set(trace, a), _finished(trace, b)))
 
 
 def _is_superset(trace: Trace, a: Value, b: Value) -> Value:
@@ -132,11 +135,9 @@ def _is_disjoint(trace: Trace, a: Value, b: Value) -> Value:
 
 
 def _finished(trace: Trace, iterable: Value) -> Members:
-    """Collect items where CPython would stop early. No state may go on with that iterator."""
-    held = collected(trace, iterable)
-    if isinstance(iterable, streams.Stream):
-        iterable.spoilt = True
-    return held
+    """Collect the items for a method that may stop before their end."""
+    is_lazy = not streams.is_container(trace, iterable)
+    return collected(trace, streams.overtaken(trace, iterable) if is_lazy else iterable)
 
 
 def _method(name: str, trace: Trace, first: Value, *others: Value) -> Value:

@@ -1,88 +1,23 @@
-"""Strings that depend on the state, a character at a time, and the lazy text of f-strings."""
+"""Strings that depend on the state, a character at a time."""
 
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from ..gates import FALSE, TRUE, Bit
+from ..gates import FALSE, Bit
 from ..trace import GONE, Trace, Value
 from ..values import rows, streams, words
-from ..values.cases import ALL_TRIED, lift, narrowed, only, variety
-from ..values.cells import Cell
-from ..values.classes import SETS, is_generated, written
+from ..values.cases import lift, narrowed, only
 from ..values.comparisons import equal, truth
 from ..values.kinds import (
-    Choice,
-    Members,
-    Record,
-    Seq,
     Slot,
-    Symbolic,
     Text,
-    Word,
     boolean,
-    fields_of,
     is_plain,
-    kind_of,
 )
 from . import recipes
 
 OF_EVERY_CHARACTER = "isalpha", "isdigit", "isspace", "isalnum", "isdecimal", "isnumeric"
-FORMATTERS = "__format__", "__str__", "__repr__"
-
-
-def concatenated(trace: Trace, parts: list[Value]) -> Value:
-    if all(map(is_plain, parts)) and _is_one_table(parts):
-        return lift(trace, lambda *row: "".join(row), *parts)
-
-    def spell(trace: Trace) -> Value:
-        return _text(trace, [slot for part in parts for slot in rows.row(trace, part).slots])
-
-    return Text(spell)
-
-
-def formatted(
-    function: Callable[..., str], trace: Trace, *arguments: Value, **keywords: Value
-) -> Value:
-    """Return `str(value)` or the like. It is put off if it cannot fail, as it is seldom read."""
-    values = [*arguments, *keywords.values()] or [""]
-
-    def spell(trace: Trace) -> Value:
-        if values[1:] in ([], [""]) and type(values[0]) is Word and variety(values[0]) > ALL_TRIED:
-            return _digits(trace, values[0], 10)
-        if any(map(holds_a_set, values)):
-            trace.refuse("the text of a set depends on its order. Sort it first.")
-        return lift(trace, partial(with_keywords, function, list(keywords)), *values)
-
-    if function in (str, repr, format) and values[1:] in ([], [""]):
-        if function is not repr and kind_of(values[0]) is str:
-            return values[0]
-        for name in FORMATTERS[(format, str, repr).index(function) :]:
-            method = written(kind_of(values[0]) or object, name)
-            if method and name != "__repr__":
-                return trace.call(method, *values[:1], *[""] * (name == "__format__"))
-        if _is_printable(values[0]) and not (is_plain(values[0]) and not holds_a_set(values[0])):
-            return Text(spell if not _holds_a_cell(values[0]) else lambda trace: trace.refuse())
-    elif variety(*values) > ALL_TRIED and all(map(_is_printable, values)):
-        return _put_off(trace, function, spell, arguments, keywords)
-    return spell(trace)
-
-
-def _digits(trace: Trace, word: Word, base: int, prefix: str = "") -> Value:
-    """Spell an integer that has too many values for a table."""
-    gates, rest, slots = trace.gates, words.absolute(trace.gates, word), list[Slot]()
-    while rest.high or not slots:
-        there = gates.any(rest.bits) if slots else TRUE
-        if base == 2:
-            rest, digit = words.shifted(rest, -1), words.from_bit(rest.bits[0])
-        else:
-            rest, digit = words.divide(gates, rest, words.constant(base))
-        slots.append((there, lift(trace, str, words.settled(digit))))
-    return _text(trace, [(word.bits[-1], "-"), *((TRUE, x) for x in prefix), *reversed(slots)])
-
-
-def _binary(trace: Trace, number: Value) -> Value:
-    return _digits(trace, number, 2, "0b") if type(number) is Word else lift(trace, bin, number)
 
 
 def occurrences(trace: Trace, text: Value, part: Value) -> list[Bit]:
@@ -97,75 +32,6 @@ def occurrences(trace: Trace, text: Value, part: Value) -> list[Bit]:
         )
         for start in range(len(whole) - len(wanted) + 1)
     ]
-
-
-def _put_off(
-    trace: Trace,
-    function: Callable[..., str],
-    spell: Callable[[Trace], Value],
-    arguments: tuple[Value, ...],
-    keywords: dict[str, Value],
-) -> Value:
-    """Whether a template fails goes by the classes of integers and strings, not their values."""
-    examples = {int: -1, str: "", bool: True}  # -1 fails as a character, which would go by value
-    values = [*arguments, *keywords.values()]
-    template = values[function is format]
-    if type(template) is not str or any(mark in template for mark in ("[", ":{", "*")):
-        return spell(trace)
-    if not all(kind_of(each) in examples for each in values if isinstance(each, Symbolic)):
-        return spell(trace)
-    try:
-        known = [examples[each.kind] if isinstance(each, Symbolic) else each for each in values]
-        with_keywords(function, list(keywords), *known)
-    except Exception:
-        return spell(trace)
-    return Text(spell)
-
-
-def with_keywords(function: Callable[..., Any], names: list[str], *values: Any) -> Any:
-    count = len(values) - len(names)
-    return function(*values[:count], **dict(zip(names, values[count:], strict=True)))
-
-
-def parts_of(value: Value) -> list[Value]:
-    match value:
-        case Choice():
-            return [] if value.kind in (int, str) and value.plain else list(value.values)
-        case Seq():
-            return [item for _, item in value.slots]
-        case Members():
-            loose = [key for _, key in value.loose]
-            return [*value.present, *loose, *value.values.values(), *value.loose_values]
-        case Record():
-            return list(value.fields.values())
-        case tuple() | list() | set() | frozenset():
-            return list(value)
-    return list(fields_of(value).values()) if hasattr(value, "__dataclass_fields__") else []
-
-
-def _is_printable(value: Value) -> bool:
-    """Return whether making text of a value runs none of the user's code, so cannot fail."""
-    kind = kind_of(value)
-    if type(value) is Cell:
-        return all(map(_is_printable, (held for held in value.versions())))
-    methods = [written(kind, name) for name in FORMATTERS] if kind else []
-    is_stock = all(
-        not m or is_generated(getattr(m, "__wrapped__", m)) or m.__module__ == "collections"
-        for m in methods
-    )
-    return is_stock and all(map(_is_printable, parts_of(value)))
-
-
-def holds_a_set(value: Value) -> bool:
-    return kind_of(value) in SETS or any(map(holds_a_set, parts_of(value)))
-
-
-def _holds_a_cell(value: Value) -> bool:
-    return type(value) is Cell or any(map(_holds_a_cell, parts_of(value)))
-
-
-def _is_one_table(values: list[Value]) -> bool:
-    return len({value.guards for value in values if type(value) is Choice}) <= 1
 
 
 def _text(trace: Trace, slots: list[Slot]) -> Value:
@@ -236,11 +102,7 @@ def _replace(trace: Trace, text: Value, old: Value, new: Value, count: Value = -
     return trace.call(recipes.replace, text, old, new, count)
 
 
-MODELS: dict[Any, Callable[..., Value]] = {
-    str.join: _join,
-    bin: _binary,
-    **{function: partial(formatted, function) for function in (str, repr, format, str.format)},
-}
+MODELS: dict[Any, Callable[..., Value]] = {str.join: _join}
 # These are for texts that are too many to tabulate.
 LONG: dict[Any, Callable[..., Value]] = {
     str.count: _count,

@@ -7,15 +7,15 @@ from typing import Any, Final
 
 from ...bytecode import NULL
 from ..gates import TRUE
-from ..models import dicts, sets, strings
+from ..models import dicts, formatting, sets
 from ..models.builtins import is_instance
 from ..paths import Path
 from ..trace import Trace, Value
 from ..values import members, rows, streams
-from ..values.cases import lift, merged, only, row_of, spread
+from ..values.cases import lift, merged, only, plain, row_of, spread
 from ..values.cells import Cell, bound
 from ..values.comparisons import truth
-from ..values.kinds import Closure, Seq, Unbound, kind_of
+from ..values.kinds import Closure, Members, Seq, Unbound, kind_of
 
 UNBOUND: Final = Unbound()
 SELF_MATCHING = bool, bytes, dict, float, frozenset, int, list, set, str, tuple  # in `case int(n)`
@@ -122,14 +122,21 @@ class Thread:
     def call_spread(self, count: int) -> None:
         trace = self.trace
         function, given, *rest = (each for each in self._take(count) if each is not NULL)
-        keywords = dicts.keywords_of(trace, rest[0]) if rest else {}
+        named = members.members(trace, rest[0] if rest else Members(order=[]))
         items = rows.dense(trace, streams.gathered(trace, given))
         values = [item for _, item in items.slots]
-        cases = [
-            (guard, trace.under(guard, trace.apply, function, values[:size], keywords))
-            for guard, size in rows.lengths(trace.gates, items)
-        ]
-        self.stack.append(merged(trace, cases))
+
+        def with_names(names: tuple[str, ...]) -> Value:
+            keywords = {
+                only(trace, str, name): members.look_up(trace, named, name)[1] for name in names
+            }
+            cases = [
+                (guard, trace.under(guard, trace.apply, function, values[:size], keywords))
+                for guard, size in rows.lengths(trace.gates, items)
+            ]
+            return merged(trace, cases)
+
+        self.stack.append(spread(trace, with_names, plain(trace, Seq(tuple, named.order or []))))
 
     def call_super(self, _: None) -> None:
         function, after, instance = self._take(3)
@@ -143,7 +150,7 @@ class Thread:
         if extra == 1:
             closure.defaults = [item for _, item in rows.row(self.trace, equipment).slots]
         elif extra == 2:
-            closure.keyword_defaults = dicts.keywords_of(self.trace, equipment)
+            closure.keyword_defaults = members.members(self.trace, equipment).values
         elif extra == 8:
             closure.cells = [item for _, item in equipment.slots]
         self.stack.append(closure)
@@ -169,13 +176,16 @@ class Thread:
         self.stack.append(dicts.new_dict(self.trace, zip(keys, values, strict=True)))
 
     def build_string(self, count: int) -> None:
-        self.stack.append(strings.concatenated(self.trace, self._take(count)))
+        self.stack.append(formatting.concatenated(self.trace, self._take(count)))
 
     def dict_merge(self, depth: int) -> None:
-        more = dicts.keywords_of(self.trace, self.stack.pop())
-        if more.keys() & dicts.keywords_of(self.trace, self.stack[-depth]):
-            self.trace.refuse()
-        dicts.update(self.trace, self.stack[-depth], **more)
+        trace, more = self.trace, only(self.trace, dict, self.stack.pop())
+        known, added = (members.members(trace, each) for each in (self.stack[-depth], more))
+        twice = [
+            trace.holds(g, members.holds, trace, known, key) for g, key in members.elements(added)
+        ]
+        trace.decline(trace.gates.any(twice), "this raises TypeError.")
+        dicts.update(trace, self.stack[-depth], more)
 
     def unpack(self, count: int) -> None:
         self.stack += reversed(dicts.unpacked(self.trace, self.stack.pop(), count))

@@ -12,7 +12,7 @@ from ..gates import Bit, Gates
 from ..models import dicts, library, strings
 from ..trace import Trace, Value
 from ..values import comparisons, members, rows
-from ..values.cases import FEW, lift, row_of, spread
+from ..values.cases import FEW, lift, lift_call, row_of, spread
 from ..values.cells import Cell
 from ..values.classes import inherited, is_frozen_dataclass, is_traced, written
 from ..values.kinds import (
@@ -24,8 +24,10 @@ from ..values.kinds import (
     Record,
     Super,
     Symbolic,
+    holds_a_set,
     is_plain,
     kind_of,
+    parts_of,
     real_record,
 )
 from ..values.streams import Stream
@@ -94,7 +96,11 @@ class Tracer(Trace):
         self, function: Any, arguments: Sequence[Value], keywords: Mapping[str, Value]
     ) -> Value:
         is_pure_method = getattr(function, "__objclass__", None) in library.PURE_CLASSES
-        if is_pure_method and function not in strings.MODELS and all(map(is_plain, arguments)):
+        if (
+            is_pure_method
+            and function not in (str.join, str.format)
+            and all(map(is_plain, arguments))
+        ):
             return self._run(function, arguments, keywords)
         if model := MODELS.get(function) or strings.LONG.get(function):
             return model(self, *arguments, **keywords)
@@ -135,8 +141,7 @@ class Tracer(Trace):
         self, function: Any, arguments: Sequence[Value], keywords: Mapping[str, Value]
     ) -> Value:
         """Leave a pure function to CPython."""
-        call = partial(strings.with_keywords, function, list(keywords))
-        value = lift(self, call, *arguments, *keywords.values())
+        value = lift_call(self, function, arguments, keywords)
         return Cell(self, list, rows.row(self, value)) if kind_of(value) is list else value
 
     def _follow(
@@ -194,11 +199,10 @@ class Tracer(Trace):
         code = getattr(inner, "__code__", None)
         is_recursive = code is not None and code.co_name in code.co_names + code.co_freevars
         is_real = not self.blind and not any(isinstance(each, Symbolic) for each in given)
-        can_run = all(map(is_plain, given)) and not any(map(strings.holds_a_set, given))
+        can_run = all(map(is_plain, given)) and not any(map(holds_a_set, given))
         if can_run and (is_real or is_recursive):  # tracing would take no help from the cache
             self.require_samples()
-            call = partial(strings.with_keywords, function, list(keywords))
-            return lift(self, call, *given, most=0)
+            return lift_call(self, function, arguments, keywords, most=0)
         value = self.apply(inner, arguments, keywords)
         _lock(self, value)
         return value
@@ -250,5 +254,5 @@ def _lock(trace: Trace, value: Value) -> None:
     if type(value) is Cell and not value.locked:
         value.locked = True
         _lock(trace, value.read(trace))
-    for part in strings.parts_of(value) if isinstance(value, Symbolic) else ():
+    for part in parts_of(value) if isinstance(value, Symbolic) else ():
         _lock(trace, part)

@@ -1,6 +1,6 @@
 """Lets CPython itself do an operation, once for each case of its operands."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from math import prod
 from typing import Any
 
@@ -60,6 +60,22 @@ def lift(
     for kind, some in errors.items():
         trace.throw(trace.gates.any(some), kind)
     return table(trace.gates, guards, _filled(trace, values) if errors else values)
+
+
+def lift_call(
+    trace: Trace,
+    function: Callable[..., Any],
+    arguments: Sequence[Value],
+    keywords: Mapping[str, Value],
+    most: int = ALL_TRIED,
+) -> Value:
+    """Like `lift`, with keywords."""
+
+    def call(*values: Any) -> Any:
+        named = zip(keywords, values[len(arguments) :], strict=True)
+        return function(*values[: len(arguments)], **dict(named))
+
+    return lift(trace, call, *arguments, *keywords.values(), most=most)
 
 
 def pruned(trace: Trace, value: Value) -> Value:

@@ -17,18 +17,21 @@ CHANGES_THE_RULES = (
 class Cell(Symbolic):
     """A list, set, dict or object made by the rules, or with no `kind` a closure's variable."""
 
-    __slots__ = "_history", "factory", "kind", "locked", "writes"
+    __slots__ = "_history", "factory", "kind", "locked", "number", "writes"
 
     def __init__(self, trace: Trace, kind: type | None, value: Value) -> None:
         self.kind = kind
         self.locked = False  # it stands for something that is shared between calls
         self.factory: Value = None  # of a defaultdict
-        self.writes = 0
+        self.writes, self.number = 0, trace.cells
+        trace.cells += 1
         self._history = [(trace.path, value)]  # later entries override, where their paths apply
 
     def write(self, trace: Trace, value: Value) -> None:
         if self.locked:
             trace.refuse(CHANGES_THE_RULES)
+        if self.number < trace.sealed:
+            trace.refuse()
         history, path = self._history, trace.path
         while history and path.contains(history[-1][0]):
             history.pop()

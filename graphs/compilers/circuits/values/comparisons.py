@@ -146,14 +146,15 @@ def _are_many_and_simple(a: Value, b: Value) -> bool:
     """Return whether two choices are of scalars or tuples of them, and too many to pair off."""
     if type(a) is not Choice or type(b) is not Choice or not (a.plain and b.plain):
         return False
-    return variety(a, b) > FEW and all(map(_is_simple, [*a.values, *b.values]))
+    return variety(a, b) > FEW and all(map(is_simple, [*a.values, *b.values]))
 
 
-def _is_simple(value: Any) -> bool:
+def is_simple(value: Any) -> bool:
+    """Return whether a real value is a scalar or a tuple of them, which have a total order."""
     kind = type(value)
     if issubclass(kind, tuple):
         return not any(written(kind, f"__{name}__") for name in MIRRORED) and all(
-            map(_is_simple, value)
+            map(is_simple, value)
         )
     return kind in SCALARS
 

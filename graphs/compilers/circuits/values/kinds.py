@@ -16,7 +16,7 @@ from typing import Any, TypeAlias
 from ..gates import FALSE, TRUE, Bit
 from ..paths import Path
 from ..trace import Trace, Value
-from .classes import inherited, is_frozen_dataclass
+from .classes import SETS, inherited, is_frozen_dataclass
 
 Slot: TypeAlias = tuple[Bit, Value]  # a guard, and the value that it guards
 
@@ -202,6 +202,27 @@ def fields_of(instance: Any) -> dict[str, Any]:
         for name in names
         if not isinstance(inherited(type(instance), name), cached_property)
     }
+
+
+def parts_of(value: Value) -> list[Value]:
+    """Return the values that one is made of, but for mere tables of integers or texts."""
+    match value:
+        case Choice():
+            return [] if value.kind in (int, str) and value.plain else list(value.values)
+        case Seq():
+            return [item for _, item in value.slots]
+        case Members():
+            loose = [key for _, key in value.loose]
+            return [*value.present, *loose, *value.values.values(), *value.loose_values]
+        case Record():
+            return list(value.fields.values())
+        case tuple() | list() | set() | frozenset():
+            return list(value)
+    return list(fields_of(value).values()) if hasattr(value, "__dataclass_fields__") else []
+
+
+def holds_a_set(value: Value) -> bool:
+    return kind_of(value) in SETS or any(map(holds_a_set, parts_of(value)))
 
 
 def real_row(kind: type, items: Sequence[Any]) -> Any:

@@ -165,6 +165,19 @@ def gathered(trace: Trace, value: Value) -> Seq:
     return Seq(tuple, slots, dense)
 
 
+def overtaken(trace: Trace, value: Value) -> Seq:
+    """Return all the items where CPython may stop early, and decline if that could be noticed."""
+    if is_container(trace, value):
+        return snapshot(trace, value)
+    steps = stream(trace, value)
+    before, trace.sealed, trace.catching = (trace.sealed, trace.catching), trace.cells, 0
+    try:
+        return gathered(trace, steps)
+    finally:
+        trace.sealed, trace.catching = before
+        steps.spoilt = True
+
+
 def first(trace: Trace, steps: Stream, test: Callable[[Value], Bit] | None = None) -> list[Slot]:
     """Pull until every state has an item that passes a test: the first whose bit holds there."""
     entry, mark, found = trace.path, len(trace.raised), []
