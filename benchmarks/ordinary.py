@@ -16,7 +16,8 @@ import numpy as np
 
 import retrograph as rg
 from retrograph.graphs.compilers.circuits.rules import CircuitRules
-from retrograph.graphs.compilers.interface import DECLINED, OutOfTime
+from retrograph.graphs.compilers.interface import DECLINED
+from retrograph.graphs.compilers.pacing import Deadline, OutOfTime
 from retrograph.graphs.compilers.referee import Referee
 from retrograph.graphs.rules import Rules
 from run import HERE, medians, retrograph, row, size, table
@@ -54,7 +55,7 @@ def speed_of(path):
     rules = Rules(rg.load_game(str(path)))
     try:
         began = time.perf_counter()
-        circuits = CircuitRules(rules, deadline=began + 60)
+        circuits = CircuitRules(rules, deadline=Deadline(60))
     except (rg.CompileError, OutOfTime):
         row(path.stem, "", "", "", "all", 1)
         return 1

@@ -1,5 +1,6 @@
 """From rules to a `GameGraph`, interpreted or compiled."""
 
+from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
@@ -74,10 +75,10 @@ def _expand(rules: Rules, limit: int, engine: str, threads: int) -> Store:
     interpreter = Interpreter(rules, limit)
     # Graphs, trees and other libraries' games have no rules that their user could make compile.
     wrapped = type(rules.game).__module__.startswith(f"{__package__}.")
-    choice = Choice(interpreter, threads)
-    if engine == "compiled" and (store := choice.insist()) is not None:
-        return store
-    for work in interpreter.steps():
-        if engine == "auto" and not wrapped and (store := choice.consider(work)) is not None:
+    with closing(Choice(interpreter, threads)) as choice:
+        if engine == "compiled" and (store := choice.insist()) is not None:
             return store
+        for work in interpreter.steps():
+            if engine == "auto" and not wrapped and (store := choice.consider(work)) is not None:
+                return store
     return interpreter.store()

@@ -2,15 +2,14 @@
 
 from contextlib import suppress
 from math import inf
-from time import perf_counter
 
 from retrograph.graphs.compilers.circuits.rules import CircuitRules
 from retrograph.graphs.compilers.interface import (
     CompiledRules,
     DisagreementError,
     Obstacle,
-    OutOfTime,
 )
+from retrograph.graphs.compilers.pacing import Deadline, OutOfTime
 from retrograph.graphs.compilers.packed.rules import PackedRules
 from retrograph.graphs.compilers.referee import Referee
 from retrograph.graphs.errors import CompileError
@@ -35,10 +34,10 @@ def obstacles_in(rules: Rules, states: list[State]) -> tuple[bool, list[Obstacle
     except CompileError:
         pass  # circuits take more kinds of state and of code
     with suppress(OutOfTime):
-        circuits = CircuitRules(rules, states, perf_counter() + PATIENCE)
+        circuits = CircuitRules(rules, states, Deadline(PATIENCE))
         if not _declined(rules, circuits, states) and circuits.share == 1:
             return True, []
-        return circuits.share > 0.5, circuits.survey(perf_counter() + PATIENCE)
+        return circuits.share > 0.5, circuits.survey(Deadline(PATIENCE))
     raise CompileError(
         f"The rules take over {PATIENCE} seconds to compile, so only a long solve compiles them. "
         "Do less for each move, or use a table."

@@ -38,10 +38,6 @@ class Obstacle(NamedTuple):
         return f"{self.file}, line {self.line}: {self.problem}" if self.line else self.problem
 
 
-class OutOfTime(BaseException):
-    """Compiling has passed its deadline."""
-
-
 class DisagreementError(CompileError):
     """Compiled rules gave another answer than the interpreter at `state`."""
 

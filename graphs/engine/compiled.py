@@ -31,6 +31,7 @@ BLOCK_SIZE = 1 << 17  # states and moves in a block
 CHECKED_AT_FIRST = 200  # states that are all compared with the interpreter
 MEMORY_PERIOD = 1 << 20  # states and moves between two looks at the memory left
 NOTICED = 2.0  # seconds of interpreting declined states, after which the user may be told
+SLOWED = 0.3  # and the share of all the time that they must take
 MOSTLY = 0.5  # the share of states declined at which the interpreter alone is quicker
 
 log = logging.getLogger("retrograph")
@@ -197,7 +198,7 @@ class _Expansion:
     def mind_the_time(self, done: int) -> None:
         """Say once why declined states are slowing the work, or give up if most are declined."""
         referee = self.referee
-        slowed = referee.seconds > max(NOTICED, (perf_counter() - self.began) / 3)
+        slowed = referee.seconds > max(NOTICED, SLOWED * (perf_counter() - self.began))
         if not slowed or not (obstacles := self.compiled.obstacles()):
             return
         if not self.insist and referee.declined > MOSTLY * done:

@@ -7,7 +7,6 @@ import random
 import re
 import sys
 from collections import Counter, deque
-from math import inf
 
 from retrograph.graphs.compilers.circuits.circuit import Bench
 from retrograph.graphs.compilers.circuits.layout import Layout
@@ -17,6 +16,7 @@ from retrograph.graphs.compilers.circuits.tracing.tracer import Tracer
 from retrograph.graphs.compilers.circuits.values import kinds
 from retrograph.graphs.compilers.circuits.values.cells import Cell
 from retrograph.graphs.compilers.circuits.wiring import Wiring
+from retrograph.graphs.compilers.pacing import Deadline
 
 PRELUDE = """
 import bisect, copy, enum, functools, itertools, math, operator
@@ -181,7 +181,8 @@ SIMPLE = """a = <small>; b = <int>; i = <int>; wide += <int>; j <op>= <int>; fla
     ys[<small>:<small>] = <row>; xs.clear(); seen.add(<int>); seen.discard(<int>)
     seen.remove(<small>)
     seen |= <set>; seen -= <set>; seen.update(<iter>)
-    seen.update(v + len(seen) for v in <row>); xs.extend(len(xs) for v in <row>); d[<int>] = <int>; d[<small>] += 1
+    seen.update(v + len(seen) for v in <row>); xs.extend(len(xs) for v in <row>)
+    d[<int>] = <int>; d[<small>] += 1
     del d[<small>]
     d.update({<small>: <int>}); d = {v: <int> for v in <iter>}; d = {**d, 0: <int>}
     counts[<small>] -= 1
@@ -290,7 +291,7 @@ class Trial:
         program, bench = self.names["program"], Bench(self.layout, self.samples)
         expected = [_outcome(program, state) for state in self.states]
         possible = sum(not isinstance(each, Exception) for each in expected)
-        trace = Tracer(bench.gates, inf, self.codes)
+        trace = Tracer(bench.gates, Deadline(), self.codes)
         try:
             value = trace.call(program, Wiring(trace, bench.inputs).read(self.layout.root))
             value = _spelt(trace, value)

@@ -15,6 +15,7 @@ from ...engine.arrays import Array
 from ...rules import Rules
 from ..interface import DECLINED, Batch, Obstacle, OrderError
 from ..keys import as_integers
+from ..pacing import Deadline
 from .circuit import Bench, Circuit, Tracing
 from .gates import FALSE
 from .layout import Layout
@@ -37,7 +38,7 @@ class Answers:
         rules: Rules,
         layout: Layout,
         samples: Samples,
-        deadline: float,
+        deadline: Deadline,
         codes: dict[int, Code],
         payoffs: dict[Any, int],
     ) -> None:

@@ -28,15 +28,19 @@ class Cases:
             masks = 1 << case, self.all ^ (1 << case)
             self._masks[guard >> 1] = masks[::-1] if guard & 1 else masks
         self._masks[0] = 0, self.all
+        self._possible: dict[Path, int] = {}
         self._effort = 0
 
     def possible(self, path: Path) -> int:
         """Return a mask of the cases that states on a path may take."""
-        mask = self.all
-        for _ in range(min(path.depth, LOOK_BACK)):
-            self._effort = EFFORT
-            mask &= self._of(path.bit)[0]
+        below: list[Path] = []
+        while path not in self._possible and path.depth and len(below) < LOOK_BACK:
+            below.append(path)
             path = path.parent
+        mask = self._possible.get(path, self.all)
+        for path in reversed(below):
+            self._effort = EFFORT
+            mask = self._possible[path] = mask & self._of(path.bit)[0]
         return mask
 
     def _of(self, bit: Bit) -> tuple[int, int]:

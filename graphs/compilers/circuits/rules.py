@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
-from math import inf
 from random import Random
-from time import perf_counter
+from time import thread_time
 from typing import Any
 
 import numpy as np
@@ -14,8 +13,9 @@ from ...engine.arrays import Array
 from ...errors import RulesError
 from ...game import State
 from ...rules import Rules
-from ..interface import DECLINED, Batch, Obstacle, OutOfTime
+from ..interface import DECLINED, Batch, Obstacle
 from ..keys import as_array, padded, words_of
+from ..pacing import Deadline, OutOfTime
 from .answers import Answers, declining
 from .circuit import Bench, Tracing
 from .layout import Layout
@@ -32,12 +32,14 @@ class CircuitRules:
     `seeds` are any states known to be reachable.
     """
 
-    def __init__(self, rules: Rules, seeds: Sequence[State] = (), deadline: float = inf) -> None:
+    def __init__(
+        self, rules: Rules, seeds: Sequence[State] = (), deadline: Deadline | None = None
+    ) -> None:
         self.rules, self._random = rules, Random(0)
         self._codes: dict[int, Code] = {}
         self._payoffs: dict[Any, int] = {}
-        now = perf_counter()
-        states, children = sample(rules, seeds, now + min((deadline - now) / 3, 2))
+        deadline = deadline or Deadline()
+        states, children = sample(rules, seeds, deadline)
         self.codec = Layout([*states, *children])
         self._samples = Samples([], []).joined(self._keys(states))
         self._unreduced = Samples([], [])  # the samples for `canonical`
@@ -105,7 +107,7 @@ class CircuitRules:
             self._unreduced = self._unreduced.joined(self._declined_images(lesson))
         self._declined, self._debt = [], 0
         with suppress(OutOfTime):
-            self._trace(perf_counter() + 3 * self._cost + 1)
+            self._trace(Deadline(3 * self._cost + 1))
         still = self.examine(as_array(keys, self.codec.words), 16).degrees == DECLINED
         self._patience *= 4 if still.mean() > 0.5 else 1.3
 
@@ -113,7 +115,7 @@ class CircuitRules:
         counts = self._moves.obstacles + self.answers[-1].obstacles
         return [obstacle for obstacle, _ in counts.most_common()]
 
-    def survey(self, deadline: float) -> list[Obstacle]:
+    def survey(self, deadline: Deadline) -> list[Obstacle]:
         """Return the obstacles, and also those that lie behind them."""
         if not (known := self.obstacles()):
             return []
@@ -121,14 +123,14 @@ class CircuitRules:
         by_line = {(each.file, each.line): each for each in reversed(known + further)}
         return sorted(by_line.values())
 
-    def _trace(self, deadline: float) -> None:
-        began, shared = perf_counter(), (deadline, self._codes, self._payoffs)
+    def _trace(self, deadline: Deadline) -> None:
+        began, shared = thread_time(), (deadline, self._codes, self._payoffs)
         moves = Answers(Tracing.examine, self.rules, self.codec, self._samples, *shared)
         if self.rules.symmetry:
             self._images = Answers(
                 Tracing.represent, self.rules, self.codec, self._unreduced, *shared
             )
-        self._moves, self._cost = moves, perf_counter() - began
+        self._moves, self._cost = moves, thread_time() - began
 
     def _declined_images(self, states: list[State]) -> list[int]:
         """Return the keys of those states, and of their children, that `canonical` declines."""

@@ -4,17 +4,18 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import islice
 from random import Random
-from time import perf_counter
+from time import thread_time
 from typing import NamedTuple
 
 from ...errors import RulesError
 from ...game import State
 from ...rules import Rules
+from ..pacing import Deadline
 
 SAMPLES = 1600
 MOST_SAMPLES = 6000
 WITNESSES = 150
-FEWEST = 100  # that are taken however long it takes
+SECONDS, FEWEST = 0.5, 200  # after so long, so many will do
 KEPT_CHILDREN = 16  # of each sample, for the layout
 LONGEST_GAME = 150
 ROOTS = 3000  # the first, among which games may also begin
@@ -34,13 +35,13 @@ class Samples(NamedTuple):
 
 
 def sample(
-    rules: Rules, seeds: Sequence[State], deadline: float
+    rules: Rules, seeds: Sequence[State], deadline: Deadline
 ) -> tuple[list[State], list[State]]:
     """Return some states as the graph stores them, and some of their children as moves give them.
 
     Faulty rules are passed over, so that the expansion meets their faults in its own order.
     """
-    random, starts = Random(0), [rules.start]
+    random, starts, enough = Random(0), [rules.start], thread_time() + SECONDS
     with suppress(RulesError):
         starts += islice(rules.roots(), ROOTS)
     states: dict[State, list[State]] = {}
@@ -50,6 +51,7 @@ def sample(
         state = random.choice(random.choice(pools)) if states else rules.start
         with suppress(RulesError):
             for _ in range(LONGEST_GAME):
+                deadline.mind()
                 state = rules.representative(state)
                 if state not in states:
                     children = [child for _, child in rules.examine(state)[2]]
@@ -57,6 +59,6 @@ def sample(
                 if not states[state] or len(states) >= SAMPLES:
                     break
                 state = random.choice(states[state])
-        if len(states) >= SAMPLES or (len(states) >= FEWEST and perf_counter() > deadline):
+        if len(states) >= SAMPLES or (len(states) >= FEWEST and thread_time() > enough):
             break
     return list(states) or [rules.start], [*starts, *(c for some in states.values() for c in some)]

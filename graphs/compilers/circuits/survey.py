@@ -6,7 +6,8 @@ from functools import partial
 from random import Random
 
 from ...rules import Rules
-from ..interface import Obstacle, OutOfTime
+from ..interface import Obstacle
+from ..pacing import Deadline, OutOfTime
 from .circuit import Bench, Tracing
 from .gates import TRUE, Bit
 from .paths import Path
@@ -46,7 +47,9 @@ class Surveyor(Tracer):
             return boolean(self.gates.input(lanes))
 
 
-def survey(rules: Rules, bench: Bench, deadline: float, codes: dict[int, Code]) -> list[Obstacle]:
+def survey(
+    rules: Rules, bench: Bench, deadline: Deadline, codes: dict[int, Code]
+) -> list[Obstacle]:
     names = ["result", "moves"]
     names += [] if rules.relative else ["turn"]
     names += ["canonical"] if rules.symmetry else []

@@ -7,11 +7,11 @@ circuit exact: a state is either declined, or has been through all that the inte
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from time import perf_counter
 from typing import Any, Final, NoReturn, TypeAlias, TypeVar
 
 from ...engine.memory import available_memory
-from ..interface import Obstacle, OutOfTime
+from ..interface import Obstacle
+from ..pacing import Deadline
 from .gates import FALSE, TRUE, Bit, Gates, Lanes
 from .paths import Path, join
 from .pruning import Cases
@@ -38,7 +38,7 @@ class TooBig(BaseException):
 class Trace:
     """`tracer.Tracer` completes it with calls, attributes and equality."""
 
-    def __init__(self, gates: Gates, deadline: float, order: int) -> None:
+    def __init__(self, gates: Gates, deadline: Deadline, order: int) -> None:
         self.gates, self.deadline = gates, deadline
         self.path = Path(gates)
         self.declined: list[Bit] = []
@@ -213,5 +213,4 @@ class Trace:
             self._next_look = len(self.gates) + STRIDE
             if len(self.gates) > MOST_GATES or available_memory() < STRIDE_BYTES:
                 raise TooBig(Obstacle(*self.where(), UNSEEN))
-        if perf_counter() > self.deadline:
-            raise OutOfTime
+        self.deadline.mind()

@@ -84,7 +84,8 @@ def _format(trace: Trace, value: Value, spec: Value = "") -> Value:
 
 
 def _with_spec(function: Callable[..., str], trace: Trace, value: Value, spec: Value) -> Value:
-    if type(value) is Word and type(spec) is str and FOR_ANY_INTEGER.fullmatch(spec):
+    is_open = kind_of(value) is int and type(value) is not int
+    if is_open and type(spec) is str and FOR_ANY_INTEGER.fullmatch(spec):
         function(0, spec)  # if this does not raise, no integer does
         return Text(lambda trace: _tabulated(function, trace, value, spec))
     return _tabulated(function, trace, value, spec)
@@ -99,7 +100,8 @@ def _text_of(function: Callable[[Any], str], trace: Trace, value: Value = "") ->
         return trace.call(method, value)
     if type(value) is Word and variety(value) > ALL_TRIED:
         return Text(lambda trace: _digits(trace, value, 10))
-    if not _is_printable(value) or (is_plain(value) and not holds_a_set(value)):
+    is_small = is_plain(value) and variety(value) <= ALL_TRIED
+    if not _is_printable(value) or (is_small and not holds_a_set(value)):
         return _tabulated(function, trace, value)
     if _holds_a_cell(value):  # which may have changed by the time that the text is read
         return Text(lambda trace: trace.refuse("the text of a list is not compiled. Use a tuple."))

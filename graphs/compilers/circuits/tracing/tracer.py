@@ -8,6 +8,7 @@ from functools import partial
 from types import BuiltinFunctionType, FunctionType, MethodType, MethodWrapperType
 from typing import Any
 
+from ...pacing import Deadline
 from ..gates import Bit, Gates
 from ..models import dicts, library, strings
 from ..trace import Trace, Value
@@ -43,14 +44,14 @@ class Tracer(Trace):
     """Runs Python functions on symbolic values. `codes` keeps what it reads, for other tracers.
 
     >>> from ..values.kinds import boolean
-    >>> tracer = Tracer(gates := Gates(samples=2), deadline=float("inf"), codes={})
+    >>> tracer = Tracer(gates := Gates(samples=2), Deadline(), codes={})
     >>> answer = tracer.call(lambda flag: "yes" if flag else "no", boolean(gates.input(0b01)))
     >>> sorted(zip(answer.values, answer.guards))
     [('no', 3), ('yes', 2)]
     """
 
     def __init__(
-        self, gates: Gates, deadline: float, codes: dict[int, Code], order: int = 0
+        self, gates: Gates, deadline: Deadline, codes: dict[int, Code], order: int = 0
     ) -> None:
         super().__init__(gates, deadline, order)
         self.codes, self.calls = codes, Calls()
