@@ -13,6 +13,7 @@ from sample_games import TAKE_AWAY_FILE, Scatter, TakeAway, variant
 import retrograph as rg
 from retrograph.games import REGISTRY
 from retrograph.solver.saved import container
+from retrograph.solver.saved.fingerprints import fingerprint
 from retrograph.testing import game_graphs
 
 FORMATS = Path(__file__).parent / "formats"
@@ -172,6 +173,17 @@ def test_files_of_version_1_open(name, value, states):
     solution = rg.load_solution(FORMATS / f"version-1-{name}.rgs")
     assert (solution.value, len(solution)) == (value, states)
     rg.verify(solution)
+
+
+def test_a_file_of_version_2_opens():
+    solution = rg.load_solution(FORMATS / "version-2-gobblers.rgs")
+    assert (solution.value, len(solution)) == (0, 200)
+    rg.verify(solution, rules="all")
+
+
+def test_fingerprints_never_change():
+    state = (Heap(-5), "ab", frozenset({(1, 2), None}), Fraction(1, 3), 2**70)
+    assert fingerprint(state, 1) == -2990543676808967358
 
 
 def test_the_built_ins_keep_their_names_and_encodings():

@@ -74,3 +74,45 @@ def test_the_compiled_verifier_catches_a_spoiled_array(kernels_as, array):
     numbers[57] = 2 if numbers[57] == 1 else 1
     with pytest.raises(rg.VerificationError):
         rg.verify(solution)
+
+
+def spoilt(size, change):
+    """Return a solution whose labels are right for a graph that is not the game's."""
+    store = rg.expand(Scatter(size))._store
+    change(store)
+    return rg.solve(rg.GameGraph(store))
+
+
+def redirect(index):
+    def change(store):
+        state = next(n for n in range(index, len(store)) if len(store.successors(n)))
+        store.targets[store.offsets[state]] ^= 1
+
+    return change
+
+
+def flip_a_turn(store):
+    store.kinds[5] ^= 1
+
+
+@pytest.mark.parametrize(
+    ("change", "complaint"), [(redirect(100), "a move to"), (flip_a_turn, "has turn")]
+)
+def test_a_spoilt_graph_is_caught_by_the_rules(change, complaint):
+    solution = spoilt(3000, change)
+    rg.verify(solution, rules="none")
+    with pytest.raises(rg.VerificationError, match=complaint):
+        rg.verify(solution)
+
+
+def test_a_large_graph_is_sampled_at_every_depth_or_checked_whole(cli):
+    deep = rg.expand(Scatter(100_000))._store.layers[12]
+    with pytest.raises(rg.VerificationError):
+        rg.verify(
+            spoilt(100_000, lambda store: store.kinds.__setitem__(deep, store.kinds[deep] ^ 1))
+        )
+    with pytest.raises(rg.VerificationError, match="a move to"):
+        rg.verify(spoilt(100_000, redirect(deep + 77)), rules="all")
+    with pytest.raises(rg.InputError, match="sample"):
+        rg.verify(rg.solve(Scatter(50)), rules="some")
+    assert cli("solve", "line", "--verify-all", "--json").json["verified"]

@@ -1,0 +1,346 @@
+"""Rules on ordinary states give the interpreter's graph, or its error, whatever the samples."""
+
+import logging
+import pickle
+import random
+import threading
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from itertools import combinations
+from pathlib import Path
+
+import networkx as nx
+import pytest
+from circuit_programs import Trial, Writer
+
+import retrograph as rg
+from retrograph.graphs.compilers.circuits import sampling
+from retrograph.graphs.compilers.circuits.layout import Layout
+from retrograph.graphs.compilers.circuits.rules import CircuitRules
+from retrograph.graphs.compilers.referee import Referee
+from retrograph.graphs.engine import choice, compiled
+from retrograph.graphs.game import overrides
+from retrograph.graphs.rules import Rules
+from retrograph.testing import CheckError, check_game
+
+RULES = Path(__file__).parents[2] / "benchmarks" / "rules"
+LEAVES = 1 << 12
+RARE = 2777
+
+
+def load(name, **parameters):
+    return rg.load_game(str(RULES / f"{name}.py"), **parameters)
+
+
+def is_compiled(solution):
+    return isinstance(getattr(solution.graph._store.states, "codec", None), Layout)
+
+
+def whole(graph):
+    """Return all that a graph says, with the exact types of its states and results."""
+    nodes = {state: (repr(type(state)), data) for state, data in graph.nodes.items()}
+    return nodes, {(a, b): Counter(moves) for a, b, moves in graph.edges(data="moves")}
+
+
+def outcome(game, engine, **options):
+    try:
+        return whole(rg.expand(game, engine=engine, **options))
+    except rg.RulesError as error:
+        return str(error)
+
+
+class Walk(rg.Game):
+    """MAX picks a leaf of a binary tree. Few leaves are sampled, so `RARE` is not."""
+
+    def start(self):
+        return 1, "walk"
+
+    def turn(self, state):
+        return rg.MAX
+
+    def moves(self, state):
+        return [(side, (2 * state[0] + side, state[1])) for side in (0, 1)]
+
+    def result(self, state):
+        return self.payoff(state[0] - LEAVES) if state[0] >= LEAVES else None
+
+    def payoff(self, leaf):
+        return -1
+
+
+def walk(**members):
+    return type("Variant", (Walk,), members)()
+
+
+@pytest.fixture
+def few_samples(monkeypatch):
+    monkeypatch.setattr(sampling, "SAMPLES", 40)
+
+
+@pytest.mark.parametrize("first", range(0, 300, 100))
+def test_random_programs_do_what_cpython_does(first):
+    trial = Trial()
+    counts = [trial.compare(Writer(seed).program()) for seed in range(first, first + 100)]
+    possible, answered = map(sum, zip(*counts, strict=True))
+    assert answered > 0.9 * possible > 5000
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in RULES.glob("*.py")))
+def test_games_in_many_styles_compile(name):
+    game, chance, states = load(name), random.Random(7), {}
+    rules = Rules(game, overrides(game, "canonical"))
+    for _ in range(30):
+        state = rules.representative(rules.start)
+        while state not in states or chance.random() < 0.9:
+            states[state] = None
+            if not (moves := rules.examine(state)[2]) or len(states) > 300:
+                break
+            state = rules.representative(chance.choice(moves)[1])
+    circuits = CircuitRules(rules)
+    assert len(Referee(rules, circuits).check_all(list(states))) < 0.2 * len(states)
+    assert not any(answers.mishaps for answers in circuits.answers)
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters", "states", "value", "distance"),
+    [
+        ("breakthrough", {"width": 4}, 3_212_224, -1, 14),
+        pytest.param("othello", {"cols": 5}, 4_990_592, 16, 19, marks=pytest.mark.big),
+        pytest.param("hex", {"size": 4}, 9_386_235, 1, 9, marks=pytest.mark.big),
+        pytest.param("connect", {"height": 5}, 69_763_700, 0, 25, marks=pytest.mark.big),
+    ],
+)
+def test_large_games_compile_unasked(name, parameters, states, value, distance):
+    solution = rg.solve(load(name, **parameters))
+    assert (len(solution), solution.value, solution.distance) == (states, value, distance)
+    assert is_compiled(solution)
+    rg.verify(solution)
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters", "symmetry"),
+    [
+        ("achi", {}, False),
+        ("connect", {"width": 4, "height": 3}, True),
+        ("gobblet", {"sizes": 1}, True),
+        ("kalah", {"holes": 3, "seeds": 2}, False),
+        ("kayles", {"heap": 9}, False),
+        ("tolls", {}, False),
+    ],
+)
+def test_both_engines_give_one_graph_from_few_samples(
+    name, parameters, symmetry, few_samples, monkeypatch
+):
+    monkeypatch.setattr(compiled, "BLOCK_SIZE", 1 << 11)
+    game = load(name, **parameters)
+    expected = rg.expand(game, symmetry=symmetry, engine="python")
+    for threads in 1, 3:
+        graph = rg.expand(game, symmetry=symmetry, engine="compiled", threads=threads)
+        assert whole(graph) == whole(expected)
+        assert name == "kayles" or list(graph.edges) == list(expected.edges)  # it walks a set
+
+
+def tidy(self, leaf):
+    def steps():
+        try:
+            yield from range(3)
+        finally:
+            done.append(leaf)
+
+    done = []
+    return len(done) if any(step == leaf - RARE for step in steps()) else -1
+
+
+def caught(self, leaf):
+    try:
+        return 0 // (leaf - RARE)
+    except ZeroDivisionError:
+        return 0.5
+
+
+@pytest.mark.parametrize(
+    "members",
+    [
+        {"payoff": lambda self, leaf: int(leaf >> (64 if leaf == RARE else 0) == 0)},
+        {"payoff": lambda self, leaf: 2 ** (-1 if leaf == RARE else 1)},
+        {"payoff": lambda self, leaf: leaf**9 if leaf == RARE else 0},
+        {"payoff": lambda self, leaf: hash((leaf,)) % 5 if leaf == RARE else 0},
+        {"payoff": lambda self, leaf: leaf == RARE or 0},
+        {"payoff": lambda self, leaf: (0, 0)[2 * (leaf == RARE)]},
+        {"payoff": lambda self, leaf: -1 if leaf != RARE else float("nan")},
+        {"payoff": tidy},
+        {"payoff": caught},
+        {"turn": lambda self, state: state[0] == RARE or 0},
+        {"moves": lambda self, s: [(f"{1 // (s[0] - RARE)}", (2 * s[0] + n, "")) for n in (0, 1)]},
+        {"moves": lambda self, s: [(n, (2 * s[0] + n, "")) for n in (0, 1) if s[0] != RARE]},
+        {
+            "moves": lambda self, s: [
+                (n, (2 * s[0] + n, [] if s[0] == RARE else "")) for n in (0, 1)
+            ]
+        },
+        {
+            "moves": lambda self, s: [
+                (n, (2 * s[0] + n, (1 << 99,) * (s[0] == RARE))) for n in (0, 1)
+            ]
+        },
+        {
+            "canonical": lambda self, s: (s[0] - (s[0] == LEAVES + RARE), s[1]),
+            "payoff": lambda self, leaf: leaf % 2,
+        },
+    ],
+)
+def test_what_happens_at_one_rare_state(members, few_samples):
+    game, symmetry = walk(**members), "canonical" in members
+    expected = outcome(game, "python", symmetry=symmetry)
+    assert expected != outcome(Walk(), "python")
+    assert outcome(game, "compiled", symmetry=symmetry) == expected
+
+
+def any_of(self, leaf):
+    return next(iter({leaf % 3, 3 + leaf % 2})) if leaf == RARE else 0
+
+
+def first_two(self, state):
+    children = {(2 * state[0] + side, state[1]) for side in range(2 + (state[0] == RARE))}
+    return list(enumerate(children))[:2]
+
+
+@pytest.mark.parametrize(
+    ("members", "function"), [({"payoff": any_of}, any_of), ({"moves": first_two}, first_two)]
+)
+def test_answers_that_go_by_the_order_of_a_set_are_interpreted(members, function, caplog):
+    solution = rg.solve(walk(**members), engine="compiled")
+    assert not is_compiled(solution)
+    assert "order of a set" in caplog.text
+    with pytest.raises(CheckError) as caught:
+        check_game(walk(**members))
+    (finding,) = caught.value.findings
+    assert finding.kind == "order"
+    assert (
+        f"line {function.__code__.co_firstlineno + 1 + (function is first_two)}" in finding.problem
+    )
+
+
+@dataclass(frozen=True)
+class Table:
+    free: frozenset
+    score: int = 0
+
+    @cached_property
+    def mover(self):
+        return len(self.free) % 2
+
+
+class Draft(rg.Game):
+    """Its moves come in the order of a set of strings, which differs between processes."""
+
+    def start(self):
+        return Table(frozenset("abcdefg"))
+
+    def roots(self):
+        return (Table(frozenset(some), 900) for some in combinations("abcdefgh", 3))
+
+    def turn(self, table):
+        return table.mover
+
+    def result(self, table):
+        return None if table.free else table.score
+
+    @staticmethod
+    @lru_cache
+    def worth(card):
+        return (ord(card) - 96) ** 3
+
+    def moves(self, table):
+        for card in table.free:
+            gain = self.worth(card) * (-1 if table.mover else 1)
+            yield card, replace(table, free=table.free - {card}, score=table.score + gain)
+
+
+def test_all_else_works_on_a_compiled_graph(tmp_path):
+    solution, expected = (rg.solve(Draft(), engine=engine) for engine in ("compiled", "python"))
+    assert is_compiled(solution)
+    assert whole(solution.graph) == whole(expected.graph)
+    assert whole(pickle.loads(pickle.dumps(solution)).graph) == whole(expected.graph)
+    assert nx.dag_longest_path_length(solution.graph) == 7
+    assert rg.alphabeta(solution.graph).move == "g" == solution.line[0][0]
+    assert rg.analyze(solution) == rg.analyze(expected)
+    assert "best" in rg.draw(solution, depth=1).source
+    assert Table(frozenset("z")) not in solution
+    solution.save(tmp_path / "draft.rgs")
+    again = rg.load_solution(tmp_path / "draft.rgs", Draft())
+    assert [again[state].value for state in expected] == [expected[s].value for s in expected]
+
+
+def test_othello_has_its_known_value():
+    solution = rg.solve(load("othello"), engine="compiled")
+    assert (len(solution), solution.value, solution.distance) == (62_789, -8, 10)
+
+
+def test_a_trace_that_is_not_needed_leaves_no_thread(monkeypatch):
+    monkeypatch.setattr(choice, "WORTH_TRACING", 0)
+    monkeypatch.setattr(choice, "GRACE", 0.01)
+    before = set(threading.enumerate())
+    assert not is_compiled(rg.solve(load("kayles", heap=25)))
+    for thread in set(threading.enumerate()) - before:
+        thread.join(30)
+    assert set(threading.enumerate()) <= before
+
+
+def test_a_saved_solution_opens_without_expanding(tmp_path):
+    solution = rg.solve(rg.load_game("gobblers"), symmetry=True, engine="compiled")
+    solution.save(tmp_path / "gobblers.rgs")
+    again, (_, state) = rg.load_solution(tmp_path / "gobblers.rgs"), solution.line[5]
+    assert again[state].move_values == solution[state].move_values
+    assert "_store" not in vars(again)
+    rg.verify(again)
+
+
+def test_a_class_with_no_source_compiles_with_the_globals_of_the_moment():
+    names = {"Walk": Walk, "GOAL": -1}
+    exec("class Cell(Walk):\n def payoff(self, leaf): return int(leaf == GOAL)", names)
+    assert rg.solve(names["Cell"](), engine="compiled").value == 0
+    names["GOAL"] = RARE
+    solution = rg.solve(names["Cell"](), engine="compiled")
+    assert (solution.value, is_compiled(solution)) == (1, True)
+
+
+class Awkward(Walk):
+    def __init__(self):
+        self.seen = {}
+
+    def moves(self, state):
+        self.seen["last"] = state
+        step = hash(state[0]) and 1
+        return [(side, (2 * state[0] + side * step, state[1])) for side in (0, 1)]
+
+    def payoff(self, leaf):
+        return random.Random(0).randrange(1)
+
+
+def test_check_names_every_line_that_does_not_compile():
+    report, first = check_game(Awkward(), max_states=200), Awkward.moves.__code__.co_firstlineno
+    assert not report.compiles
+    assert f"line {first + 1}: this changes something that outlives the call" in report.compiler
+    assert f"line {first + 2}: hash() is not compiled" in report.compiler
+    assert f"line {first + 6}: " in report.compiler
+
+
+def test_one_note_names_the_line_that_slows_a_solve(monkeypatch, caplog):
+    monkeypatch.setattr(compiled, "NOTICED", 0)
+    monkeypatch.setattr(compiled, "SLOWED", 0)
+    game = walk(payoff=lambda self, leaf: hash(leaf) if leaf % 4 == 0 else 0)
+    assert is_compiled(rg.solve(game, engine="compiled"))
+    (note,) = (record for record in caplog.records if record.levelno == logging.WARNING)
+    assert f"line {game.payoff.__code__.co_firstlineno}: hash() is not" in note.message
+
+
+def test_rules_that_hardly_compile_are_interpreted(monkeypatch, caplog):
+    monkeypatch.setattr(choice, "WORTH_TRACING", 0)
+    monkeypatch.setattr(choice, "GRACE", 60)
+    solution = rg.solve(Awkward())
+    assert (len(solution), is_compiled(solution)) == (2 * LEAVES - 1, False)
+    assert caplog.text.count("Interpreting them instead") == 1
+    with pytest.raises(rg.CompileError, match="outlives the call"):
+        rg.solve(Awkward(), engine="compiled")
