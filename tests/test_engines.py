@@ -1,10 +1,11 @@
+import re
+
 import numpy as np
 import pytest
 from sample_games import Scatter, TakeAway, variant
 
 import retrograph as rg
-from retrograph.graphs import expand
-from retrograph.graphs.engine import compiled, memory
+from retrograph.graphs.engine import choice, compiled, memory
 
 
 def arrays(graph):
@@ -80,41 +81,37 @@ def test_two_instances_of_a_class_do_not_share_compiled_constants():
 
 @pytest.fixture
 def eager(monkeypatch):
-    monkeypatch.setattr(expand, "LARGE", 0)
-    monkeypatch.setattr(expand, "WIDE", 0)
+    monkeypatch.setattr(choice, "LARGE", 0)
+    monkeypatch.setattr(choice, "WIDE", 0)
 
 
 def overflowing(self, state):
-    if state < 6000:
-        yield 1, state + 1 + (state << 53 < 0)
+    if state:
+        yield 1, state - 1 - (state << 53 < 0)
 
 
 @pytest.mark.parametrize(
-    ("members", "complaint"),
+    "members",
     [
-        ({"start": lambda self: 0, "moves": overflowing}, "disagree at state 1024"),
-        (
-            {"names": {1: 1}, "moves": lambda self, s: [(1, s - self.names[1])] * (s > 0)},
-            "self.names is a dict",
-        ),
-        ({"moves": lambda self, s: [(1, eval("s - 1"))] * (s > 0)}, r"test_engines.py, line \d+"),
-        ({"result": lambda self, s: 2**60 + 1 if s == 0 else None}, "beyond 2⁵³"),
+        {"moves": overflowing},
+        {"names": {1: 1}, "moves": lambda self, s: [(1, s - self.names[1])] * (s > 0)},
+        {"moves": lambda self, s: [(1, eval("s - 1") if s == 77 else s - 1)] * (s > 0)},
+        {"result": lambda self, s: 2**60 + 1 if s == 0 else None},
     ],
 )
-def test_rules_that_cannot_be_compiled_faithfully_are_interpreted(
-    members, complaint, eager, caplog
-):
-    game = variant(**{"start": lambda self: 6000, **members})
-    with pytest.raises(rg.CompileError, match=complaint):
-        rg.expand(game, engine="compiled")
-    assert len(rg.expand(game)) == 6001
-    assert "Interpreting them instead" in caplog.text
+def test_states_that_cannot_be_compiled_faithfully_are_interpreted(members):
+    game = variant(**{"start": lambda self: 1100, **members})
+    graph = rg.expand(game, engine="compiled")
+    assert len(graph) == 1101
+    assert arrays(graph) == arrays(rg.expand(game, engine="python"))
 
 
-def test_the_reason_for_not_compiling_is_the_innermost_one():
-    game = variant(size=lambda self, s: len(s), result=lambda self, s: self.size(s))
-    with pytest.raises(rg.CompileError, match=r"no len\(int64\) \(.*test_engines.py, line"):
-        rg.expand(game, engine="compiled")
+def test_rules_that_do_not_compile_are_interpreted_with_a_note(eager, monkeypatch, caplog):
+    monkeypatch.setattr(choice, "WORTH_TRACING", 0)
+    monkeypatch.setattr(choice, "THREAD", 0)
+    game = variant(start=lambda self: 60_000, moves=lambda self, s: [(1, eval("s - 1"))] * (s > 0))
+    assert len(rg.expand(game)) == 60_001
+    assert re.search(r"test_engines.py, line \d+: .*\nInterpreting them instead", caplog.text)
 
 
 def test_auto_compiles_only_large_graphs():

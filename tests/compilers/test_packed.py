@@ -125,6 +125,7 @@ def test_what_could_differ_is_left_to_the_interpreter(code, right):
             1,
         ),
         ("int(uint8s[0] + Side.RIGHT + 100)", 302),
+        ("len([s] * uint8s[1])", 100),
         ("len({1, s > 0, 2})", 2),
         ("def inner():\n yield from (s, 1)\nsum(inner())", 778),
         ("(h := s // 2) + h", 776),

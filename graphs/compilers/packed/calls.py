@@ -130,13 +130,8 @@ def _call(
 def _call_constant(
     out: Emitter, function: Any, arguments: Sequence[Value], keywords: Mapping[str, Value]
 ) -> Value:
-    if isinstance(function, MethodDescriptorType):
-        owners = options_of(arguments[0].kind) if arguments else [NONE.kind]
-        types = set(map(type_of, owners))
-        if not all(
-            found in PLAIN_TYPES and issubclass(found, function.__objclass__) for found in types
-        ):
-            raise _refusal(function, arguments)
+    if isinstance(function, MethodDescriptorType) and not _is_owner(function, arguments):
+        raise _refusal(function, arguments)
     if not keywords and (function in HANDLERS or is_primitive(function)):
         return out.cases(partial(_handle, out, function), *arguments)
     if not keywords and (answer := _fold(out, function, arguments)):
@@ -153,6 +148,12 @@ def _call_constant(
     return _enter(out, source, variables)
 
 
+def _is_owner(method: MethodDescriptorType, arguments: Sequence[Value]) -> bool:
+    """Return whether the first argument is of a built-in class that has this method."""
+    types = set(map(type_of, options_of(arguments[0].kind))) if arguments else {object}
+    return types <= PLAIN_TYPES and all(issubclass(one, method.__objclass__) for one in types)
+
+
 def _fold(out: Emitter, function: Callable[..., Any], arguments: Sequence[Value]) -> Value | None:
     """Return the answer if Python can give it now."""
     if function not in PURE:
@@ -166,10 +167,9 @@ def _fold(out: Emitter, function: Callable[..., Any], arguments: Sequence[Value]
     answer = out.program.evaluate(out, function, *arguments)
     makes_copy = function in (operator.add, operator.mul) or slice in map(type, things)
     found = type_of(answer.kind)
-    is_new = (
-        makes_copy if found is list else found is np.ndarray and function is not operator.getitem
-    )
-    return None if is_new else answer  # the rules may go on to change a new list or array
+    if (found is list and makes_copy) or (found is np.ndarray and function is not operator.getitem):
+        return None  # the rules may go on to change it
+    return answer
 
 
 def _handle(out: Emitter, function: Any, *arguments: Value) -> Value:

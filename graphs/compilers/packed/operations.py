@@ -67,7 +67,7 @@ def _binary(operation: Operation, out: Emitter, left: Value, right: Value) -> Va
             return record(tuple, left.parts + right.parts)
         if types in ((list, list), (tuple, tuple)):
             return out.call(library.concatenated, left, right)
-    if operation is operator.mul and types in ((list, int), (list, bool)):
+    if operation is operator.mul and types[0] is list and is_index(right):
         return out.call(library.repeated, left, right)
     if operation is operator.mul and types in ((int, list), (bool, list)):
         return out.call(library.repeated, right, left)

@@ -14,7 +14,7 @@ from ...engine.memory import require_memory
 from ...errors import CompileError, RulesError, brief
 from ...game import State, overrides
 from ...rules import Rules, as_key, require_integer
-from ..interface import DECLINED, Batch, Obstacle
+from ..interface import DECLINED, Batch, DisagreementError, Obstacle
 from . import drivers
 from .emitter import EXPLAINING, Emitter, Place
 from .kinds import Value, constant
@@ -136,7 +136,7 @@ class PackedRules:
     def _check_roots(self, block: Array) -> None:
         first = block[:SAMPLED].tolist()
         if first != list(islice(self.rules.roots(), len(first))):
-            raise CompileError(
+            raise DisagreementError(
                 "Compiled and interpreted roots() differ. Let it yield the same states every time."
             )
 

@@ -13,9 +13,9 @@ from ..bytecode import ENDS, JUMPS, STOPS, Step, read
 SINK = ".sink"  # a generator's hidden variable: the function that takes what it yields, or None
 USES = "load", "load_cell", "store_cell", "box", "capture", "set_aside", "delete", "pause"
 CONSTRUCTS = {
-    **dict.fromkeys(
-        ("match_class", "match_sequence", "match_mapping"), ("this pattern", "Use `if`")
-    ),
+    "match_class": ("a pattern of a class", "Use `if`"),
+    "match_sequence": ("a pattern of a sequence", "Use `if`"),
+    "match_mapping": ("a pattern of a mapping", "Use `if`"),
     "store_attribute": ("changing an attribute", "Keep it in the state"),
     "dict_merge": ("** in a call", "List the arguments"),
     "unpack_starred": ("a starred list", "Use indices"),
