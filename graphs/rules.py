@@ -135,8 +135,10 @@ class Rules:
             raise RulesError(f"roots() returned {brief(roots)}, but it must yield states.")
         remaining = iter(roots.tolist() if hasattr(roots, "tolist") else roots)
         while block := self.call(lambda: list(islice(remaining, 1024))):
-            for root in block:
-                yield self._checked_state(root, "roots() gave")
+            if not _is_state(tuple(block)) or any(root is None for root in block):
+                for root in block:
+                    yield self._checked_state(root, "roots() gave")
+            yield from block
 
     def label(self, state: State) -> str:
         return str(self.call(self.game.label, state))

@@ -205,6 +205,7 @@ COMPOUND = [
     "match <any>:¶    case None | 0: i = 8¶    case int(n) if n > 1: j = n"
     "¶    case (u, v): log.append(v)¶    case Card(rank=2, suit=u): s = u"
     "¶    case Colour.RED: i = 9¶    case [u, *w]: log.append(w)",
+    "it = (v + 1 for v in <iter>)¶<body>¶xs = list(it)",
     "def inner(n):¶    nonlocal j¶    j += n¶    return <int>¶i = inner(<small>)",
     "def more():¶    for v in <row>:¶        ys.append(v)¶        yield v + i¶        ys.pop()"
     "¶for j in more():¶    log.append(len(ys))¶    if <bool>: break",

@@ -60,7 +60,8 @@ values = st.recursive(
 def test_keys_keep_their_meaning_as_the_layout_grows(planned, later):
     layout, states = Layout(planned), planned + later
     unknown = {state for state in later if layout.find(state) is None}
-    keys = [layout.encode(state) for state in states]
+    keys = layout.encode_all(states)
+    assert keys == [layout.encode(state) for state in states]
     assert not unknown & set(planned)
     assert len(set(keys)) == len(set(states))
     for again in layout, pickle.loads(pickle.dumps(layout)):
@@ -69,6 +70,12 @@ def test_keys_keep_their_meaning_as_the_layout_grows(planned, later):
     found = fingerprints(KeyedStates(as_array(keys, layout.words), layout), 3)
     assert found.tolist() == [fingerprint(state, 3) for state in states]
     assert len(set(found.tolist())) == len(set(states))
+
+
+@given(st.lists(st.tuples(scalars, st.text("ab", min_size=3, max_size=3), values), min_size=1))
+def test_states_of_one_shape_are_encoded_by_columns(states):
+    layout = Layout(states[:1])
+    assert [layout.decode(key) for key in layout.encode_all(states * 2)] == states * 2
 
 
 def test_a_counter_that_outgrows_its_list_keeps_its_old_keys():
@@ -102,4 +109,4 @@ def test_any_equal_state_is_found_and_the_stored_type_comes_back():
 )
 def test_states_that_one_key_cannot_stand_for_are_refused(planned, state, complaint):
     with pytest.raises(rg.CompileError, match=complaint):
-        Layout(planned).encode(state)
+        Layout(planned).encode_all([*planned, state])

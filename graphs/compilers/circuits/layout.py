@@ -7,7 +7,9 @@ takes new bits at the top, which are 0 in all older keys, so a key never changes
 import dataclasses
 from collections.abc import Iterable, Sequence
 from enum import Enum
+from itertools import repeat
 from numbers import Number
+from operator import or_
 from typing import Any, TypeAlias
 
 from ...errors import CompileError, brief
@@ -107,6 +109,23 @@ class Part:
         shape, code = self.shapes[kind]
         return code | shape.encode(value, bits, exact)
 
+    def encode_all(self, values: Sequence[Any], bits: Bits) -> Iterable[int]:
+        """Encode many values, a column of their items at a time, and each distinct item once."""
+        kind, *others = set(map(type, values))
+        if not others and kind in (int, str, bool) and len(distinct := set(values)) < len(values):
+            return map({each: self.encode(each, bits) for each in distinct}.__getitem__, values)
+        shape, code = self.shapes.get(kind, (None, 0))
+        if isinstance(shape, Row) and not others and not self.listed and shape.is_table(values):
+            keys: Iterable[int] = repeat(
+                code | shape.encode_length(len(values[0]), bits), len(values)
+            )
+            for part, column in zip(shape.items, zip(*values, strict=True), strict=False):
+                keys = list(map(or_, keys, part.encode_all(column, bits)))
+            return keys
+        objects = dict(zip(map(id, values), values, strict=True))
+        codes = {name: self.encode(each, bits) for name, each in objects.items()}
+        return map(codes.__getitem__, map(id, values))
+
     def decode(self, key: int) -> Any:
         case = self.cases[self._by_code[key & self._mask]]
         return case.decode(key) if type(case) in SHAPES else case
@@ -192,6 +211,13 @@ class Row:
             key |= part.encode(item, bits, exact)
         return key
 
+    def is_table(self, values: Sequence[Any]) -> bool:
+        """Return whether these are sequences with nothing else to them, all of a known length."""
+        if self.names is not None or self.kind.__dictoffset__:
+            return False
+        size, *others = set(map(len, values))
+        return not others and size in self.sizes
+
     def encode_length(self, size: int, bits: Bits | None) -> int:
         if size not in self.sizes and bits is None:
             raise Unknown
@@ -268,6 +294,9 @@ class Layout:
     def encode(self, state: State) -> int:
         return self.root.encode(state, self.bits)
 
+    def encode_all(self, states: Sequence[State]) -> list[int]:
+        return list(self.root.encode_all(states, self.bits)) if states else []
+
     def find(self, state: State) -> int | None:
         try:
             return self.root.encode(state, None, exact=False)
@@ -324,7 +353,7 @@ def _has_shape(kind: Any) -> bool:
 def _is_value(value: Any) -> bool:
     """Return whether a value can stand for all that are equal to it, or is equal only to itself."""
     kind = type(value)
-    if kind.__eq__ is object.__eq__ or isinstance(value, Enum | bytes | range | str):
+    if kind.__eq__ is object.__eq__ or isinstance(value, Enum | bytes | range | str | None):
         return True
     if isinstance(value, Number):
         return bool(value == value)

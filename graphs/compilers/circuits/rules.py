@@ -41,11 +41,11 @@ class CircuitRules:
         deadline = deadline or Deadline()
         states, children = sample(rules, seeds, deadline)
         self.codec = Layout([*states, *children])
-        self._samples = Samples([], []).joined(self._keys(states))
+        self._samples = Samples([], []).joined(self.codec.encode_all(states))
         self._unreduced = Samples([], [])  # the samples for `canonical`
         if rules.symmetry:
             some = self._random.sample(children, min(len(children), SAMPLES))
-            self._unreduced = self._unreduced.joined(self._keys(some))
+            self._unreduced = self._unreduced.joined(self.codec.encode_all(some))
         self._declined: list[State] = []
         self._debt, self._patience = 0.0, 0.5  # seconds lost to declines; traces that they may cost
         self._trace(deadline)
@@ -90,7 +90,7 @@ class CircuitRules:
 
     def roots(self, size: int) -> Iterator[Array]:
         remaining = self.rules.roots()
-        while keys := [self.codec.encode(root) for root in islice(remaining, size)]:
+        while keys := self.codec.encode_all(list(islice(remaining, size))):
             yield as_array(keys, self.codec.words)
 
     def learn(self, declined: list[State], seconds: float) -> None:
@@ -102,7 +102,7 @@ class CircuitRules:
         if self._debt < self._patience * self._cost:
             return
         lesson = self._random.sample(self._declined, min(len(self._declined), LESSON))
-        self._samples = self._samples.joined(keys := self._keys(lesson))
+        self._samples = self._samples.joined(keys := self.codec.encode_all(lesson))
         if self.rules.symmetry:
             self._unreduced = self._unreduced.joined(self._declined_images(lesson))
         self._declined, self._debt = [], 0
@@ -137,9 +137,6 @@ class CircuitRules:
         for state in states[: LESSON // 2]:
             with suppress(RulesError):
                 states = states + [child for _, child in self.rules.examine(state)[2]]
-        keys = self._keys(states)
+        keys = self.codec.encode_all(states)
         _, places = self.representatives(as_array(keys, self.codec.words))
         return [keys[place] for place in places[:: 1 + len(places) // LESSON]]
-
-    def _keys(self, states: list[State]) -> list[int]:
-        return [self.codec.encode(state) for state in states]

@@ -6,15 +6,17 @@ from typing import Any, get_args
 
 from ..gates import FALSE, TRUE
 from ..trace import GONE, UNKNOWN, Trace, Value
-from ..values import members, rows, streams, words
+from ..values import rows, streams, words
 from ..values.cases import by_kind, lift, only, row_of, spread
 from ..values.cells import Cell
-from ..values.classes import ITEMS, KEYS, MISSING, ROWS, SETS, family, written
-from ..values.comparisons import INTEGERS, compare, is_simple, truth
-from ..values.kinds import Choice, Seq, Slot, View, boolean, is_plain, kind_of
+from ..values.classes import MISSING, ROWS, family, written
+from ..values.comparisons import INTEGERS, compare, truth
+from ..values.kinds import Choice, Seq, boolean, is_plain, kind_of
 from ..values.merging import as_word, pick
 from ..values.streams import Pulled, Stream
-from . import lists, operators, recipes
+from . import operators, recipes, sorting
+
+UNEVEN = "this raises ValueError."
 
 
 def _exists(wanted: bool, trace: Trace, iterable: Value) -> Value:
@@ -59,15 +61,12 @@ def _best(
     def beats(rank: Value) -> int:
         return truth(trace, compare(trace, name, rank, best_rank))
 
-    for guard, item in streams.drain(
-        trace, items[0] if len(items) == 1 else Seq(tuple, [(TRUE, x) for x in items])
-    ):
+    candidates = items[0] if len(items) == 1 else row_of(trace, tuple, items)
+    for guard, item in streams.drain(trace, candidates):
         if (rank := item if key is None else trace.under(guard, trace.call, key, item)) is GONE:
             continue
-        better = gates.either(
-            gates.both(guard, seen ^ 1), trace.holds(gates.both(guard, seen), beats, rank)
-        )
-        better = TRUE if seen == FALSE else better  # states with no item yet may have any
+        # States with no item yet may as well take this one.
+        better = gates.either(seen ^ 1, trace.holds(gates.both(guard, seen), beats, rank))
         best = pick(gates, better, item, best)
         best_rank = best if key is None else pick(gates, better, rank, best_rank)
         seen = gates.either(seen, guard)
@@ -78,24 +77,22 @@ def _best(
 
 
 def _zip(trace: Trace, *iterables: Value, strict: Value = False) -> Stream:
-    sources = [streams.stream(trace, each, dense=len(iterables) > 1) for each in iterables]
-    gates, is_strict = trace.gates, strict if type(strict) is bool else trace.refuse()
+    gates, sources = trace.gates, [streams.stream(trace, each, dense=True) for each in iterables]
+    # A container can be asked for any state, since asking changes nothing.
+    are_inert = [streams.is_container(trace, each) for each in iterables]
+    if type(strict) is not bool:
+        trace.refuse()
 
     def steps() -> Iterator[Pulled]:
         going = TRUE
         while sources:
             before, items = going, list[Value]()
-            for source, iterable in zip(sources, iterables, strict=True):
-                # A built-in container can be asked for any state, since asking changes nothing.
-                asked = (
-                    TRUE if family(kind_of(iterable) or object) else before if is_strict else going
-                )
-                pulled = trace.under(asked, streams.advance, trace, source)
+            for source, is_inert in zip(sources, are_inert, strict=True):
+                asked = before if strict else going
+                pulled = trace.under(TRUE if is_inert else asked, streams.advance, trace, source)
                 there, item = (FALSE, None) if pulled is GONE else pulled
-                if is_strict and items:
-                    trace.decline(
-                        gates.both(before, gates.differ(going, gates.both(before, there)))
-                    )
+                if strict and items:
+                    trace.decline(gates.both(before, gates.differ(going, there)), UNEVEN)
                 going = gates.both(going, there)
                 items.append(item)
             if going == FALSE:
@@ -108,18 +105,13 @@ def _zip(trace: Trace, *iterables: Value, strict: Value = False) -> Stream:
 def _map(trace: Trace, function: Value, *iterables: Value) -> Stream:
     source = streams.stream(trace, iterables[0]) if len(iterables) == 1 else _zip(trace, *iterables)
 
-    def apply(item: Value) -> Value:
-        return trace.apply(
-            function,
-            [item] if len(iterables) == 1 else [x for _, x in rows.row(trace, item).slots],
-            {},
-        )
+    def image_of(item: Value) -> Value:
+        slots = [(TRUE, item)] if len(iterables) == 1 else rows.row(trace, item).slots
+        return streams.unstopped(trace, trace.call, function, *(each for _, each in slots))
 
     def steps() -> Iterator[Pulled]:
         while pulled := source.pull(trace):
-            if (
-                image := trace.under(pulled.there, streams.unstopped, trace, apply, pulled.item)
-            ) is not GONE:
+            if (image := trace.under(pulled.there, image_of, pulled.item)) is not GONE:
                 yield pulled._replace(item=image)
 
     return Stream(steps)
@@ -153,11 +145,11 @@ def _reversed(trace: Trace, sequence: Value) -> Value:
     if type(sequence) is Cell and items.fixed:
         return trace.call(recipes.backwards, sequence, len(items.slots))
     cells = streams.cells_of(sequence)
-    writes = sum(cell.writes for cell in cells)
+    writes = streams.writes_to(cells)
 
     def steps() -> Iterator[Pulled]:
         for guard, item in reversed(items.slots):
-            if sum(cell.writes for cell in cells) != writes:
+            if streams.writes_to(cells) != writes:
                 trace.refuse("a list changes while a loop goes through it backwards. Copy it.")
             yield Pulled(guard, item, items.fixed)
 
@@ -175,29 +167,6 @@ def _next(trace: Trace, iterator: Value, default: Value = MISSING) -> Value:
         return pick(trace.gates, there, item, default)
 
     return spread(trace, one, iterator)
-
-
-def _sorted(trace: Trace, iterable: Value, /, *, key: Value = None, reverse: Value = False) -> Cell:
-    if key is None and (items := _in_order_of_keys(trace, iterable)) and type(reverse) is bool:
-        return Cell(trace, list, Seq(tuple, items[::-1] if reverse else items))
-    return Cell(trace, list, lists.ordered(trace, streams.gathered(trace, iterable), key, reverse))
-
-
-def _in_order_of_keys(trace: Trace, iterable: Value) -> list[Slot] | None:
-    """Sort a set, or a dict's items, by the real keys alone: that takes no gates."""
-    kind = kind_of(iterable)
-    if kind not in (*SETS, dict, KEYS, ITEMS):
-        return None
-    held = members.members(trace, iterable.source if type(iterable) is View else iterable)
-    if held.loose or not all(map(is_simple, held.present)):
-        return None
-    try:
-        slots = sorted(members.elements(held), key=lambda slot: slot[1])
-    except TypeError:
-        return None
-    if kind is not ITEMS:
-        return slots
-    return [(guard, row_of(trace, tuple, [key, held.values[key]])) for guard, key in slots]
 
 
 def type_of(trace: Trace, value: Value) -> Value:
@@ -241,7 +210,7 @@ MODELS: dict[Any, Callable[..., Value]] = {
     reversed: _reversed,
     iter: streams.cursor,
     next: _next,
-    sorted: _sorted,
+    sorted: sorting.sorted_list,
     type: type_of,
     isinstance: is_instance,
     int: _int,

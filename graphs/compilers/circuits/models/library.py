@@ -2,8 +2,6 @@
 
 import bisect
 import collections
-import copy
-import enum
 import functools
 import heapq
 import itertools
@@ -17,13 +15,11 @@ from typing import Any
 
 from ..gates import TRUE
 from ..trace import Trace, Value
-from ..values import members, rows, streams
+from ..values import rows, streams
 from ..values.cases import plain, row_of, spread
-from ..values.cells import Cell
-from ..values.classes import MISSING, family, inherited, is_frozen_dataclass
-from ..values.kinds import Bound, Choice, Model, Record, Seq, kind_of
+from ..values.kinds import Bound, Model
 from ..values.streams import Pulled, Stream
-from . import builtins, dicts, formatting, lists, operators, recipes, sets, strings
+from . import builtins, copying, dicts, formatting, lists, operators, recipes, sets, strings
 
 # Functions with no side effects, which CPython can be left to run on every case.
 PURE = {
@@ -43,14 +39,6 @@ PURE_CLASSES = (
     re.Pattern,
     re.Match,
 )  # for their methods
-COPY_HOOKS = (
-    "__copy__",
-    "__deepcopy__",
-    "__getstate__",
-    "__setstate__",
-    "__reduce__",
-    "__reduce_ex__",
-)
 
 
 def _selections(
@@ -132,70 +120,9 @@ def _method_caller(trace: Trace, name: str, *arguments: Value, **keywords: Value
     )
 
 
-def _copy(trace: Trace, value: Value, made: dict[int, Value] | None = None) -> Value:
-    """Return a copy, which is deep if it is given the copies made so far."""
-    kind, base = kind_of(value), family(kind_of(value) or object)
-
-    def part(each: Value) -> Value:
-        return each if made is None else _copy(trace, each, made)
-
-    if type(value) is Choice and not all(map(_is_immutable, value.values)):
-        if made is not None and not value.plain:
-            trace.refuse()  # a copy made for some states would be shared with others
-        return spread(trace, lambda each: _copy(trace, each, None if made is None else {}), value)
-    if _is_immutable(value):
-        return value
-    if made is not None and id(value) in made:
-        return made[id(value)]
-    if base is tuple:
-        items = rows.row(trace, value)
-        return Seq(kind, [(guard, part(item)) for guard, item in items.slots], items.dense)
-    is_stock = kind in (list, set, dict, collections.deque, collections.Counter)
-    if not is_stock and (
-        base
-        or any(
-            inherited(kind, name) not in (MISSING, inherited(object, name)) for name in COPY_HOOKS
-        )
-    ):
-        trace.refuse("copying this is not compiled. Build a new one.")
-    if base in (list, collections.deque):
-        items = rows.row(trace, value)
-        held: Value = Seq(tuple, [(guard, part(item)) for guard, item in items.slots], items.dense)
-    elif base:
-        held = members.members(trace, value).copy()
-        held.values = {key: part(each) for key, each in held.values.items()}
-        held.loose_values = [part(each) for each in held.loose_values]
-    else:
-        fields = value.read(trace).fields if type(value) is Cell else vars(value)
-        held = Record(kind, {name: part(each) for name, each in fields.items()})
-    cell = Cell(trace, kind, held)
-    if made is not None:
-        made[id(value)] = cell
-    return cell
-
-
-def _is_immutable(value: Value) -> bool:
-    match value:
-        case Choice():
-            return all(map(_is_immutable, value.values))
-        case Seq():
-            return all(_is_immutable(item) for _, item in value.slots)
-        case Record():
-            return all(map(_is_immutable, value.fields.values()))
-        case tuple():
-            return all(map(_is_immutable, value))
-        case Cell():
-            return False
-    kind = kind_of(value)
-    return family(kind) not in (list, set, dict, collections.deque) and (
-        kind.__module__ in ("builtins", "fractions")
-        or isinstance(value, enum.Enum)
-        or is_frozen_dataclass(kind)
-    )
-
-
 MODELS: dict[Any, Callable[..., Value]] = {
     **builtins.MODELS,
+    **copying.MODELS,
     **dicts.MODELS,
     **formatting.MODELS,
     **lists.MODELS,
@@ -225,8 +152,6 @@ MODELS: dict[Any, Callable[..., Value]] = {
     functools.partial: lambda trace, function, /, *given, **keywords: Bound(
         function, given, keywords
     ),
-    copy.copy: lambda trace, value: _copy(trace, value),
-    copy.deepcopy: lambda trace, value: _copy(trace, value, {}),
 }
 RECIPES: dict[Any, Callable[..., Any]] = {
     dict.fromkeys: recipes.from_keys,
@@ -245,9 +170,7 @@ RECIPES: dict[Any, Callable[..., Any]] = {
     bisect.insort: recipes.insort,
     heapq.nlargest: recipes.nlargest,
     heapq.nsmallest: recipes.nsmallest,
-}
-# For texts that are too many to tabulate.
-TEXT_RECIPES: dict[Any, Callable[..., Any]] = {
+    # These are for texts that are too many to tabulate.
     str.find: recipes.find,
     str.rfind: recipes.rfind,
     str.index: recipes.index,

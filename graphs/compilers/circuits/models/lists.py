@@ -2,22 +2,20 @@
 
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from ..gates import FALSE, TRUE, Bit
-from ..trace import GONE, Trace, Value
+from ..trace import Trace, Value
 from ..values import rows, streams, words
 from ..values.cases import merged, spread
 from ..values.cells import Cell, own
-from ..values.classes import is_generated, written
-from ..values.comparisons import compare, equal, truth
-from ..values.kinds import Choice, Record, Seq, Slot, Symbolic, fields_of, kind_of
+from ..values.comparisons import equal
+from ..values.kinds import Seq, kind_of
 from ..values.merging import pick
+from .sorting import ordered
 
 LONG_QUEUE = 64  # slots, past which those that no sample fills are dropped
-PARTLY_ORDERED = "sorting these is not compiled. Give a key of numbers, strings or tuples."
 
 
 def change(trace: Trace, target: Value, function: Callable[[Seq], Value]) -> None:
@@ -72,68 +70,6 @@ def joined(kind: type, a: Seq, b: Seq) -> Seq:
 def matching(trace: Trace, items: Seq, value: Value) -> list[Bit]:
     """Return for each slot whether it holds this value."""
     return [trace.holds(guard, equal, trace, item, value) for guard, item in items.slots]
-
-
-def ordered(trace: Trace, items: Seq, key: Value = None, reverse: Value = False) -> Seq:
-    """Sort stably, by swapping neighbours."""
-    if isinstance(reverse, Symbolic):
-        cases = [(truth(trace, reverse) ^ 1 ^ way, way) for way in (True, False)]
-        sorts = [(g, trace.under(g, ordered, trace, items, key, way)) for g, way in cases]
-        return rows.row(trace, merged(trace, sorts))
-    slots = []  # of pairs: the key and the item
-    for guard, item in items.slots:
-        rank = item if key is None else trace.under(guard, trace.call, key, item)
-        if rank is not GONE:
-            _require_total_order(trace, rank)
-            slots.append((guard, Seq(tuple, [(TRUE, rank), (TRUE, item)])))
-    ranks = [pair.slots[0][1] for _, pair in slots]
-    if not any(isinstance(rank, Symbolic) for rank in ranks):
-        with suppress(TypeError):  # two that cannot be compared may never be there together
-            places = sorted(range(len(ranks)), key=ranks.__getitem__, reverse=reverse)
-            return Seq(tuple, [(slots[place][0], slots[place][1].slots[1][1]) for place in places])
-    if key is None:
-        slots = [(guard, Seq(tuple, pair.slots[:1])) for guard, pair in slots]
-    slots = rows.dense(trace, Seq(tuple, slots, items.dense)).slots[:]
-    for end in range(1, len(slots)):
-        for place in range(end, 0, -1):
-            if not _swap_if_before(trace, slots, place, bool(reverse)):
-                break
-    return Seq(tuple, [(guard, pair.slots[-1][1]) for guard, pair in slots], dense=True)
-
-
-def _swap_if_before(trace: Trace, slots: list[Slot], place: int, reverse: bool) -> bool:
-    (before, left), (guard, right) = slots[place - 1 : place + 1]
-    a, b = (left, right) if reverse else (right, left)
-    swap = trace.holds(
-        guard, lambda: truth(trace, compare(trace, "lt", a.slots[0][1], b.slots[0][1]))
-    )
-    if len(slots) > rows.SHORT and not trace.gates.lanes(swap) & trace.samples():
-        trace.decline(swap)  # long rows are mostly in order already
-        return False
-    columns = [(x, y) for (_, x), (_, y) in zip(left.slots, right.slots, strict=True)]
-    slots[place - 1] = (
-        before,
-        Seq(tuple, [(TRUE, pick(trace.gates, swap, y, x)) for x, y in columns]),
-    )
-    slots[place] = guard, Seq(tuple, [(TRUE, pick(trace.gates, swap, x, y)) for x, y in columns])
-    return swap != FALSE
-
-
-def _require_total_order(trace: Trace, value: Value) -> None:
-    """Otherwise the result depends on which pairs CPython happens to compare."""
-    kind, parts = kind_of(value), []
-    if type(value) is Choice:
-        parts = [] if kind in (int, str) else list(value.values)
-    elif (method := written(kind, "__lt__")) and not is_generated(method):
-        trace.refuse(PARTLY_ORDERED)
-    elif method:
-        parts = list((value.fields if type(value) is Record else fields_of(value)).values())
-    elif issubclass(kind, tuple | list):
-        parts = [item for _, item in rows.row(trace, value).slots]
-    elif issubclass(kind, set | frozenset) or (kind is float and value != value):
-        trace.refuse(PARTLY_ORDERED)
-    for part in parts:
-        _require_total_order(trace, part)
 
 
 def _rearrange(

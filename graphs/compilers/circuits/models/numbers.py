@@ -12,7 +12,9 @@ from ..values.kinds import Word, boolean, is_plain, kind_of
 from ..values.merging import as_word
 
 LOGIC = {"and": Gates.both, "or": Gates.either, "xor": Gates.differ}
+COSTLY = "mul", "floordiv", "mod", "divmod", "lshift"  # in gates
 WIDEST = 4096  # bits in a word
+TOO_LONG = "this integer grows too long. Reduce it as you go."
 
 
 def arithmetic(trace: Trace, name: str, a: Value, b: Value) -> Value:
@@ -20,18 +22,18 @@ def arithmetic(trace: Trace, name: str, a: Value, b: Value) -> Value:
     gates = trace.gates
     if name in LOGIC and kind_of(a) is kind_of(b) is bool:
         return boolean(LOGIC[name](gates, truth(trace, a), truth(trace, b)))
-    is_costly = name not in ("add", "sub", *LOGIC, "rshift") and variety(a, b) <= ALL_TRIED
-    if (
-        kind_of(a) not in INTEGERS
-        or kind_of(b) not in INTEGERS
-        or not wants_words(a, b)
-        or is_costly
-        or name in ("truediv", "pow", "matmul")
-    ):
+    are_integers = kind_of(a) in INTEGERS and kind_of(b) in INTEGERS
+    if are_integers and name in ("pow", "lshift"):  # a case that no state takes could be vast
+        trace.decline(truth(trace, lift(trace, operator.gt, b, WIDEST)), TOO_LONG)
+        b = lift(trace, min, b, WIDEST)
+    suits_a_table = name in ("truediv", "pow", "matmul") or (
+        name in COSTLY and variety(a, b) <= ALL_TRIED
+    )
+    if not are_integers or suits_a_table or not wants_words(a, b):
         return lift(trace, divmod if name == "divmod" else getattr(operator, f"__{name}__"), a, b)
     x, y = as_word(gates, a), as_word(gates, b)
     if max(len(x.bits), len(y.bits)) > WIDEST:
-        trace.refuse("this integer grows too long. Reduce it as you go.")
+        trace.refuse(TOO_LONG)
     match name:
         case "add":
             result = words.add(gates, x, y)
@@ -72,8 +74,7 @@ def unary(name: str, trace: Trace, value: Value) -> Value:
 def _shifted(trace: Trace, word: Word, count: Value, direction: int) -> Word:
     gates, cases = trace.gates, narrowed(trace, plain(trace, count))
     trace.throw(gates.any([guard for guard, places in cases if places < 0]), ValueError)
-    trace.decline(gates.any([guard for guard, places in cases if places > WIDEST]))
-    shifts = [(g, words.shifted(word, direction * n)) for g, n in cases if 0 <= n <= WIDEST]
+    shifts = [(g, words.shifted(word, direction * n)) for g, n in cases if n >= 0]
     return words.selected(gates, shifts) if shifts else trace.refuse()
 
 

@@ -42,7 +42,8 @@ def combined(trace: Trace, name: str, first: Value, *others: Value) -> Value:
     """Return `first.union(*others)` and so on, as a set or a frozenset like the first."""
     held = as_set(trace, first)
     for other in others:
-        held = _combine(trace, name, held, _finished(trace, other))
+        more = _finished(trace, other) if name == "intersection" else collected(trace, other)
+        held = _combine(trace, name, held, more)
     return held if issubclass(kind_of(first), frozenset) else Cell(trace, set, held)
 
 

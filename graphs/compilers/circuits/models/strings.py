@@ -102,9 +102,9 @@ def _replace(trace: Trace, text: Value, old: Value, new: Value, count: Value = -
     return trace.call(recipes.replace, text, old, new, count)
 
 
-MODELS: dict[Any, Callable[..., Value]] = {str.join: _join}
-# These are for texts that are too many to tabulate.
-LONG: dict[Any, Callable[..., Value]] = {
+MODELS: dict[Any, Callable[..., Value]] = {
+    str.join: _join,
+    # These are for texts that are too many to tabulate.
     str.count: _count,
     str.replace: _replace,
     str.swapcase: _swap_case,

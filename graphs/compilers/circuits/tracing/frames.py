@@ -65,14 +65,10 @@ class Frame:
         while self.waiting:
             entry, mark = trace.path, len(trace.raised)
             if entry is not base:  # the states that have left the loop go no further here
-                for thread in (each for threads in self.waiting.values() for each in threads):
-                    path = thread.path
-                    thread.path = entry if path.contains(entry) else path.moved(base, entry)
+                self._rebase(base, entry)
             if self in abandoned:
-                abandoned[self] = gates.either(
-                    left, FALSE if entry is base else gates.both(abandoned[self], entry.whole() ^ 1)
-                )
-                left = abandoned[self]
+                not_back = FALSE if entry is base else entry.whole() ^ 1
+                left = abandoned[self] = gates.either(left, gates.both(abandoned[self], not_back))
             base, self.paused = entry, None
             streams.unstopped(trace, self._run)
             trace.rejoin(entry, mark)
@@ -84,6 +80,11 @@ class Frame:
                     self.waiting.setdefault(self.step + 1, [])  # so that there is a next pull
                 self._send(thread, self.step + 1)
                 yield Pulled(thread.path.within(entry), item, is_alone)
+
+    def _rebase(self, old: Path, new: Path) -> None:
+        for threads in self.waiting.values():
+            for thread in threads:
+                thread.path = new if thread.path.contains(new) else thread.path.moved(old, new)
 
     def _run(self) -> None:
         trace, running = self.trace, self.calls.running

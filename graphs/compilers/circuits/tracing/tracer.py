@@ -5,15 +5,15 @@ import operator
 from collections.abc import Callable, Mapping, Sequence
 from enum import EnumType
 from functools import partial
-from types import BuiltinFunctionType, FunctionType, MethodType, MethodWrapperType
+from types import BuiltinFunctionType, FunctionType, MethodType, MethodWrapperType, ModuleType
 from typing import Any
 
 from ...pacing import Deadline
 from ..gates import Bit, Gates
-from ..models import dicts, library, strings
+from ..models import dicts, library
 from ..trace import Trace, Value
 from ..values import comparisons, members, rows
-from ..values.cases import FEW, lift, lift_call, row_of, spread
+from ..values.cases import lift, lift_call, row_of, spread
 from ..values.cells import Cell
 from ..values.classes import inherited, is_frozen_dataclass, is_traced, written
 from ..values.kinds import (
@@ -96,47 +96,42 @@ class Tracer(Trace):
     def _apply_real(
         self, function: Any, arguments: Sequence[Value], keywords: Mapping[str, Value]
     ) -> Value:
+        name = getattr(function, "__name__", None)
         is_pure_method = getattr(function, "__objclass__", None) in library.PURE_CLASSES
-        if (
-            is_pure_method
-            and function not in (str.join, str.format)
-            and all(map(is_plain, arguments))
-        ):
+        if is_pure_method and name not in ("join", "format") and all(map(is_plain, arguments)):
             return self._run(function, arguments, keywords)
-        if model := MODELS.get(function) or strings.LONG.get(function):
+        if model := MODELS.get(function):
             return model(self, *arguments, **keywords)
-        if recipe := library.RECIPES.get(function) or library.TEXT_RECIPES.get(function):
-            return self.apply(recipe, arguments, keywords)
-        if is_traced(function):
+        if is_traced(function) and function not in library.RECIPES:
             return self._follow(self._closure_of(function), arguments, keywords)
+        if same := self._equivalent(function, arguments):
+            return self.apply(same, arguments, keywords)
+        is_trusted = isinstance(function, FunctionType | EnumType)
+        if is_pure_method or is_trusted or function in library.PURE:
+            return self._run(function, arguments, keywords)
         if type(function) is attributes.CACHED:
             return self._cached(function, arguments, keywords)
-        name = getattr(function, "__name__", None)
-        if name in OPERATORS and arguments and inherited(kind_of(arguments[0]), name) is function:
-            return self.apply(OPERATORS[name], arguments, keywords)
-        if (
-            is_pure_method
-            or function in library.PURE
-            or isinstance(function, FunctionType | EnumType)
-        ):
-            return self._run(function, arguments, keywords)
         if function is super:
             return Super(*(arguments or self._implied_by_super()))
         if isinstance(function, type):
             return self._construct(function, arguments, keywords)
-        if isinstance(function, BuiltinFunctionType | MethodWrapperType) and not isinstance(
-            owner := function.__self__, type | type(operator) | type(None)
-        ):
-            return self.apply(
-                inherited(type(owner), function.__name__), [owner, *arguments], keywords
-            )
+        name = getattr(function, "__qualname__", type(function).__name__)
+        return self.refuse(f"{name}() is not compiled. Make a table in __init__, or use a loop.")
+
+    def _equivalent(self, function: Any, arguments: Sequence[Value]) -> Value:
+        """Return something that does the same and can be followed, or None."""
+        if recipe := library.RECIPES.get(function):
+            return recipe
+        name, owner = getattr(function, "__name__", ""), getattr(function, "__self__", None)
+        if name in OPERATORS and arguments and inherited(kind_of(arguments[0]), name) is function:
+            return OPERATORS[name]
+        is_built_in = isinstance(function, BuiltinFunctionType | MethodWrapperType)
+        if is_built_in and not isinstance(owner, type | ModuleType | None):  # such as TABLE.get
+            return Bound(inherited(type(owner), name), (owner,))
         if type(function) in (operator.itemgetter, operator.attrgetter):
             maker, keys = function.__reduce__()
-            return self.apply(self.apply(maker, keys, {}), arguments, keywords)
-        name = getattr(function, "__qualname__", type(function).__name__)
-        return self.refuse(
-            f"{name}() is not compiled. Work its answers out in __init__, or write it in Python."
-        )
+            return self.call(maker, *keys)
+        return None
 
     def _run(
         self, function: Any, arguments: Sequence[Value], keywords: Mapping[str, Value]
@@ -211,30 +206,24 @@ class Tracer(Trace):
     def _construct(
         self, kind: type, arguments: Sequence[Value], keywords: Mapping[str, Value]
     ) -> Value:
-        if issubclass(kind, BaseException):
-            return Raised(kind)
-        if inspect.isabstract(kind):
-            self.refuse()
-        instance = self.apply(kind.__new__, [kind, *arguments], keywords)
         initializer = inherited(kind, "__init__")
-        if kind_of(instance) is not kind or (
-            initializer is object.__init__
-            and kind.__new__ is object.__new__
-            and (arguments or keywords)
-        ):
+        if issubclass(kind, BaseException) and not is_traced(initializer):
+            return Raised(kind)
+        takes_nothing = initializer is object.__init__ and kind.__new__ is object.__new__
+        if inspect.isabstract(kind) or (takes_nothing and (arguments or keywords)):
+            self.refuse("this raises TypeError.")
+        instance = self.apply(kind.__new__, [kind, *arguments], keywords)
+        if kind_of(instance) is not kind:
             self.refuse()
-        if (
-            initializer is not object.__init__
-            and self.apply(initializer, [instance, *arguments], keywords) is not None
-        ):
-            self.refuse()
+        if initializer is not object.__init__:
+            self.apply(initializer, [instance, *arguments], keywords)
         return self._frozen(instance.read(self)) if is_frozen_dataclass(kind) else instance
 
     def _frozen(self, record: Record) -> Value:
         """Return a new frozen dataclass as a real one, or a table of them, where that is free."""
         values = list(record.fields.values())
         tables = {each.guards for each in values if type(each) is Choice}
-        if not all(map(is_plain, values)) or len(tables) > 1 or (tables and len(values) > FEW):
+        if not all(map(is_plain, values)) or len(tables) > 1:
             return record
         names = list(record.fields)
         return lift(

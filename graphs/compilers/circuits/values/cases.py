@@ -337,9 +337,9 @@ def _distinct_rows(trace: Trace, choices: list[Choice]) -> list[tuple[Bit, Seque
 def _crossed(
     trace: Trace, rows: list[Slot], options: Sequence[Slot], most: int
 ) -> list[tuple[Bit, Any, Any]]:
-    """Pair each row with each option, or if those are over `most`, as the samples do."""
+    """Pair each row with each option, or if those are many or `most` is 0, as the samples do."""
     gates = trace.gates
-    if len(rows) * len(options) <= (most and max(most, ALL_CROSSED)):
+    if most and len(rows) * len(options) <= max(most, ALL_CROSSED):
         pairs = [(gates.both(g, h), row, option) for g, row in rows for h, option in options]
         return [pair for pair in pairs if pair[0] != FALSE]
     samples, pairs = trace.samples(), []

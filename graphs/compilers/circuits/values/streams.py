@@ -113,7 +113,7 @@ def stream(trace: Trace, value: Value, dense: bool = False) -> Stream:
     if isinstance(value, Stream):
         return value
     if is_container(trace, value):
-        return Stream(lambda: _steps(trace, value, dense))
+        return Stream(_Walk(trace, value, dense).steps)
     if type(value) is Choice:
         return _by_case(trace, value)
     if method := written(kind_of(value), "__iter__"):
@@ -215,6 +215,10 @@ def cells_of(value: Value) -> list[Cell]:
     ]
 
 
+def writes_to(cells: list[Cell]) -> int:
+    return sum(cell.writes for cell in cells)
+
+
 def unstopped(trace: Trace, function: Callable[..., T], *arguments: Value) -> T:
     """Call an iterator's code, but decline a StopIteration from it, which means something else."""
     mark = len(trace.raised)
@@ -230,33 +234,41 @@ def unstopped(trace: Trace, function: Callable[..., T], *arguments: Value) -> T:
         trace.path = here
 
 
-def _steps(trace: Trace, container: Value, dense: bool) -> Iterator[Pulled]:
-    """Go through a snapshot, for as long as nothing changes the container."""
-    source = container.source if type(container) is View else container
-    cells = cells_of(source)
-    items = snapshot(trace, container)
-    items = rows.dense(trace, items) if dense else items
-    writes = sum(cell.writes for cell in cells)
-    is_keyed = bool(cells) and family(cells[0].kind) not in ROWS
-    before = members.members(trace, source) if is_keyed else None
-    for place in range(len(items.slots) + 1):
-        if cells and sum(cell.writes for cell in cells) != writes:
-            if before is None:
-                only(trace, list, container)  # a deque would raise
-                taken = [guard for guard, _ in items.slots[:place]]
-                if items.dense and taken:  # some states have been told that it had ended
-                    rest = Cursor(trace, container, place, taken[-1] ^ 1)
-                else:
-                    rest = Cursor(trace, container, words.count(trace.gates, taken))
-                yield from iter(partial(rest.pull, trace), None)
-                return
-            _require_same_keys(trace, before, members.members(trace, source))
-            if type(container) is View and place < len(items.slots):
-                items = _entries(trace, container, before.order)
-                items = rows.dense(trace, items) if dense else items
-            writes = sum(cell.writes for cell in cells)
-        if place < len(items.slots):
-            yield Pulled(*items.slots[place], items.dense)
+class _Walk:
+    """Goes through a snapshot of a container, for as long as nothing changes the container."""
+
+    def __init__(self, trace: Trace, container: Value, dense: bool) -> None:
+        self.trace, self.container, self.dense = trace, container, dense
+        self.source = container.source if type(container) is View else container
+        self.cells = cells_of(self.source)
+        self.writes = writes_to(self.cells)
+        is_keyed = bool(self.cells) and family(self.cells[0].kind) not in ROWS
+        self.keys = members.members(trace, self.source) if is_keyed else None
+
+    def steps(self) -> Iterator[Pulled]:
+        trace, writes = self.trace, self.writes
+        items = self._closed(snapshot(trace, self.container))
+        for place in range(len(items.slots) + 1):
+            if self.cells and writes != (writes := writes_to(self.cells)):
+                if self.keys is None:
+                    yield from iter(partial(self._cursor(items, place).pull, trace), None)
+                    return
+                _require_same_keys(trace, self.keys, members.members(trace, self.source))
+                if type(self.container) is View and place:  # the values may have changed
+                    items = self._closed(_entries(trace, self.container, self.keys.order))
+            if place < len(items.slots):
+                yield Pulled(*items.slots[place], items.dense)
+
+    def _closed(self, items: Seq) -> Seq:
+        return rows.dense(self.trace, items) if self.dense else items
+
+    def _cursor(self, items: Seq, place: int) -> Cursor:
+        """Go on by index, as Python does."""
+        sequence = only(self.trace, list, self.container)  # a deque would raise
+        taken = [guard for guard, _ in items.slots[:place]]
+        if items.dense and taken:  # some states have been told that it had ended
+            return Cursor(self.trace, sequence, place, taken[-1] ^ 1)
+        return Cursor(self.trace, sequence, words.count(self.trace.gates, taken))
 
 
 def _entries(trace: Trace, value: Value, order: list[Slot] | None = None) -> Seq:
