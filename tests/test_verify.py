@@ -99,7 +99,7 @@ def flip_a_turn(store):
     ("change", "complaint"), [(redirect(100), "a move to"), (flip_a_turn, "has turn")]
 )
 def test_a_spoilt_graph_is_caught_by_the_rules(change, complaint):
-    solution = spoilt(3000, change)
+    solution = spoilt(3001, change)
     rg.verify(solution, rules="none")
     with pytest.raises(rg.VerificationError, match=complaint):
         rg.verify(solution)

@@ -8,6 +8,7 @@ from retrograph.graphs.compilers.interface import (
     CompiledRules,
     DisagreementError,
     Obstacle,
+    OrderError,
 )
 from retrograph.graphs.compilers.pacing import Deadline, OutOfTime
 from retrograph.graphs.compilers.packed.rules import PackedRules
@@ -27,9 +28,11 @@ def obstacles_in(rules: Rules, states: list[State]) -> tuple[bool, list[Obstacle
     """
     try:
         packed = PackedRules(rules)
-        if len(_declined(rules, packed, states)) <= len(states) / 2:
+        if len(declined := _declined(rules, packed, states)) <= len(states) / 2:
+            if declined:
+                _look_for_order(rules, declined)
             return True, packed.obstacles()
-    except DisagreementError:
+    except (DisagreementError, OrderError):
         raise
     except CompileError:
         pass  # circuits take more kinds of state and of code
@@ -42,6 +45,12 @@ def obstacles_in(rules: Rules, states: list[State]) -> tuple[bool, list[Obstacle
         f"The rules take over {PATIENCE} seconds to compile, so only a long solve compiles them. "
         "Do less for each move, or use a table."
     )
+
+
+def _look_for_order(rules: Rules, states: list[State]) -> None:
+    """Packed rules decline a loop over a set. Only circuits tell whether its order matters."""
+    with suppress(OutOfTime):
+        _declined(rules, CircuitRules(rules, states, Deadline(PATIENCE)), states)
 
 
 def _declined(rules: Rules, compiled: CompiledRules, states: list[State]) -> list[State]:
