@@ -28,7 +28,7 @@ WORTH_TRACING = 0.4  # seconds that the waiting states would take
 LONG_ENOUGH = 2.0  # seconds of interpreting, after which tracing begins anyway
 # A trace may fail, so it gets some seconds of grace and a share of the interpreter's time: of what
 # that has taken, and of what is foreseen, up to some multiple of the first.
-GRACE, SHARE, FORESIGHT = 0.75, 0.15, 8
+GRACE, SHARE, FORESIGHT = 0.75, 0.1, 12
 LEARNING = 2.0  # seconds of that allowance, to be worth a circuit that has much to learn
 SEEDS = 1000  # states of the interpreter's that guide a trace
 
@@ -62,8 +62,9 @@ class Choice:
         waiting, done, now = self.interpreter.waiting, len(self.interpreter.kinds), perf_counter()
         spent = now - self.began - self.compiling
         (spent_before, done_before), self.last = self.last, (spent, done)
-        # The first states often cost the most, so only the latest say what the next will cost.
-        ahead = waiting * (spent - spent_before) / max(done - done_before, 1)
+        # The first states often cost the most, and the latest may have met a pause of the machine.
+        latest = (spent - spent_before) / max(done - done_before, 1)
+        ahead = waiting * min(latest, spent / max(done, 1))
         is_large = (work >= LARGE and waiting >= WIDE) or (work >= LONG and waiting >= THREAD)
         is_slow = waiting >= THREAD and (ahead >= WORTH_TRACING or spent >= LONG_ENOUGH)
         if not self.may_compile or not (is_slow or (is_large and self.may_pack)):

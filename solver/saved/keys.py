@@ -16,6 +16,7 @@ from retrograph.graphs.compilers.circuits.layout import (
 )
 from retrograph.graphs.compilers.circuits.program import Program
 from retrograph.graphs.compilers.circuits.sampling import Samples
+from retrograph.graphs.compilers.pacing import Deadline
 from retrograph.graphs.engine.arrays import Array
 from retrograph.graphs.engine.store import States
 from retrograph.graphs.progress import report
@@ -59,7 +60,8 @@ class _Fingerprinter:
         self._part((salt,), layout.root, TRUE)
 
     def program(self) -> Program:
-        return Program(self.bench, Circuit(sites=[(TRUE, dict(enumerate(self.digits)))]))
+        circuit = Circuit(sites=[(TRUE, dict(enumerate(self.digits)))])
+        return Program(self.bench, circuit, Deadline())
 
     def _note(self, guard: Bit, number: int) -> None:
         for place in range(WORD):

@@ -66,7 +66,7 @@ class Answers:
             1 - (declined & some).bit_count() / max(((moving | declined) & some).bit_count(), 1)
             for some in (bench.gates.guides, ~bench.gates.guides)
         )
-        self.programs = [Program(bench, circuit) for circuit in circuits]
+        self.programs = [Program(bench, circuit, deadline) for circuit in circuits]
 
     def __call__(self, keys: Array, branching: float) -> Batch:
         batches, doubts = zip(*(each.run(keys, branching) for each in self.programs), strict=True)

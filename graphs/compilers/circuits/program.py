@@ -7,6 +7,7 @@ from ...engine.kernels import compiled
 from ...engine.memory import require_memory
 from ..interface import Batch
 from ..keys import padded, shaped
+from ..pacing import Deadline
 from .circuit import Bench, Circuit
 from .gates import FALSE, Bit
 from .layout import WORD
@@ -22,7 +23,7 @@ INPUTS = ZEROS + 1
 class Program:
     """It never changes, so any thread may run it. Keys with bits that it never saw are declined."""
 
-    def __init__(self, bench: Bench, circuit: Circuit) -> None:
+    def __init__(self, bench: Bench, circuit: Circuit, deadline: Deadline) -> None:
         self.words = bench.words
         self.known = shaped(
             np.frombuffer(bench.layout.bits.used.to_bytes(8 * self.words, "little"), np.int64),
@@ -39,7 +40,7 @@ class Program:
             *(guard for guard, _ in sites),
             *(bit for each in children for bit in each),
         ]
-        self.gates, rows, self.height = _allocate(bench, outputs)
+        self.gates, rows, self.height = _allocate(bench, outputs, deadline)
         # An output is 2 × its row, plus 1 if it is negated.
         wires = np.array([2 * rows[bit >> 1] + (bit & 1) for bit in outputs], np.int32)
         self.facts, self.guards = wires[:WORD], wires[WORD : WORD + len(sites)]
@@ -76,7 +77,9 @@ class Program:
         return Batch(keys, facts >> 3, turns, degrees, shaped(found, words)), (facts & 2) != 0
 
 
-def _allocate(bench: Bench, outputs: list[Bit]) -> tuple[Array, dict[int, int], int]:
+def _allocate(
+    bench: Bench, outputs: list[Bit], deadline: Deadline
+) -> tuple[Array, dict[int, int], int]:
     """Return the kernel's gates, each output's row, and the number of rows.
 
     It goes from the last gate to the first. A row is taken at the last use of a gate's value, and
@@ -97,6 +100,8 @@ def _allocate(bench: Bench, outputs: list[Bit]) -> tuple[Array, dict[int, int], 
         row_of(bit)
     steps = []
     for gate in range(len(ands) - 1, len(bench.inputs), -1):
+        if gate % 4096 == 0:
+            deadline.mind()
         if (row := rows.get(gate)) is not None:
             free.append(row)
             a, b = ands[gate] or xors[gate]
