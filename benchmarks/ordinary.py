@@ -1,6 +1,6 @@
 """Measures compiled rules on ordinary states against the interpreter, and prints Markdown tables.
 
-python benchmarks/ordinary.py                 # everything: about 45 minutes, and 6 GB
+python benchmarks/ordinary.py                 # everything: about 15 minutes, and 6 GB
 python benchmarks/ordinary.py rules awkward   # some of: rules packing awkward solving
 python benchmarks/ordinary.py FILE.py …       # the rules alone, of your own games
 """

@@ -83,25 +83,24 @@ def size(peak):
 
 
 def solving_table():
-    table("work", "states", "seconds", "× baseline", "target", "peak memory", "bytes a state")
+    table("work", "states", "seconds", "× baseline", "peak memory", "bytes a state")
 
 
-def solving_row(title, run, baseline, target=""):
+def solving_row(title, run, baseline):
     speed = f"{run.rate / baseline.rate:.3g}"
     row(
         title,
         f"{run.states:,}",
         f"{run.seconds:.2f}",
         speed,
-        target,
         size(run.peak),
         f"{run.peak / run.states:,.1f}",
     )
 
 
-def solving(words, target=""):
+def solving(words):
     baseline, run = medians(textbook, lambda: retrograph(f"solve {words}"))
-    solving_row(f"`{words}`", run, baseline, target)
+    solving_row(f"`{words}`", run, baseline)
 
 
 def small():
@@ -114,38 +113,34 @@ def small():
     solving_table()
     solving_row("the baseline, Connect Four 4×4", baseline, baseline)
     solving_row("OpenSpiel's `value_iteration`, the same", openspiel, baseline)
-    solving_row("`connect-four --engine python`", ours, baseline, 2)
+    solving_row("`connect-four --engine python`", ours, baseline)
     importing, line = medians(
         lambda: python("-c", "import networkx"), lambda: retrograph("solve line"), repeats=15
     )
     print(
         f"\n`solve line` takes {line.seconds:.2f} s, which is "
-        f"{line.seconds / importing.seconds:.2f} times `import networkx` (target: at most 2)."
+        f"{line.seconds / importing.seconds:.2f} times `import networkx`."
     )
 
 
 def large():
     solving_table()
-    solving("connect-four width=5", 20)
-    solving("connect-four height=6", 85)
+    solving("connect-four width=5")
+    solving("connect-four height=6")
     words = "connect-four width=5 height=5"
     jobs = (partial(retrograph, f"solve {words} --threads {threads}") for threads in (2, 1))
     baseline, two, one = medians(textbook, *jobs, repeats=5)
-    solving_row(f"`{words}`", two, baseline, 130)
+    solving_row(f"`{words}`", two, baseline)
     solving_row("the same, `--threads 1`", one, baseline)
-    solving("chess pieces=KQKR --symmetry", 25)
-    print(f"\nTwo threads are {one.seconds / two.seconds:.2f} times as fast as one (target: 1.6).")
+    solving("chess pieces=KQKR --symmetry")
+    print(f"\nTwo threads are {one.seconds / two.seconds:.2f} times as fast as one.")
 
 
 def huge():
     solving_table()
-    for words, target in (
-        ("connect-four width=6", ""),
-        ("dodgem size=5", ""),
-        ("dobutsu --symmetry", 45),
-    ):
+    for words in "connect-four width=6", "dodgem size=5", "dobutsu --symmetry":
         before, run, after = textbook(), retrograph(f"solve {words}"), textbook()
-        solving_row(f"`{words}`", run, min(before, after), target)
+        solving_row(f"`{words}`", run, min(before, after))
     with tempfile.TemporaryDirectory() as folder:
         saved = Path(folder, "dobutsu.rgs")
         steps = json.loads(python(HERE / "steps.py", "dobutsu --symmetry", saved).output)
@@ -186,9 +181,7 @@ def shapes():
 
 
 def analysis():
-    table(
-        "game", "seconds to solve", "to verify", "to analyse", "analysis ÷ solve (target: about 3)"
-    )
+    table("game", "seconds to solve", "to verify", "to analyse", "analysis ÷ solve")
     for words in "connect-four height=6", "dodgem size=4", "chess pieces=KQKR --symmetry":
         steps = json.loads(python(HERE / "steps.py", words, "analyze").output)
         row(
@@ -202,7 +195,7 @@ def sweeps():
     def loop():
         return Run(sum(retrograph(f"solve line squares={n}").seconds for n in range(3, 101)), 0, "")
 
-    table("work", "seconds", "against", "seconds", "ratio", "target")
+    table("work", "seconds", "against", "seconds", "ratio")
     looped, swept = medians(loop, lambda: retrograph("sweep line squares=3..100"))
     row(
         "`sweep line squares=3..100`",
@@ -210,7 +203,6 @@ def sweeps():
         "a loop over `solve`",
         f"{looped.seconds:.1f}",
         f"{looped.seconds / swept.seconds:.1f}",
-        10,
     )
     grid = f"sweep {SHAPES}:Equal number=1..8 --jobs"
     one, two = medians(lambda: retrograph(f"{grid} 1"), lambda: retrograph(f"{grid} 2"))
@@ -220,7 +212,6 @@ def sweeps():
         "`--jobs 1`",
         f"{one.seconds:.1f}",
         f"{one.seconds / two.seconds:.2f}",
-        1.7,
     )
 
 
