@@ -86,6 +86,29 @@ def test_random_programs_do_what_cpython_does(first):
     assert answered > 0.9 * possible > 5000
 
 
+@pytest.mark.parametrize(
+    ("container", "change", "all_answered"),
+    [
+        ("{1: 0, 2: 0}", "d[key] += 1", True),
+        ("{1: 0, 2: 0}", "d[2] = d.pop(2)", False),
+        ("{1: 0}", "d.clear(); d[1] = 0", False),
+        ("{1: 0, 2: 0}", "d[7] = 0; del d[7]", False),
+        ("{0, 8}", "d.discard(0); d.discard(8); d.add(8); d.add(0)", False),
+        ("{0, 8}", "d |= set(range(99)); d &= {0, 8}", False),
+    ],
+)
+def test_keys_that_are_put_back_during_a_loop(container, change, all_answered):
+    possible, answered = Trial().compare(
+        "def program(state):\n"
+        f"    d, steps = {container}, 0\n"
+        "    for key in d:\n"
+        "        steps += 1\n"
+        f"        if state[3] and steps < 4: {change}\n"
+        "    return steps, d\n"
+    )
+    assert answered == possible if all_answered else 0 < answered < len(Trial().states)
+
+
 @pytest.mark.parametrize("name", sorted(path.stem for path in RULES.glob("*.py")))
 def test_games_in_many_styles_compile(name):
     game, chance, states = load(name), random.Random(7), {}

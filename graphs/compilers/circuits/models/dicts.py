@@ -36,7 +36,7 @@ def get_item(trace: Trace, mapping: Value, key: Value) -> Value:
 
 
 def set_item(trace: Trace, mapping: Value, key: Value, value: Value) -> None:
-    _change(trace, mapping, lambda held: members.add(trace, held, TRUE, key, value))
+    _change(trace, mapping, lambda held: members.add(trace, held, TRUE, key, value), False)
 
 
 def delete_item(trace: Trace, mapping: Value, key: Value) -> None:
@@ -69,10 +69,12 @@ def _is_table(mapping: Value, key: Value) -> bool:
     return is_plain(mapping) and (is_plain(key) or type(key) is Word or variety(key) <= ALL_TRIED)
 
 
-def _change(trace: Trace, mapping: Value, change: Callable[[Members], None]) -> None:
+def _change(
+    trace: Trace, mapping: Value, change: Callable[[Members], None], moves_keys: bool = True
+) -> None:
     def one(each: Value) -> None:
         change(held := own(trace, each).read(trace).copy())
-        each.write(trace, held)
+        each.write(trace, held, moves_keys)
 
     spread(trace, one, mapping)
 

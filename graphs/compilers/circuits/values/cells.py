@@ -4,7 +4,7 @@ A list is a cell that holds a tuple, a set a cell that holds a frozenset, and so
 each other's changes, and nothing else has to know that paths differ.
 """
 
-from ..paths import common_ancestor, conditions
+from ..paths import Path, common_ancestor, conditions
 from ..trace import Trace, Value
 from .kinds import Symbolic, Unbound
 from .merging import pick
@@ -17,17 +17,18 @@ CHANGES_THE_RULES = (
 class Cell(Symbolic):
     """A list, set, dict or object made by the rules, or with no `kind` a closure's variable."""
 
-    __slots__ = "_history", "factory", "kind", "locked", "number", "writes"
+    __slots__ = "_history", "factory", "kind", "locked", "number", "upsets", "writes"
 
     def __init__(self, trace: Trace, kind: type | None, value: Value) -> None:
         self.kind = kind
         self.locked = False  # it stands for something that is shared between calls
         self.factory: Value = None  # of a defaultdict
         self.writes, self.number = 0, trace.cells
+        self.upsets: list[Path] | None = None  # once a loop watches: where keys may have moved
         trace.cells += 1
         self._history = [(trace.path, value)]  # later entries override, where their paths apply
 
-    def write(self, trace: Trace, value: Value) -> None:
+    def write(self, trace: Trace, value: Value, moves_keys: bool = True) -> None:
         if self.locked:
             trace.refuse(CHANGES_THE_RULES)
         if self.number < trace.sealed:
@@ -37,6 +38,8 @@ class Cell(Symbolic):
             history.pop()
         history.append((path, value))
         self.writes += 1
+        if moves_keys and self.upsets is not None:
+            self.upsets.append(path)
 
     def versions(self) -> list[Value]:
         return [value for _, value in self._history]

@@ -19,6 +19,7 @@ from .kinds import Choice, Members, Seq, Slot, Symbolic, View, is_plain, kind_of
 from .merging import as_word
 
 SHARED = "an iterator is used again after some states have left it. Make a list of it."
+CHANGED = "a set or a dict changes while a loop goes through it. Copy it."
 
 
 class Pulled(NamedTuple):
@@ -244,6 +245,7 @@ class _Walk:
         self.writes = writes_to(self.cells)
         is_keyed = bool(self.cells) and family(self.cells[0].kind) not in ROWS
         self.keys = members.members(trace, self.source) if is_keyed else None
+        self.earlier_upsets = [_watch(cell) for cell in self.cells] if is_keyed else []
 
     def steps(self) -> Iterator[Pulled]:
         trace, writes = self.trace, self.writes
@@ -254,10 +256,18 @@ class _Walk:
                     yield from iter(partial(self._cursor(items, place).pull, trace), None)
                     return
                 _require_same_keys(trace, self.keys, members.members(trace, self.source))
+                self._decline_upsets()
                 if type(self.container) is View and place:  # the values may have changed
                     items = self._closed(_entries(trace, self.container, self.keys.order))
             if place < len(items.slots):
                 yield Pulled(*items.slots[place], items.dense)
+
+    def _decline_upsets(self) -> None:
+        """A key that is taken out and put back can be met twice, or make Python raise."""
+        for number, cell in enumerate(self.cells):
+            upsets = cell.upsets or []
+            for path in upsets[self.earlier_upsets[number] :]:
+                self.trace.decline(path.within(self.trace.path), CHANGED)
 
     def _closed(self, items: Seq) -> Seq:
         return rows.dense(self.trace, items) if self.dense else items
@@ -269,6 +279,12 @@ class _Walk:
         if items.dense and taken:  # some states have been told that it had ended
             return Cursor(self.trace, sequence, place, taken[-1] ^ 1)
         return Cursor(self.trace, sequence, words.count(self.trace.gates, taken))
+
+
+def _watch(cell: Cell) -> int:
+    """Have a cell note its upsets from now on, and return how many it has noted."""
+    cell.upsets = cell.upsets or []
+    return len(cell.upsets)
 
 
 def _entries(trace: Trace, value: Value, order: list[Slot] | None = None) -> Seq:
@@ -285,7 +301,7 @@ def _entries(trace: Trace, value: Value, order: list[Slot] | None = None) -> Seq
 
 
 def _require_same_keys(trace: Trace, before: Members, now: Members) -> None:
-    gates, problem = trace.gates, "a set or a dict changes while a loop goes through it. Copy it."
+    gates = trace.gates
     old, new = before.order or before.loose, now.order or now.loose
     changes = [
         gates.differ(bit, before.present.get(key, FALSE)) for key, bit in now.present.items()
@@ -294,7 +310,7 @@ def _require_same_keys(trace: Trace, before: Members, now: Members) -> None:
     for place in range(max(len(old), len(new))):
         a, b = (slots[place] if place < len(slots) else (FALSE, None) for slots in (old, new))
         changes.append(gates.differ(a[0], b[0]) if a[1] is b[1] else gates.either(a[0], b[0]))
-    trace.decline(gates.any(map(int, changes)), problem)
+    trace.decline(gates.any(map(int, changes)), CHANGED)
 
 
 def _by_case(trace: Trace, value: Choice) -> Stream:
