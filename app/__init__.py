@@ -14,8 +14,8 @@ _HOMES = {
     "UnknownStateError VerificationError",
     "graphs.game": "Game MAX MIN",
     "graphs.graph": "GameGraph",
-    "graphs.expand": "expand",
-    "graphs.constraints": "binarize",
+    "graphs.expansion.expand": "expand",
+    "graphs.constraints.binarize": "binarize",
     "solver.solution": "Position Solution solve",
     "solver.verify": "verify",
     "solver.search": "Search alphabeta minimax",
@@ -44,7 +44,7 @@ def __dir__() -> list[str]:
 
 
 if TYPE_CHECKING:  # what `__getattr__` gives, for editors and type checkers
-    from retrograph.graphs.constraints import binarize
+    from retrograph.graphs.constraints.binarize import binarize
     from retrograph.graphs.errors import (
         CompileError,
         InputError,
@@ -55,7 +55,7 @@ if TYPE_CHECKING:  # what `__getattr__` gives, for editors and type checkers
         UnknownStateError,
         VerificationError,
     )
-    from retrograph.graphs.expand import expand
+    from retrograph.graphs.expansion.expand import expand
     from retrograph.graphs.game import MAX, MIN, Game
     from retrograph.graphs.graph import GameGraph
     from retrograph.loading import load_game, load_solution

@@ -6,9 +6,9 @@ from typing import Any
 
 from retrograph.games import REGISTRY, built_in
 from retrograph.graphs.errors import InputError, RetrographError, RulesError, brief, suggest
-from retrograph.graphs.expand import as_game
+from retrograph.graphs.expansion.expand import as_game
 from retrograph.graphs.game import Game
-from retrograph.graphs.output import PathLike
+from retrograph.graphs.support.output import PathLike
 from retrograph.parameters import check_names
 from retrograph.rules_files import game_class, split_rules_spec
 from retrograph.solver.saved import SUFFIX as SAVED_SUFFIX
@@ -81,27 +81,27 @@ def construct(maker: type[Game], title: str, params: dict[str, Any]) -> Game:
 
 def _from_text(spec: str, params: dict[str, Any]) -> Game:
     if spec.lower().startswith("openspiel:"):
-        from retrograph.graphs.adapters.openspiel import load_openspiel
+        from retrograph.graphs.sources.adapters.openspiel import load_openspiel
 
         return load_openspiel(spec.partition(":")[2], params)
     if is_saved_solution(spec):
         return load_solution(_without_parameters(spec, params)).game
     if spec.lstrip().startswith(("[", "{", "(")) and not os.path.isfile(spec):
-        from retrograph.graphs.tree import parse_tree
+        from retrograph.graphs.sources.tree import parse_tree
 
         return as_game(_without_parameters(parse_tree(spec), params))
     if Path(spec).suffix or os.path.isfile(spec):
-        from retrograph.graphs.files import read_game
+        from retrograph.graphs.sources.files import read_game
 
         return read_game(Path(_without_parameters(spec, params)))
     raise InputError(f"There is no game {brief(spec)}. {suggest(spec, REGISTRY)}")
 
 
 def _from_object(thing: Any, params: dict[str, Any]) -> Game:
-    from retrograph.graphs.adapters import adapter_for
+    from retrograph.graphs.sources.adapters import adapter_for
 
     if type(thing).__module__.partition(".")[0] == "pydot":
-        from retrograph.graphs.files.dot import read
+        from retrograph.graphs.sources.files.dot import read
 
         return read(_without_parameters(thing, params).to_string())
     if not isinstance(thing, Game | type) and (adapter := adapter_for(thing)):
@@ -123,7 +123,7 @@ def _saved_game(origin: dict[str, Any], path: PathLike, given: Any) -> Game:
     if kind == "built-in":
         return load_game({home: key for key, home in REGISTRY.items()}[name], **parameters)
     if kind == "openspiel":
-        from retrograph.graphs.adapters.openspiel import load_openspiel
+        from retrograph.graphs.sources.adapters.openspiel import load_openspiel
 
         return load_openspiel(name, {})
     if kind == "rules":

@@ -10,7 +10,7 @@ from enum import Enum
 from typing import Any
 
 from retrograph.graphs.errors import InputError, brief, suggest
-from retrograph.graphs.text import TRUTH, read_number
+from retrograph.graphs.support.text import TRUTH, read_number
 
 MOST_ALTERNATIVES = 100_000
 COLLECTIONS: dict[Any, type] = {kind: kind for kind in (tuple, list, set, frozenset)}

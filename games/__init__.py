@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from retrograph.graphs.game import Game
+from ..graphs.game import Game
 
 REGISTRY = {
     "line": "line.Line",

@@ -14,8 +14,8 @@ import re
 from collections.abc import Iterator
 from itertools import product
 
-from retrograph.graphs.errors import InputError
-from retrograph.graphs.game import Board, Game
+from ..graphs.errors import InputError
+from ..graphs.game import Board, Game
 
 PASSING, PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING = range(1, 8)  # PASSING may be taken en passant
 LETTERS, FIGURES = ".PPNBRQK", (".♙♙♘♗♖♕♔", ".♟♟♞♝♜♛♚")

@@ -13,9 +13,9 @@ The spare top row keeps a run of discs from wrapping into the next column.
 
 from collections.abc import Iterator
 
-from retrograph.games.grids import grid_cells, grid_label
-from retrograph.graphs.errors import InputError, require_count
-from retrograph.graphs.game import MIN, Board, Game
+from ..graphs.errors import InputError, require_count
+from ..graphs.game import MIN, Board, Game
+from .grids import grid_cells, grid_label
 
 
 class ConnectFour(Game):

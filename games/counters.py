@@ -11,8 +11,8 @@ A move is the pair of the cell left and the cell reached. Either is OFF if it is
 
 from collections.abc import Sequence
 
-from retrograph.games.grids import cell_name, grid_cells, grid_label, least_image, require_fit
-from retrograph.graphs.game import Board, Game
+from ..graphs.game import Board, Game
+from .grids import cell_name, grid_cells, grid_label, least_image, require_fit
 
 OFF = -1
 Step = tuple[int, int]

@@ -14,8 +14,8 @@ A move is the square left, or 12 + the kind dropped, and the square reached.
 
 from collections.abc import Iterator
 
-from retrograph.games.grids import cell_name, grid_cells, grid_label
-from retrograph.graphs.game import Board, Game
+from ..graphs.game import Board, Game
+from .grids import cell_name, grid_cells, grid_label
 
 CHICK, ELEPHANT, GIRAFFE, LION, HEN, ENEMY = 1, 2, 3, 4, 5, 8
 LETTERS = ".CEGLH???ceglh"

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from retrograph.games.counters import OFF, Counters, Step
-from retrograph.graphs.errors import require_count
-from retrograph.graphs.game import MAX, MIN
+from ..graphs.errors import require_count
+from ..graphs.game import MAX, MIN
+from .counters import OFF, Counters, Step
 
 BLOCKED = -2
 

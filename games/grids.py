@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from retrograph.graphs.errors import InputError
-from retrograph.graphs.game import Board
+from ..graphs.errors import InputError
+from ..graphs.game import Board
 
 
 def require_fit(width: int, height: int) -> None:

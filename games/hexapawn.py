@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from retrograph.games.counters import Counters, Step
-from retrograph.games.grids import require_fit, symmetries
-from retrograph.graphs.errors import require_count
-from retrograph.graphs.game import MAX, MIN
+from ..graphs.errors import require_count
+from ..graphs.game import MAX, MIN
+from .counters import Counters, Step
+from .grids import require_fit, symmetries
 
 
 class Hexapawn(Counters):

@@ -12,8 +12,8 @@ Boards that need more than 63 bits can still be searched, but their rules are no
 
 from collections.abc import Iterator
 
-from retrograph.graphs.errors import require_count
-from retrograph.graphs.game import Board, Game
+from ..graphs.errors import require_count
+from ..graphs.game import Board, Game
 
 
 class Kalah(Game):

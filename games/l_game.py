@@ -12,8 +12,8 @@ A move is where the mover's L and the coins then lie.
 
 from collections.abc import Iterator
 
-from retrograph.games.grids import cell_name, grid_cells, grid_label, least_image, symmetries
-from retrograph.graphs.game import Board, Game
+from ..graphs.game import Board, Game
+from .grids import cell_name, grid_cells, grid_label, least_image, symmetries
 
 BOARD = 0xFFFF
 MARKS = "ABo"

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from retrograph.graphs.errors import require_count
-from retrograph.graphs.game import MAX, MIN, Board, Game
+from ..graphs.errors import require_count
+from ..graphs.game import MAX, MIN, Board, Game
 
 State = tuple[int, int, str]  # A's square, B's square, and who moves
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from retrograph.games.counters import Counters, Step
+from .counters import Counters, Step
 
 RING, CENTRE = (0, 1, 2, 5, 8, 7, 6, 3), 4  # the star's points lie around a 3×3 grid
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from retrograph.graphs.errors import InputError, require_count
-from retrograph.graphs.game import Board, Game
+from ..graphs.errors import InputError, require_count
+from ..graphs.game import Board, Game
 
 Piles = tuple[int, ...]
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from retrograph.games.counters import Counters, Step
-from retrograph.games.grids import symmetries
-from retrograph.graphs.game import Board
+from ..graphs.game import Board
+from .counters import Counters, Step
+from .grids import symmetries
 
 NEIGHBOURS = {0: (4, 6), 2: (4, 8), 4: (0, 2, 6, 8), 6: (0, 4, 8), 8: (2, 4, 6)}
 

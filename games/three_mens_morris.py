@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from retrograph.games.counters import OFF, Counters, Step
-from retrograph.games.grids import lines, symmetries
-from retrograph.graphs.game import MAX, MIN
+from ..graphs.game import MAX, MIN
+from .counters import OFF, Counters, Step
+from .grids import lines, symmetries
 
 LINES = lines(3, 3, 3)
 LINKS = {pair for pair in lines(3, 3, 2) for line in LINES if pair & line == pair}

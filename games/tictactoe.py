@@ -9,17 +9,10 @@ A state is an integer: a bit for each of X's cells, and above them a bit for eac
 
 from collections.abc import Iterator
 
-from retrograph.games.grids import (
-    grid_cells,
-    grid_label,
-    least_image,
-    lines,
-    require_fit,
-    symmetries,
-)
-from retrograph.graphs.errors import InputError, require_count
-from retrograph.graphs.game import Board, Game
-from retrograph.graphs.text import number_text
+from ..graphs.errors import InputError, require_count
+from ..graphs.game import Board, Game
+from ..graphs.support.text import number_text
+from .grids import grid_cells, grid_label, least_image, lines, require_fit, symmetries
 
 
 class TicTacToe(Game):

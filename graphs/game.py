@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, Final, Self, TypeAlias
 
-from retrograph.graphs.errors import RulesError
+from .errors import RulesError
 
 MAX: Final = 0
 MIN: Final = 1
@@ -104,7 +104,7 @@ class Game:
 
     def parse(self, text: str) -> State:
         """Return the state with this label. Unless overridden, it is sought among the labels."""
-        from retrograph.graphs.locate import find_label
+        from .locate import find_label
 
         return find_label(self, text)
 

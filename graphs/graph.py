@@ -5,10 +5,10 @@ from typing import Any, Protocol
 
 import networkx as nx
 
-from retrograph.graphs.engine.store import Store
-from retrograph.graphs.game import Game, Move
-from retrograph.graphs.plain import GraphGame
-from retrograph.graphs.views import Attributes, ByState, Neighbours, refuse_write
+from .game import Game, Move
+from .sources.plain import GraphGame
+from .store.store import Store
+from .views import Attributes, ByState, Neighbours, refuse_write
 
 
 class Annotations(Protocol):

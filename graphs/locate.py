@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator
 from itertools import chain
 
-from retrograph.graphs.errors import InputError, UnknownStateError, brief, suggest
-from retrograph.graphs.game import Game, State, overrides
-from retrograph.graphs.rules import Rules
+from .errors import InputError, UnknownStateError, brief, suggest
+from .game import Game, State, overrides
+from .rules import Rules
 
 MOST_SCANNED = 2_000_000  # states whose labels are compared, in a game that has no `parse`
 

@@ -5,14 +5,8 @@ from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from itertools import islice, pairwise
 from typing import Any, TypeVar
 
-from retrograph.graphs.errors import (
-    CompileError,
-    RetrographError,
-    RulesError,
-    UnknownStateError,
-    brief,
-)
-from retrograph.graphs.game import MAX, MIN, Board, Game, Move, Payoff, State
+from .errors import CompileError, RetrographError, RulesError, UnknownStateError, brief
+from .game import MAX, MIN, Board, Game, Move, Payoff, State
 
 T = TypeVar("T")
 

@@ -5,9 +5,9 @@ from typing import Any, NoReturn
 
 import networkx as nx
 
-from retrograph.graphs.engine.store import States
-from retrograph.graphs.errors import RetrographError
-from retrograph.graphs.game import State
+from .errors import RetrographError
+from .game import State
+from .store.store import States
 
 
 class ReadOnlyError(RetrographError, nx.NetworkXError, TypeError):

@@ -5,10 +5,10 @@ from typing import Any
 
 import networkx as nx
 
-from retrograph.graphs.errors import InputError, RefusedError
-from retrograph.graphs.text import counted, set_text
-from retrograph.render import dot
-from retrograph.render.themes import Theme
+from ..graphs.errors import InputError, RefusedError
+from ..graphs.support.text import counted, set_text
+from . import dot
+from .themes import Theme
 
 
 @dataclass

@@ -7,24 +7,24 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import networkx as nx
 
-from retrograph.graphs.errors import InputError, require_choice, require_count
-from retrograph.graphs.expand import as_game
-from retrograph.graphs.game import State
-from retrograph.graphs.graph import GameGraph
-from retrograph.graphs.output import PathLike, check_output, make_folder, write_file
-from retrograph.graphs.rules import Rules
-from retrograph.render.constraint_figure import ConstraintFigure
-from retrograph.render.formats import FORMATS, MAX_NODES, SUFFIXES
-from retrograph.render.graph_figure import GraphFigure
-from retrograph.render.layout import run_graphviz
-from retrograph.render.puzzle_figure import PuzzleFigure
-from retrograph.render.themes import THEMES
-from retrograph.render.tikz import to_tikz
-from retrograph.render.tree_figure import TreeFigure
-from retrograph.render.view import View
-from retrograph.solver.labels import GraphLabels, Label
-from retrograph.solver.search import Search
-from retrograph.solver.solution import Position, Solution
+from ..graphs.errors import InputError, require_choice, require_count
+from ..graphs.expansion.expand import as_game
+from ..graphs.game import State
+from ..graphs.graph import GameGraph
+from ..graphs.rules import Rules
+from ..graphs.support.output import PathLike, check_output, make_folder, write_file
+from ..solver.labels import GraphLabels, Label
+from ..solver.search import Search
+from ..solver.solution import Position, Solution
+from .constraint_figure import ConstraintFigure
+from .formats import FORMATS, MAX_NODES, SUFFIXES
+from .graph_figure import GraphFigure
+from .layout import run_graphviz
+from .puzzle_figure import PuzzleFigure
+from .themes import THEMES
+from .tikz import to_tikz
+from .tree_figure import TreeFigure
+from .view import View
 
 if TYPE_CHECKING:
     import pydot

@@ -4,16 +4,16 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
-from retrograph.graphs.errors import InputError
-from retrograph.graphs.game import MAX, MIN
-from retrograph.graphs.plain import GraphGame
-from retrograph.graphs.text import counted, number_text
-from retrograph.render import dot
-from retrograph.render.themes import Theme
-from retrograph.render.view import Arc, Spot, Spots, View
-from retrograph.render.waves import waves
-from retrograph.solver.labels import Label
-from retrograph.solver.words import verdict
+from ..graphs.errors import InputError
+from ..graphs.game import MAX, MIN
+from ..graphs.sources.plain import GraphGame
+from ..graphs.support.text import counted, number_text
+from ..solver.labels import Label
+from ..solver.words import verdict
+from . import dot
+from .themes import Theme
+from .view import Arc, Spot, Spots, View
+from .waves import waves
 
 MOST_NAMES = 4  # of moves on one edge
 CROWDED = 400  # edges, past which Graphviz is told to hurry
@@ -46,7 +46,7 @@ class GraphFigure:
         ]
 
     def page(self) -> str:
-        from retrograph.render.pages import solution_page
+        from .pages import solution_page
 
         return solution_page(self)
 

@@ -8,18 +8,18 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
-from retrograph.graphs.errors import InputError, TooLargeError
-from retrograph.graphs.text import json_number, number_text
-from retrograph.render.formats import MAX_NODES, PAGE_NODES
-from retrograph.render.graph_figure import GraphFigure
-from retrograph.render.layout import run_graphviz
-from retrograph.render.themes import THEMES, Theme
-from retrograph.render.tree_figure import TreeFigure
-from retrograph.render.tree_looks import PLAIN, changes, first_look
-from retrograph.render.view import Spots, View
-from retrograph.render.waves import waves
-from retrograph.solver.labels import Label, regret
-from retrograph.solver.words import verdict
+from ..graphs.errors import InputError, TooLargeError
+from ..graphs.support.text import json_number, number_text
+from ..solver.labels import Label, regret
+from ..solver.words import verdict
+from .formats import MAX_NODES, PAGE_NODES
+from .graph_figure import GraphFigure
+from .layout import run_graphviz
+from .themes import THEMES, Theme
+from .tree_figure import TreeFigure
+from .tree_looks import PLAIN, changes, first_look
+from .view import Spots, View
+from .waves import waves
 
 
 def solution_page(figure: GraphFigure) -> str:

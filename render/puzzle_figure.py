@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from retrograph.graphs.errors import InputError, RefusedError
-from retrograph.render import dot
-from retrograph.render.themes import Theme
-from retrograph.solver.solution import Position
-from retrograph.solver.words import verdict
+from ..graphs.errors import InputError, RefusedError
+from ..solver.solution import Position
+from ..solver.words import verdict
+from . import dot
+from .themes import Theme
 
 COLUMNS, WRAP = 4, 22
 

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
-from retrograph.graphs.errors import RefusedError
-from retrograph.render.layout import laid_out
+from ..graphs.errors import RefusedError
+from .layout import laid_out
 
 LARGEST = 16_000  # points; TeX cannot measure more
 MARGIN = 12

@@ -10,17 +10,17 @@ from functools import cached_property
 
 import graphviz
 
-from retrograph.graphs.errors import RefusedError
-from retrograph.graphs.game import MAX, Board
-from retrograph.graphs.tree import TreeGame
-from retrograph.render import dot
-from retrograph.render.layout import laid_out
-from retrograph.render.themes import Theme
-from retrograph.render.tree_looks import CHOSEN, FADED, Look, changes, first_look
-from retrograph.solver.explain import Narrator
-from retrograph.solver.search import Search
-from retrograph.solver.trace import Trace, Visit
-from retrograph.solver.walk import ESTIMATE, FINISHED, REPEAT
+from ..graphs.errors import RefusedError
+from ..graphs.game import MAX, Board
+from ..graphs.sources.tree import TreeGame
+from ..solver.explain import Narrator
+from ..solver.search import Search
+from ..solver.trace import Trace, Visit
+from ..solver.walk import ESTIMATE, FINISHED, REPEAT
+from . import dot
+from .layout import laid_out
+from .themes import Theme
+from .tree_looks import CHOSEN, FADED, Look, changes, first_look
 
 Point = tuple[float, float]
 GAP = 4  # points between the parts of a node
@@ -126,7 +126,7 @@ class TreeFigure:
         return frames
 
     def page(self) -> str:
-        from retrograph.render.pages import search_page
+        from .pages import search_page
 
         return search_page(self)
 

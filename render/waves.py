@@ -1,8 +1,8 @@
 """The order in which retrograde analysis labels the states in view."""
 
-from retrograph.graphs.rules import Rules
-from retrograph.graphs.text import counted, number_text
-from retrograph.render.view import Spot, Spots
+from ..graphs.rules import Rules
+from ..graphs.support.text import counted, number_text
+from .view import Spot, Spots
 
 
 def waves(rules: Rules, spots: Spots) -> tuple[list[int], list[str]]:

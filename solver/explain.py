@@ -1,9 +1,9 @@
 """The steps of a search, in words."""
 
-from retrograph.graphs.game import MAX
-from retrograph.graphs.text import number_text
-from retrograph.solver.trace import BACK_UP, CUT, ENTER, LEAF, Step, Trace, Visit
-from retrograph.solver.walk import ESTIMATE, REPEAT
+from ..graphs.game import MAX
+from ..graphs.support.text import number_text
+from .trace import BACK_UP, CUT, ENTER, LEAF, Step, Trace, Visit
+from .walk import ESTIMATE, REPEAT
 
 LONGEST_PATH = 8  # moves that name a node
 

@@ -8,13 +8,13 @@ from typing import Any
 
 import networkx as nx
 
-from retrograph.graphs.errors import InputError, RefusedError, brief
-from retrograph.graphs.game import State
-from retrograph.graphs.output import PathLike, atomic_path, check_output
-from retrograph.graphs.progress import report
-from retrograph.graphs.text import json_number, spreadsheet_text
-from retrograph.solver.labels import outcome_of
-from retrograph.solver.solution import Solution
+from ..graphs.errors import InputError, RefusedError, brief
+from ..graphs.game import State
+from ..graphs.support.output import PathLike, atomic_path, check_output
+from ..graphs.support.progress import report
+from ..graphs.support.text import json_number, spreadsheet_text
+from .labels import outcome_of
+from .solution import Solution
 
 SUFFIXES = (".csv", ".graphml", ".json")
 MOST_MOVES = 2_000_000  # in a graph file, which is built in memory

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from retrograph.graphs.engine.arrays import Array, HoldsArrays
-from retrograph.graphs.engine.store import Store
-from retrograph.graphs.game import MAX, MIN, Payoff
-from retrograph.graphs.rules import Rules
+from ..graphs.game import MAX, MIN, Payoff
+from ..graphs.kernels.arrays import Array, HoldsArrays
+from ..graphs.rules import Rules
+from ..graphs.store.store import Store
 
 Label = tuple[Payoff, int | None]  # a value and a distance
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from retrograph.graphs.errors import require_count
-from retrograph.solver.analysis import winning_moves
-from retrograph.solver.solution import Position, Solution, solve
+from ..graphs.errors import require_count
+from .analysis import winning_moves
+from .solution import Position, Solution, solve
 
 
 def puzzles(game: Any, win_in: int, *, count: int | None = None, **options: Any) -> list[Position]:

@@ -14,22 +14,14 @@ from array import array
 from bisect import bisect_left
 from typing import NamedTuple
 
-from retrograph.graphs.engine.arrays import (
-    INDEX,
-    LARGEST,
-    Array,
-    narrowest,
-    packed,
-    widened,
-    zeros,
-)
-from retrograph.graphs.engine.kernels import AHEAD, accumulate, fetch_add, helper, prefetch, swap_if
-from retrograph.graphs.engine.memory import require_memory
-from retrograph.graphs.engine.reverse import reverse_moves
-from retrograph.graphs.engine.store import Store
-from retrograph.graphs.game import MAX, MIN
-from retrograph.graphs.progress import report
-from retrograph.solver.labels import Labels, hurries
+from ..graphs.game import MAX, MIN
+from ..graphs.kernels.arrays import INDEX, LARGEST, Array, narrowest, packed, widened, zeros
+from ..graphs.kernels.workers import AHEAD, accumulate, fetch_add, helper, prefetch, swap_if
+from ..graphs.store.reverse import reverse_moves
+from ..graphs.store.store import Store
+from ..graphs.support.memory import require_memory
+from ..graphs.support.progress import report
+from .labels import Labels, hurries
 
 ALL_RANKS = 2**31 - 1  # XOR with it reverses the order of ranks
 

@@ -6,21 +6,15 @@ from typing import Any
 
 import networkx as nx
 
-from retrograph.graphs.errors import (
-    InputError,
-    UnknownStateError,
-    brief,
-    require_choice,
-    require_count,
-)
-from retrograph.graphs.expand import as_game
-from retrograph.graphs.game import Game, Move, Payoff, State
-from retrograph.graphs.graph import GameGraph
-from retrograph.graphs.rules import Rules
-from retrograph.graphs.text import json_number
-from retrograph.solver.algorithms import Conventions
-from retrograph.solver.trace import Trace, cut_arcs
-from retrograph.solver.walk import OnGraph, OnRules, Walk
+from ..graphs.errors import InputError, UnknownStateError, brief, require_choice, require_count
+from ..graphs.expansion.expand import as_game
+from ..graphs.game import Game, Move, Payoff, State
+from ..graphs.graph import GameGraph
+from ..graphs.rules import Rules
+from ..graphs.support.text import json_number
+from .algorithms import Conventions
+from .trace import Trace, cut_arcs
+from .walk import OnGraph, OnRules, Walk
 
 MAX_NODES = 2_000_000
 Evaluate = Callable[[State], Payoff]
@@ -71,7 +65,7 @@ class Search:
 
     def explain(self, *, names: bool = False) -> list[str]:
         """Return a sentence for each step. With `names`, nodes are lettered level by level."""
-        from retrograph.solver.explain import Narrator
+        from .explain import Narrator
 
         return list(map(Narrator(self._trace, names).sentence, self._trace.steps))
 

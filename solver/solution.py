@@ -4,25 +4,15 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from retrograph.graphs.engine.store import Store, changed_rules, too_large
-from retrograph.graphs.errors import RulesError, UnknownStateError, brief
-from retrograph.graphs.expand import expand
-from retrograph.graphs.game import Game, Move, Payoff, State
-from retrograph.graphs.graph import GameGraph
-from retrograph.graphs.output import PathLike
-from retrograph.graphs.text import json_number
-from retrograph.solver.labels import (
-    GraphLabels,
-    Label,
-    Labels,
-    Tally,
-    backed_up,
-    is_best,
-    outcome_of,
-    regret,
-    tally,
-)
-from retrograph.solver.retrograde import retrograde
+from ..graphs.errors import RulesError, UnknownStateError, brief
+from ..graphs.expansion.expand import expand
+from ..graphs.game import Game, Move, Payoff, State
+from ..graphs.graph import GameGraph
+from ..graphs.store.store import Store, changed_rules, too_large
+from ..graphs.support.output import PathLike
+from ..graphs.support.text import json_number
+from .labels import GraphLabels, Label, Labels, Tally, backed_up, is_best, outcome_of, regret, tally
+from .retrograde import retrograde
 
 
 def solve(
@@ -200,7 +190,7 @@ class Solution(Position):
 
     def save(self, path: PathLike) -> None:
         """Write the solution to a `.rgs` file, for `load_solution`."""
-        from retrograph.solver.saved.writing import save_solution
+        from .saved.writing import save_solution
 
         save_solution(self, path)
 

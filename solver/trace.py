@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 import networkx as nx
 
-from retrograph.graphs.game import MAX, Move, Payoff, State, overrides
-from retrograph.graphs.text import number_text
-from retrograph.solver.algorithms import Children
-from retrograph.solver.walk import REPEAT, Observer, Walk
+from ..graphs.game import MAX, Move, Payoff, State, overrides
+from ..graphs.support.text import number_text
+from .algorithms import Children
+from .walk import REPEAT, Observer, Walk
 
 MOST_FADED = 500  # nodes under the cuts; if there are more, only the cut arcs are kept
 ENTER, LEAF, BACK_UP, CUT, LEAVE = "enter", "leaf", "back up", "cut", "leave"

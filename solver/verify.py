@@ -15,14 +15,14 @@ from typing import Any, Literal
 
 import networkx as nx
 
-from retrograph.graphs.engine.arrays import Array
-from retrograph.graphs.engine.kernels import AHEAD, prefetch
-from retrograph.graphs.engine.store import Store
-from retrograph.graphs.errors import InputError, VerificationError, brief, require_choice
-from retrograph.graphs.expand import expand
-from retrograph.graphs.game import MAX, Payoff
-from retrograph.graphs.progress import report
-from retrograph.graphs.rules import as_payoff
+from ..graphs.errors import InputError, VerificationError, brief, require_choice
+from ..graphs.expansion.expand import expand
+from ..graphs.game import MAX, Payoff
+from ..graphs.kernels.arrays import Array
+from ..graphs.kernels.workers import AHEAD, prefetch
+from ..graphs.rules import as_payoff
+from ..graphs.store.store import Store
+from ..graphs.support.progress import report
 
 NEVER = 1 << 40  # the length of play that does not finish
 SMALL = 50_000  # states and moves, up to which a sample is the whole graph

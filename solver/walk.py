@@ -5,19 +5,13 @@ from dataclasses import dataclass
 from math import inf
 from typing import Any
 
-from retrograph.graphs.engine.store import Store
-from retrograph.graphs.errors import InputError, LoopError, RulesError, TooLargeError, brief
-from retrograph.graphs.game import Move, Payoff, State, overrides
-from retrograph.graphs.progress import report
-from retrograph.graphs.rules import Rules
-from retrograph.solver.algorithms import (
-    Answer,
-    Children,
-    Conventions,
-    alphabeta_value,
-    minimax_value,
-)
-from retrograph.solver.stack_room import add_frames
+from ..graphs.errors import InputError, LoopError, RulesError, TooLargeError, brief
+from ..graphs.game import Move, Payoff, State, overrides
+from ..graphs.rules import Rules
+from ..graphs.store.store import Store
+from ..graphs.support.progress import report
+from .algorithms import Answer, Children, Conventions, alphabeta_value, minimax_value
+from .stack_room import add_frames
 
 FINISHED, ESTIMATE, REPEAT = "finished", "estimate", "repeat"  # the kinds of leaf
 LONGEST_LINE, STRETCH = 100_000, 100  # plies: at most, and between two raises of the stack

@@ -1,8 +1,8 @@
 """Values in words, as the terminal, the pictures and the pages all say them."""
 
-from retrograph.graphs.game import Payoff
-from retrograph.graphs.rules import Rules
-from retrograph.graphs.text import number_text
+from ..graphs.game import Payoff
+from ..graphs.rules import Rules
+from ..graphs.support.text import number_text
 
 
 def verdict(rules: Rules, value: Payoff, distance: int | None) -> str:

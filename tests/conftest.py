@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from retrograph.cli import main
-from retrograph.graphs.engine import kernels
+from retrograph.graphs.kernels import workers
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck
@@ -59,10 +59,10 @@ def kernels_as(monkeypatch):
     def choose(mode):
         threshold = 0 if mode == "compiled" else float("inf")
         for name in "WORTH_LOADING_NUMBA", "WORTH_COMPILING":
-            monkeypatch.setattr(kernels, name, threshold)
+            monkeypatch.setattr(workers, name, threshold)
         if mode == "compiled":
-            monkeypatch.setattr(kernels, "WORTH_CALLING", 0)
-            monkeypatch.setattr(kernels, "BLOCK", 5)
+            monkeypatch.setattr(workers, "WORTH_CALLING", 0)
+            monkeypatch.setattr(workers, "BLOCK", 5)
 
     return choose
 

@@ -5,7 +5,8 @@ import pytest
 from sample_games import Scatter, TakeAway, variant
 
 import retrograph as rg
-from retrograph.graphs.engine import choice, compiled, memory
+from retrograph.graphs.expansion import choice, compiled
+from retrograph.graphs.support import memory
 
 
 def arrays(graph):

@@ -5,10 +5,10 @@ import random
 import numpy as np
 import pytest
 
-from retrograph.graphs.compilers.keys import as_array, as_integers
-from retrograph.graphs.engine import table as module
-from retrograph.graphs.engine.kernels import Workers
-from retrograph.graphs.engine.table import KeyedStates, Table
+from retrograph.graphs.kernels.workers import Workers
+from retrograph.graphs.store import table as module
+from retrograph.graphs.store.keys import as_array, as_integers
+from retrograph.graphs.store.table import KeyedStates, Table
 
 WORD = 2**64
 FIRST, SECOND = map(int, module.MIXERS)

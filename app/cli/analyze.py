@@ -7,7 +7,7 @@ from typer import Option
 from retrograph.cli import shared
 from retrograph.cli.status import showing_progress
 from retrograph.graphs.rules import Rules
-from retrograph.graphs.text import counted, number_text
+from retrograph.graphs.support.text import counted, number_text
 from retrograph.render import plots
 from retrograph.render.themes import THEMES
 from retrograph.solver.analysis import analyze

@@ -7,9 +7,14 @@ from typer import Argument, Option
 
 import retrograph as rg
 from retrograph.cli import shared
-from retrograph.graphs.constraints import binarize, read_problem, solve_binary, solve_problem
+from retrograph.graphs.constraints.binarize import (
+    binarize,
+    read_problem,
+    solve_binary,
+    solve_problem,
+)
 from retrograph.graphs.errors import InputError, RetrographError
-from retrograph.graphs.text import counted, set_text
+from retrograph.graphs.support.text import counted, set_text
 from retrograph.parameters import alternatives
 from retrograph.render.formats import PICTURES
 

@@ -9,9 +9,9 @@ from retrograph.cli import shared
 from retrograph.cli.status import showing_progress
 from retrograph.exercises import GraphMaker, TreeMaker, distinct_exercises
 from retrograph.graphs.errors import InputError, require_choice
-from retrograph.graphs.output import make_folder, write_file
-from retrograph.graphs.progress import report
-from retrograph.graphs.text import counted
+from retrograph.graphs.support.output import make_folder, write_file
+from retrograph.graphs.support.progress import report
+from retrograph.graphs.support.text import counted
 from retrograph.parameters import alternatives
 from retrograph.render.drawing import draw, rendered
 from retrograph.solver.search import Search, alphabeta

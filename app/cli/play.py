@@ -10,7 +10,7 @@ from retrograph.cli.status import showing_progress
 from retrograph.graphs.errors import InputError, brief
 from retrograph.graphs.game import State
 from retrograph.graphs.locate import locate
-from retrograph.graphs.text import number_text
+from retrograph.graphs.support.text import number_text
 from retrograph.solver.solution import Option, Position, Solution, solve
 
 HELP = "Type a move or its number, or hint, undo, help or quit."

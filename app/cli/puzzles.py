@@ -8,7 +8,7 @@ from typer import Option
 import retrograph as rg
 from retrograph.cli import shared
 from retrograph.cli.status import showing_progress
-from retrograph.graphs.text import counted
+from retrograph.graphs.support.text import counted
 from retrograph.render.formats import PICTURES
 from retrograph.solver.puzzles import find_puzzles
 from retrograph.solver.solution import solve

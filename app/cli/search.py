@@ -8,9 +8,9 @@ import retrograph as rg
 from retrograph.cli import shared
 from retrograph.cli.status import showing_progress
 from retrograph.graphs.errors import InputError, RefusedError, require_choice
-from retrograph.graphs.expand import as_game
+from retrograph.graphs.expansion.expand import as_game
 from retrograph.graphs.locate import locate
-from retrograph.graphs.text import counted, number_text
+from retrograph.graphs.support.text import counted, number_text
 from retrograph.render import formats
 from retrograph.solver.search import MAX_NODES, Search, alphabeta, minimax
 

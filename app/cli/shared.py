@@ -11,8 +11,8 @@ from typer import Argument, Option
 from retrograph.cli import JSON_OUTPUT
 from retrograph.graphs.errors import InputError, require_choice
 from retrograph.graphs.game import Game
-from retrograph.graphs.output import check_output, make_folder
-from retrograph.graphs.progress import report
+from retrograph.graphs.support.output import check_output, make_folder
+from retrograph.graphs.support.progress import report
 from retrograph.loading import construct, find_class, is_saved_solution, load_game, load_solution
 from retrograph.parameters import alternatives, convert_all, split_assignments
 from retrograph.render.formats import FORMATS

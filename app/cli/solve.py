@@ -7,11 +7,11 @@ from typer import Option
 import retrograph as rg
 from retrograph.cli import shared
 from retrograph.cli.status import showing_progress
-from retrograph.graphs.expand import as_game
+from retrograph.graphs.expansion.expand import as_game
 from retrograph.graphs.game import State, overrides
 from retrograph.graphs.locate import locate
 from retrograph.graphs.rules import Rules
-from retrograph.graphs.text import counted, number_text
+from retrograph.graphs.support.text import counted, number_text
 from retrograph.render.formats import MAX_NODES, SUFFIXES
 from retrograph.solver.export import SUFFIXES as EXPORT_SUFFIXES
 from retrograph.solver.saved import SUFFIX as SAVED_SUFFIX

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from retrograph.graphs.progress import listening
+from retrograph.graphs.support.progress import listening
 
 QUIET = 1.0  # seconds before the first report
 TERMINAL_PERIOD, LOG_PERIOD = 0.2, 5.0  # seconds between reports

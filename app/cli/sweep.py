@@ -10,7 +10,7 @@ from typer import Argument, Exit, Option
 from retrograph.cli import shared
 from retrograph.cli.status import showing_progress
 from retrograph.graphs.errors import InputError, import_extra
-from retrograph.graphs.text import counted, number_text
+from retrograph.graphs.support.text import counted, number_text
 from retrograph.loading import find_class
 from retrograph.parameters import (
     alternatives,

@@ -13,12 +13,12 @@ from math import prod
 from pathlib import Path
 from typing import Any
 
-from retrograph.graphs.engine.kernels import thread_count
-from retrograph.graphs.engine.memory import available_memory
 from retrograph.graphs.errors import InputError, RefusedError, brief, require_choice, require_count
-from retrograph.graphs.expand import ENGINES
-from retrograph.graphs.output import PathLike, make_folder, write_file
-from retrograph.graphs.progress import report
+from retrograph.graphs.expansion.expand import ENGINES
+from retrograph.graphs.kernels.workers import thread_count
+from retrograph.graphs.support.memory import available_memory
+from retrograph.graphs.support.output import PathLike, make_folder, write_file
+from retrograph.graphs.support.progress import report
 from retrograph.loading import find_class
 from retrograph.parameters import MOST_ALTERNATIVES, check_names, parameter_text
 from retrograph.solver.analysis import FIGURES, GRADES

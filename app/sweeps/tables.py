@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from retrograph.graphs.errors import InputError, RetrographError, import_extra
-from retrograph.graphs.output import PathLike, check_output, write_file
-from retrograph.graphs.text import spreadsheet_text
+from retrograph.graphs.support.output import PathLike, check_output, write_file
+from retrograph.graphs.support.text import spreadsheet_text
 from retrograph.parameters import parameter_text
 from retrograph.sweeps.variants import Outcome
 

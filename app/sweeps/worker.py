@@ -15,7 +15,7 @@ from typing import IO, Any
 
 import cloudpickle
 
-from retrograph.graphs.engine.memory import LIMIT_VARIABLE
+from retrograph.graphs.support.memory import LIMIT_VARIABLE
 from retrograph.sweeps.variants import Outcome, Variant, remove_scratch
 from retrograph.tuning import tune_process
 

@@ -11,9 +11,9 @@ from retrograph.graphs.compilers.interface import DisagreementError, OrderError
 from retrograph.graphs.errors import CompileError, RetrographError, brief, require_count
 from retrograph.graphs.game import Move, State, overrides
 from retrograph.graphs.locate import locate
-from retrograph.graphs.progress import report
 from retrograph.graphs.rules import Rules
-from retrograph.graphs.text import counted
+from retrograph.graphs.support.progress import report
+from retrograph.graphs.support.text import counted
 from retrograph.loading import load_game
 
 MAX_STATES = 10_000

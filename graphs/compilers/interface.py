@@ -10,9 +10,9 @@ interpreter would raise, they *decline* that one state, and the expansion interp
 from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
-from ..engine.arrays import Array
 from ..errors import CompileError, brief
 from ..game import State
+from ..kernels.arrays import Array
 
 DECLINED = -1  # in place of a state's number of moves
 

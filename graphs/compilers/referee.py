@@ -6,12 +6,12 @@ from time import perf_counter
 
 import numpy as np
 
-from ..engine.arrays import Array
 from ..errors import RulesError, brief
 from ..game import Payoff, State
+from ..kernels.arrays import Array
 from ..rules import Rules
+from ..store.keys import as_array, as_integers, padded, words_of
 from .interface import DECLINED, Batch, CompiledRules, DisagreementError
-from .keys import as_array, as_integers, padded, words_of
 
 REHEARSED = 150  # states
 

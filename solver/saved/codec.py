@@ -9,7 +9,7 @@ from enum import Enum
 from fractions import Fraction
 from typing import Any
 
-from retrograph.graphs.game import State
+from ...graphs.game import State
 
 COLLECTIONS: dict[str, type] = {kind.__name__: kind for kind in (tuple, list, set, frozenset)}
 NUMBERS: dict[str, type] = {"float": float, "fraction": Fraction, "decimal": Decimal}

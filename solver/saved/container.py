@@ -7,9 +7,9 @@ import zlib
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from retrograph.graphs.engine.arrays import Array, size_of
-from retrograph.graphs.errors import InputError
-from retrograph.graphs.output import PathLike, atomic_path
+from ...graphs.errors import InputError
+from ...graphs.kernels.arrays import Array, size_of
+from ...graphs.support.output import PathLike, atomic_path
 
 MAGIC = b"\x89RGS\r\n\x1a\n"
 VERSION = 2  # the newest. A file says the oldest that can hold it, so more releases read it

@@ -11,8 +11,8 @@ from functools import lru_cache, reduce
 from operator import xor
 from typing import Any, TypeAlias
 
-from retrograph.graphs.game import State
-from retrograph.solver.saved.codec import digest
+from ...graphs.game import State
+from .codec import digest
 
 Place: TypeAlias = tuple[int, ...]  # the salt, and then the indices that lead to a part
 

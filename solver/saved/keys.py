@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from retrograph.graphs.compilers.circuits.circuit import Bench, Circuit
-from retrograph.graphs.compilers.circuits.gates import FALSE, TRUE, Bit
-from retrograph.graphs.compilers.circuits.layout import (
+from ...graphs.compilers.circuits.circuit import Bench, Circuit
+from ...graphs.compilers.circuits.gates import FALSE, TRUE, Bit
+from ...graphs.compilers.circuits.layout import (
     SHAPES,
     WORD,
     Elements,
@@ -14,13 +14,13 @@ from retrograph.graphs.compilers.circuits.layout import (
     Part,
     Shape,
 )
-from retrograph.graphs.compilers.circuits.program import Program
-from retrograph.graphs.compilers.circuits.sampling import Samples
-from retrograph.graphs.compilers.pacing import Deadline
-from retrograph.graphs.engine.arrays import Array
-from retrograph.graphs.engine.store import States
-from retrograph.graphs.progress import report
-from retrograph.solver.saved.fingerprints import Place, fact, fingerprint, of_part
+from ...graphs.compilers.circuits.program import Program
+from ...graphs.compilers.circuits.sampling import Samples
+from ...graphs.compilers.pacing import Deadline
+from ...graphs.kernels.arrays import Array
+from ...graphs.store.store import States
+from ...graphs.support.progress import report
+from .fingerprints import Place, fact, fingerprint, of_part
 
 BLOCK = 1 << 18  # states
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import networkx as nx
 
-from retrograph.graphs.adapters.openspiel import OpenSpielGame
-from retrograph.graphs.game import Game
-from retrograph.graphs.plain import GraphGame
-from retrograph.graphs.tree import TreeGame
-from retrograph.solver.saved.codec import decode, encode
+from ...graphs.game import Game
+from ...graphs.sources.adapters.openspiel import OpenSpielGame
+from ...graphs.sources.plain import GraphGame
+from ...graphs.sources.tree import TreeGame
+from .codec import decode, encode
 
 BUILT_INS = "retrograph.games."
 

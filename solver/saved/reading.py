@@ -7,22 +7,22 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from retrograph.graphs.engine.arrays import LARGEST
-from retrograph.graphs.engine.kernels import sorting_order
-from retrograph.graphs.engine.store import Store
-from retrograph.graphs.errors import InputError, RulesError, TooLargeError, VerificationError, brief
-from retrograph.graphs.expand import expand
-from retrograph.graphs.game import Game, State
-from retrograph.graphs.graph import GameGraph
-from retrograph.graphs.output import PathLike
-from retrograph.graphs.rules import Rules, as_key
-from retrograph.solver.labels import GraphLabels, Labels, Tally
-from retrograph.solver.saved.codec import decode, digest
-from retrograph.solver.saved.container import Container
-from retrograph.solver.saved.fingerprints import fingerprint
-from retrograph.solver.saved.origins import code_digest
-from retrograph.solver.solution import Position, Solution
-from retrograph.solver.verify import verify
+from ...graphs.errors import InputError, RulesError, TooLargeError, VerificationError, brief
+from ...graphs.expansion.expand import expand
+from ...graphs.game import Game, State
+from ...graphs.graph import GameGraph
+from ...graphs.kernels.arrays import LARGEST
+from ...graphs.kernels.workers import sorting_order
+from ...graphs.rules import Rules, as_key
+from ...graphs.store.store import Store
+from ...graphs.support.output import PathLike
+from ..labels import GraphLabels, Labels, Tally
+from ..solution import Position, Solution
+from ..verify import verify
+from .codec import decode, digest
+from .container import Container
+from .fingerprints import fingerprint
+from .origins import code_digest
 
 CHECKED_IN_FULL = 50_000  # states and moves
 SAMPLED_MOVES = 2_000
@@ -98,7 +98,7 @@ class SavedSolution(Solution):
     def _solved(self) -> GraphLabels:
         import numpy as np
 
-        from retrograph.solver.saved.keys import fingerprints, integers
+        from .keys import fingerprints, integers
 
         store, file = self._store, self._file
         keys = integers(store.states) if file.keying == "integer" else None

@@ -6,19 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from retrograph.graphs.engine.arrays import Array
-from retrograph.graphs.engine.kernels import sorting_order
-from retrograph.graphs.engine.memory import require_memory
-from retrograph.graphs.engine.store import States
-from retrograph.graphs.errors import TooLargeError
-from retrograph.graphs.output import PathLike, check_output
-from retrograph.graphs.progress import report
-from retrograph.solver.saved import SUFFIX
-from retrograph.solver.saved.codec import digest, encode
-from retrograph.solver.saved.container import write_container
-from retrograph.solver.saved.keys import fingerprints, integers, layout_of
-from retrograph.solver.saved.origins import describe
-from retrograph.solver.solution import Solution, solve
+from ...graphs.errors import TooLargeError
+from ...graphs.kernels.arrays import Array
+from ...graphs.kernels.workers import sorting_order
+from ...graphs.store.store import States
+from ...graphs.support.memory import require_memory
+from ...graphs.support.output import PathLike, check_output
+from ...graphs.support.progress import report
+from ..solution import Solution, solve
+from . import SUFFIX
+from .codec import digest, encode
+from .container import write_container
+from .keys import fingerprints, integers, layout_of
+from .origins import describe
 
 CHUNK = 1 << 22  # states
 SALTS = 8  # that are tried; two of a billion states share a fingerprint once in 37 tries

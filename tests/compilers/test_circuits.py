@@ -19,7 +19,7 @@ from retrograph.graphs.compilers.circuits import sampling
 from retrograph.graphs.compilers.circuits.layout import Layout
 from retrograph.graphs.compilers.circuits.rules import CircuitRules
 from retrograph.graphs.compilers.referee import Referee
-from retrograph.graphs.engine import choice, compiled
+from retrograph.graphs.expansion import choice, compiled
 from retrograph.graphs.game import overrides
 from retrograph.graphs.rules import Rules
 from retrograph.testing import CheckError, check_game

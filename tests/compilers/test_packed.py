@@ -15,7 +15,7 @@ from packed_programs import ArrayWriter, Writer, declined_states, game_from, try
 
 import retrograph as rg
 from retrograph.graphs.compilers.packed.rules import PackedRules
-from retrograph.graphs.engine.compiled import expand_compiled
+from retrograph.graphs.expansion.compiled import expand_compiled
 from retrograph.graphs.rules import Rules
 
 RARE = 777  # a state past those that are all compared with the interpreter

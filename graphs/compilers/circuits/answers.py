@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from ...engine.arrays import Array
+from ...kernels.arrays import Array
 from ...rules import Rules
+from ...store.keys import as_integers
 from ..interface import DECLINED, Batch, Obstacle, OrderError
-from ..keys import as_integers
 from ..pacing import Deadline
 from .circuit import Bench, Circuit, Tracing
 from .gates import FALSE

@@ -11,8 +11,8 @@ import numpy as np
 
 from ...game import MAX, MIN
 from ...rules import STUCK_PAYOFFS, Rules, as_payoff
+from ...store.keys import as_array
 from ..interface import Obstacle
-from ..keys import as_array
 from .gates import FALSE, TRUE, Bit, Gates
 from .layout import Layout
 from .models.dicts import unpacked

@@ -11,8 +11,8 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from ...engine.arrays import Array
-from ...engine.kernels import helper
+from ...kernels.arrays import Array
+from ...kernels.workers import helper
 from ..interface import DECLINED
 from .layout import WORD
 from .program import INPUTS, LANES, ROW, ZEROS

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ...engine.arrays import Array
-from ...engine.kernels import compiled
-from ...engine.memory import require_memory
+from ...kernels.arrays import Array
+from ...kernels.workers import compiled
+from ...store.keys import padded, shaped
+from ...support.memory import require_memory
 from ..interface import Batch
-from ..keys import padded, shaped
 from ..pacing import Deadline
 from .circuit import Bench, Circuit
 from .gates import FALSE, Bit

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from ...engine.arrays import Array
 from ...errors import RulesError
 from ...game import State
+from ...kernels.arrays import Array
 from ...rules import Rules
+from ...store.keys import as_array, padded, words_of
 from ..interface import DECLINED, Batch, Obstacle
-from ..keys import as_array, padded, words_of
 from ..pacing import Deadline, OutOfTime
 from .answers import Answers, declining
 from .circuit import Bench, Tracing

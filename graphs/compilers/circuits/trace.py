@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Final, NoReturn, TypeAlias, TypeVar
 
-from ...engine.memory import available_memory
+from ...support.memory import available_memory
 from ..interface import Obstacle
 from ..pacing import Deadline
 from .gates import FALSE, TRUE, Bit, Gates, Lanes

@@ -22,7 +22,7 @@ import numpy as np
 from numba import types
 from numba.np.numpy_support import as_dtype
 
-from ...engine import bits  # noqa: F401  (so that helpers may call int.bit_count)
+from ...kernels import bits  # noqa: F401  (so that helpers may call int.bit_count)
 from . import arrays, sequences
 from .emitter import Emitter
 from .kinds import (

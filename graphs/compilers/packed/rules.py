@@ -9,11 +9,11 @@ from itertools import islice
 
 import numpy as np
 
-from ...engine.arrays import Array
-from ...engine.memory import require_memory
 from ...errors import CompileError, RulesError, brief
 from ...game import State, overrides
+from ...kernels.arrays import Array
 from ...rules import Rules, as_key, require_integer
+from ...support.memory import require_memory
 from ..interface import DECLINED, Batch, DisagreementError, Obstacle
 from . import drivers
 from .emitter import EXPLAINING, Emitter, Place

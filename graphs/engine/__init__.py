@@ -1,1 +1,0 @@
-"""Expansion into flat arrays, interpreted or compiled, and the tools that run over them."""

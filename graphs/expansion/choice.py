@@ -1,0 +1,135 @@
+"""When to stop interpreting rules and compile them, and with which compiler.
+
+The compilers are imported only then, since NumPy and Numba take longer than a small game.
+"""
+
+import logging
+from functools import partial
+from time import perf_counter
+from typing import TYPE_CHECKING
+
+from ..compilers.interface import CompiledRules, DisagreementError, OrderError
+from ..compilers.pacing import Deadline, Instalments
+from ..errors import CompileError
+from ..game import State
+from ..rules import as_key
+from ..store.store import Store
+from ..support.memory import room_for_numba
+from .interpreted import Interpreter
+
+if TYPE_CHECKING:
+    from ..compilers.circuits.rules import CircuitRules
+
+LARGE = 60_000  # states and moves interpreted, after which a graph that is still growing compiles
+WIDE = 2_000  # states waiting, which show that it is still growing
+LONG = 500_000  # states and moves, after which a graph compiles unless it is a mere thread
+THREAD = 16  # states waiting; compiled blocks narrower than this are slower than Python
+WORTH_TRACING = 0.4  # seconds that the waiting states would take
+LONG_ENOUGH = 2.0  # seconds of interpreting, after which tracing begins anyway
+# A trace may fail, so it gets some seconds of grace and a share of the interpreter's time: of what
+# that has taken, and of what is foreseen, up to some multiple of the first.
+GRACE, SHARE, FORESIGHT = 0.75, 0.1, 12
+LEARNING = 2.0  # seconds of that allowance, to be worth a circuit that has much to learn
+SEEDS = 1000  # states of the interpreter's that guide a trace
+
+log = logging.getLogger("retrograph")
+
+
+class Choice:
+    """Watches an interpreter. If it returns a store, compiled rules have done all the work."""
+
+    def __init__(self, interpreter: Interpreter, threads: int) -> None:
+        self.interpreter, self.rules, self.threads = interpreter, interpreter.rules, threads
+        self.may_pack = type(self.rules.start) is int and as_key(self.rules.start) is not None
+        self.may_compile = True
+        self.tracing: Instalments[CircuitRules] | None = None
+        self.began, self.compiling = perf_counter(), 0.0  # the seconds that have gone to that
+        self.last = 0.0, 0  # the seconds interpreted and the states done, at the last look
+
+    def insist(self) -> Store | None:
+        """Compile or raise `CompileError`. Only rules that go by a set's order are interpreted."""
+        _require_room()
+        if self.may_pack and (store := self._packed()) is not None:
+            return store
+        try:
+            return self._traced(self._trace([], Deadline()), insist=True)
+        except OrderError as error:
+            _note(error)
+            return None
+
+    def consider(self, work: int) -> Store | None:
+        """Compile if that looks like paying, now that so many states and moves are done."""
+        waiting, done, now = self.interpreter.waiting, len(self.interpreter.kinds), perf_counter()
+        spent = now - self.began - self.compiling
+        (spent_before, done_before), self.last = self.last, (spent, done)
+        # The first states often cost the most, and the latest may have met a pause of the machine.
+        latest = (spent - spent_before) / max(done - done_before, 1)
+        ahead = waiting * min(latest, spent / max(done, 1))
+        is_large = (work >= LARGE and waiting >= WIDE) or (work >= LONG and waiting >= THREAD)
+        is_slow = waiting >= THREAD and (ahead >= WORTH_TRACING or spent >= LONG_ENOUGH)
+        if not self.may_compile or not (is_slow or (is_large and self.may_pack)):
+            return None
+        try:
+            if self.may_pack:
+                _require_room()
+                return self._packed()
+            return self._trace_on(GRACE + SHARE * (spent + min(ahead, FORESIGHT * spent)))
+        except CompileError as error:
+            self.may_compile = False
+            _note(error)
+            return None
+        finally:
+            self.compiling += perf_counter() - now
+
+    def close(self) -> None:
+        if self.tracing:
+            self.tracing.cancel()
+
+    def _packed(self) -> Store | None:
+        """Return None if circuits may do better."""
+        from ..compilers.packed.rules import PackedRules
+
+        self.may_pack = False
+        try:
+            return self._expanded(PackedRules(self.rules), insist=False)
+        except DisagreementError:
+            raise
+        except CompileError:
+            return None
+
+    def _trace_on(self, allowance: float) -> Store | None:
+        if allowance <= self.compiling:
+            return None
+        if self.tracing is None:
+            _require_room()
+            self.tracing = Instalments(partial(self._trace, self.interpreter.states[-SEEDS:]))
+        circuits = self.tracing.advance(allowance - self.compiling)
+        if circuits is None or (
+            circuits.share > 0.5 >= circuits.fresh_share and allowance < LEARNING
+        ):
+            return None
+        return self._traced(circuits, insist=False)
+
+    def _trace(self, seeds: list[State], deadline: Deadline) -> "CircuitRules":
+        from ..compilers.circuits.rules import CircuitRules
+
+        return CircuitRules(self.rules, seeds, deadline)
+
+    def _traced(self, circuits: "CircuitRules", insist: bool) -> Store:
+        if circuits.share <= (0 if insist else 0.5):
+            raise CompileError(f"The rules do not compile: {circuits.obstacles()[0]}")
+        return self._expanded(circuits, insist)
+
+    def _expanded(self, compiled: CompiledRules, insist: bool) -> Store:
+        from .compiled import expand_compiled
+
+        return expand_compiled(self.rules, compiled, self.interpreter.limit, self.threads, insist)
+
+
+def _require_room() -> None:
+    if not room_for_numba():
+        raise CompileError("There is too little memory to compile the rules.")
+
+
+def _note(error: CompileError) -> None:
+    log.warning("%s\nInterpreting them instead, which is slower.", error)

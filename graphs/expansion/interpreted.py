@@ -1,0 +1,107 @@
+"""Breadth-first expansion with the rules as they are, for states of any kind."""
+
+from array import array
+from collections.abc import Iterator
+
+from ..errors import RulesError
+from ..game import Payoff, State
+from ..kernels.arrays import INDEX, narrowest, offset_type
+from ..rules import Rules
+from ..store.store import Store, too_large
+from ..support.memory import require_memory
+from ..support.progress import report
+
+STRIDE = 4096  # states and moves between two looks at memory and progress
+RESERVE = 120  # bytes a state for the next doubling of the dict, and for solving
+
+
+class HashedStates(list[State]):
+    """States of any kind, with a dict from each to its number."""
+
+    def __init__(self) -> None:
+        self.numbers: dict[State, int] = {}
+
+    def find(self, state: State) -> int | None:
+        try:
+            return self.numbers.get(state)
+        except TypeError:  # unhashable
+            return None
+
+
+class Interpreter:
+    """An expansion that pauses now and then, so that its caller may choose to compile instead."""
+
+    def __init__(self, rules: Rules, limit: int) -> None:
+        self.rules, self.limit = rules, limit
+        self.states = HashedStates()
+        self.offsets, self.targets, self.kinds = array("q", [0]), array(INDEX), array(INDEX)
+        self.payoffs: dict[Payoff | None, int] = {None: 0}
+        self.layers = array("q", [0])
+        self.root_layer = 0
+
+    def steps(self) -> Iterator[int]:
+        """Expand everything, yielding the work done so far in states and moves."""
+        try:
+            self._add(self.rules.representative(self.rules.start))
+            yield from self._explore()
+            self.root_layer = len(self.layers) - 1
+            for count, root in enumerate(self.rules.roots(), 1):
+                if (root := self.rules.representative(root)) not in self.states.numbers:
+                    self._add(root)
+                if count % STRIDE == 0:
+                    yield self._pause() + count
+            yield from self._explore()
+        except MemoryError:
+            raise too_large(None, len(self.states), self.layers) from None
+
+    @property
+    def waiting(self) -> int:
+        """The number of states found but not yet expanded."""
+        return len(self.states) - len(self.kinds)
+
+    def store(self) -> Store:
+        offsets = memoryview(array(offset_type(len(self.targets)), self.offsets))
+        kinds = memoryview(array(narrowest(2 * len(self.payoffs) - 1), self.kinds))
+        targets, layers = memoryview(self.targets), memoryview(self.layers)
+        payoffs = list(self.payoffs)
+        return Store(
+            self.rules, self.states, offsets, targets, kinds, payoffs, layers, self.root_layer
+        )
+
+    def _explore(self) -> Iterator[int]:
+        rules, states, targets, payoffs = self.rules, self.states, self.targets, self.payoffs
+        examine, number_of, add = rules.examine, states.numbers.get, self._add
+        symmetry, next_pause = rules.symmetry, len(self.kinds) + len(targets) + STRIDE
+        while self.waiting:
+            layer = range(len(self.kinds), len(states))
+            for index in layer:
+                turn, result, moves = examine(states[index], False)
+                self.kinds.append(2 * payoffs.setdefault(result, len(payoffs)) + turn)
+                try:
+                    for _, child in moves:
+                        number = number_of(child)
+                        if number is None and symmetry:
+                            number = number_of(child := rules.canonical(child))
+                        targets.append(add(child) if number is None else number)
+                except (TypeError, ValueError, RulesError):
+                    examine(states[index])  # thoroughly this time, to name the fault
+                    raise
+                self.offsets.append(end := len(targets))
+                if index + end >= next_pause:
+                    next_pause = index + end + STRIDE
+                    yield self._pause()
+            self.layers.append(layer.stop)
+
+    def _add(self, state: State) -> int:
+        if state is None:
+            raise TypeError("None is not a state")
+        number = self.states.numbers[state] = len(self.states)
+        if number >= self.limit:
+            raise too_large(self.limit, number + 1, self.layers)
+        self.states.append(state)
+        return number
+
+    def _pause(self) -> int:
+        report("expanding", len(self.states))
+        require_memory(RESERVE * len(self.states) + 8 * len(self.targets))
+        return len(self.kinds) + len(self.targets)

@@ -1,0 +1,1 @@
+"""Running a plain function over flat arrays, interpreted or compiled, on threads."""

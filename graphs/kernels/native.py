@@ -1,0 +1,95 @@
+"""Numba's side of the kernels: compiling them, and the instructions that Python lacks."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, register_jitable, type_callable
+
+from . import bits  # noqa: F401  (teaches Numba int.bit_length)
+from .workers import fetch_add, prefetch, swap_if
+
+# Kernels allocate nothing, so they can do without counting references to their arrays.
+OPTIONS = {"_nrt": False, "error_model": "numpy"}
+BUCKET = 16  # items that `matching` tests at once
+
+
+def compile_kernel(kernel: Callable[..., Any]) -> Callable[..., Any]:
+    try:
+        return numba.njit(kernel, nogil=True, cache=True, **OPTIONS)
+    except RuntimeError:  # there is no folder that the cache could be written to
+        return numba.njit(kernel, nogil=True, **OPTIONS)
+
+
+def register_helper(function: Callable[..., Any]) -> None:
+    register_jitable(forceinline=True, **OPTIONS)(function)
+
+
+def _item(context: Any, builder: Any, signature: Any, arguments: Any) -> tuple[Any, ...]:
+    """Return the address of `array[index]`, and the other arguments in the type of an item."""
+    array_type, index_type, *other_types = signature.args
+    array, index, *others = arguments
+    data = context.make_array(array_type)(context, builder, array).data
+    address = builder.gep(data, [context.cast(builder, index, index_type, types.intp)])
+    return address, *(
+        context.cast(builder, other, kind, array_type.dtype)
+        for other, kind in zip(others, other_types, strict=True)
+    )
+
+
+type_callable(prefetch)(lambda context: lambda array, index: types.none)
+type_callable(fetch_add)(lambda context: lambda array, index, amount: types.int64)
+type_callable(swap_if)(lambda context: lambda array, index, expected, new: types.boolean)
+
+
+@lower_builtin(prefetch, types.Array, types.Integer)
+def _prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    (address,) = _item(context, builder, signature, arguments)
+    word = ir.IntType(32)
+    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    for_reading, keep_close, is_data = word(0), word(3), word(1)
+    address = builder.bitcast(address, cgutils.voidptr_t)
+    builder.call(function, [address, for_reading, keep_close, is_data])
+    return context.get_dummy_value()
+
+
+@lower_builtin(fetch_add, types.Array, types.Integer, types.Integer)
+def _fetch_add(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    address, amount = _item(context, builder, signature, arguments)
+    before = builder.atomic_rmw("add", address, amount, "monotonic")
+    return context.cast(builder, before, signature.args[0].dtype, types.int64)
+
+
+@lower_builtin(swap_if, types.Array, types.Integer, types.Integer, types.Integer)
+def _swap_if(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    address, expected, new = _item(context, builder, signature, arguments)
+    return builder.extract_value(builder.cmpxchg(address, expected, new, "monotonic"), 1)
+
+
+@intrinsic
+def matching(typing: Any, array: Any, index: Any, mask: Any, value: Any) -> Any:
+    """Return a bit for each of a bucket's items, from `index`, for which item & mask == value."""
+
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address, *numbers = _item(context, builder, signature, arguments)
+        vector, lanes = (
+            ir.VectorType(numbers[0].type, BUCKET),
+            ir.VectorType(ir.IntType(32), BUCKET),
+        )
+        masks, values = (
+            builder.shuffle_vector(
+                builder.insert_element(vector(None), number, lanes.element(0)),
+                vector(None),
+                lanes(None),
+            )
+            for number in numbers
+        )
+        items = builder.load(builder.bitcast(address, vector.as_pointer()), align=4)
+        equal = builder.icmp_unsigned("==", builder.and_(items, masks), values)
+        return builder.zext(builder.bitcast(equal, ir.IntType(BUCKET)), ir.IntType(64))
+
+    return types.int64(array, index, mask, value), lower

@@ -1,0 +1,152 @@
+"""Runs kernels: as plain Python on small graphs, and compiled on every core on large ones.
+
+A kernel is a plain function `kernel(start, stop, *arrays_and_numbers)` that does one step for
+the items from `start` to `stop`. It allocates nothing and knows no game, so its machine code is
+cached on disk.
+"""
+
+import os
+import sys
+import threading
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar
+
+from ..errors import require_count
+from ..support.memory import room_for_numba
+from ..support.progress import report
+from .arrays import Array
+
+T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., Any])
+
+WORTH_LOADING_NUMBA = 1_000_000  # states and moves
+WORTH_COMPILING = 2_000  # the same, once it is loaded
+WORTH_CALLING = 8  # items; fewer are done before a compiled call would have begun
+BLOCK = 1 << 16  # items in one call, so that Ctrl-C and progress get their turn
+AHEAD = 32  # how many items ahead of its use memory is prefetched
+
+_unregistered_helpers: list[Callable[..., Any]] = []
+
+
+def helper(function: F) -> F:
+    """Mark a function that kernels call. Keep it in their file, whose date keys their cache."""
+    _unregistered_helpers.append(function)
+    return function
+
+
+def prefetch(array: Array, index: int) -> None:
+    """Ask for an item that is needed soon. The index may be out of bounds."""
+
+
+def fetch_add(array: Array, index: int, amount: int) -> int:
+    """Add to an item atomically, and return what it was."""
+    before = array[index]
+    array[index] = before + amount
+    return before
+
+
+def swap_if(array: Array, index: int, expected: int, new: int) -> bool:
+    """Atomically replace an item if it is still `expected`, and return whether it was."""
+    if array[index] != expected:
+        return False
+    array[index] = new
+    return True
+
+
+@cache
+def compiled(kernel: Callable[..., T]) -> Callable[..., T]:
+    """Return the kernel as machine code that takes NumPy arrays."""
+    from .native import compile_kernel, register_helper
+
+    while _unregistered_helpers:
+        register_helper(_unregistered_helpers.pop())
+    return compile_kernel(kernel)
+
+
+def thread_count(threads: int | None) -> int:
+    """Return the number of threads asked for, or by default of the cores that we may use."""
+    if threads is not None:
+        require_count("threads", threads, 1, 1024)
+        return threads
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+class Workers:
+    """Runs the kernels of one job, whose `size` is its number of states and moves."""
+
+    def __init__(self, size: int, threads: int | None = None) -> None:
+        self.threads = thread_count(threads)
+        loaded = compiled.cache_info().currsize > 0
+        worth_it = size >= (WORTH_COMPILING if loaded else WORTH_LOADING_NUMBA)
+        self.compiles = worth_it and room_for_numba()
+
+    def run(
+        self, kernel: Callable[..., T], start: int, stop: int, *arguments: Any, **options: Any
+    ) -> list[T]:
+        """Run a kernel over a range, as Python if that is quicker, or else by `run_compiled`."""
+        if not self.compiles or stop - start < WORTH_CALLING:
+            return [kernel(start, stop, *arguments)]
+        return self.run_compiled(kernel, start, stop, *arguments, **options)
+
+    def run_compiled(
+        self,
+        kernel: Callable[..., T],
+        start: int,
+        stop: int,
+        *arguments: Any,
+        in_order: bool = False,
+        phase: str = "",
+    ) -> list[T]:
+        """Run a kernel over a range in blocks, and return each block's result.
+
+        Blocks run at the same time unless `in_order`. A `phase` reports the progress.
+        """
+        from concurrent.futures import ThreadPoolExecutor
+
+        import numpy as np
+
+        native = compiled(kernel)
+        arrays = [np.asarray(item) if isinstance(item, memoryview) else item for item in arguments]
+        if stop - start <= BLOCK:
+            return [native(start, stop, *arrays)]
+
+        def run_block(first: int) -> T:
+            return native(first, min(first + BLOCK, stop), *arrays)
+
+        blocks = range(start, stop, BLOCK)
+        native(start, start, *arrays)  # compile on this thread, where Ctrl-C is heard
+        results = []
+        pool = ThreadPoolExecutor(1 if in_order else self.threads)
+        try:
+            for first, result in zip(blocks, pool.map(run_block, blocks), strict=True):
+                results.append(result)
+                if phase:
+                    report(phase, first, stop)
+        finally:
+            pool.shutdown(cancel_futures=True)
+        return results
+
+
+def sorting_order(keys: Array, *, stable: bool = False) -> Array:
+    """Return the order that sorts the keys. It sorts on a thread, so that Ctrl-C need not wait."""
+    from concurrent.futures import Future
+
+    import numpy as np
+
+    order: Future[Array] = Future()
+
+    def sort() -> None:
+        try:
+            order.set_result(np.argsort(keys, stable=stable))
+        except Exception as error:
+            order.set_exception(error)
+
+    threading.Thread(target=sort, daemon=True).start()
+    return order.result()
+
+
+def accumulate(start: int, stop: int, counts: Array) -> None:
+    """Turn counts into running totals. Run it in order."""
+    for index in range(max(start, 1), stop):
+        counts[index] += counts[index - 1]

@@ -1,0 +1,1 @@
+"""What becomes a `Game`: trees, plain digraphs, files and other libraries' games."""

@@ -1,0 +1,78 @@
+"""Strongly connected components, by Pearce's variant of Tarjan's search, without recursion."""
+
+from ..kernels.arrays import INDEX, Array, zeros
+from ..support.memory import require_memory
+from .store import Store
+
+ROOT, DEPTH, WAITING, VISITS, CLOSED = range(5)  # the places in `cursor`
+
+
+def strong_components(store: Store) -> Array:
+    """Return a component's number, from 1 to the number of states, for each state.
+
+    A move never leads to a lower number, so sorting by it gives a topological order.
+    """
+    count = len(store)
+    if count > 1 << 20:
+        require_memory(17 * count)
+    number, path, waiting = (zeros(count, INDEX) for _ in range(3))
+    next_move, lowered = zeros(count, store.offsets.format), zeros(count, "B")
+    arrays = number, path, next_move, lowered, waiting, zeros(5, "q")
+    # Each state is tried as a root and closed, and each move is looked at twice at most.
+    steps = 3 * count + 2 * len(store.targets)
+    store.workers().run(_search, 0, steps, store.offsets, store.targets, *arrays, in_order=True)
+    return number
+
+
+def _search(
+    start: int,
+    stop: int,
+    offsets: Array,
+    targets: Array,
+    number: Array,
+    path: Array,
+    next_move: Array,
+    lowered: Array,
+    waiting: Array,
+    cursor: Array,
+) -> None:
+    """Take `stop - start` more steps of the depth-first search that `cursor` keeps.
+
+    An open state's `number` is the earliest visit that it is known to reach. Closed components
+    are numbered down from the top, so they never pass for an earlier visit.
+    """
+    count = len(number)
+    for _ in range(start, stop):
+        top = cursor[DEPTH] - 1
+        if top < 0:
+            if cursor[ROOT] == count:
+                return
+            child = cursor[ROOT]
+            cursor[ROOT] += 1
+        elif next_move[top] < offsets[path[top] + 1]:
+            child = targets[next_move[top]]
+            if number[child]:
+                next_move[top] += 1
+                if number[child] < number[path[top]]:
+                    number[path[top]] = number[child]
+                    lowered[top] = 1
+        else:
+            state = path[top]
+            cursor[DEPTH] -= 1
+            waiting[cursor[WAITING]] = state
+            cursor[WAITING] += 1
+            if not lowered[top]:
+                first_visit = number[state]
+                while cursor[WAITING] and number[waiting[cursor[WAITING] - 1]] >= first_visit:
+                    cursor[WAITING] -= 1
+                    cursor[VISITS] -= 1
+                    number[waiting[cursor[WAITING]]] = count - cursor[CLOSED]
+                cursor[CLOSED] += 1
+            continue
+        if not number[child]:
+            cursor[VISITS] += 1
+            cursor[DEPTH] += 1
+            number[child] = cursor[VISITS]
+            path[top + 1] = child
+            next_move[top + 1] = offsets[child]
+            lowered[top + 1] = 0

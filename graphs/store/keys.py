@@ -1,0 +1,36 @@
+"""Keys as Python integers and as arrays of words."""
+
+import numpy as np
+
+from ..kernels.arrays import Array
+
+
+def words_of(keys: Array) -> int:
+    return 1 if keys.ndim == 1 else keys.shape[1]
+
+
+def shaped(flat: Array, words: int) -> Array:
+    """Return consecutive words as an array of keys."""
+    return np.asarray(flat) if words == 1 else np.asarray(flat).reshape(-1, words)
+
+
+def as_array(keys: list[int], words: int) -> Array:
+    if words == 1:
+        return np.array(keys, np.int64)
+    raw = bytearray().join([key.to_bytes(8 * words, "little") for key in keys])
+    return shaped(np.frombuffer(raw, np.int64), words)
+
+
+def as_integers(keys: Array) -> list[int]:
+    if keys.ndim == 1:
+        return keys.tolist()
+    return [int.from_bytes(row, "little") for row in map(bytes, keys)]
+
+
+def padded(keys: Array, words: int) -> Array:
+    """Return the same keys in at least so many words."""
+    if words <= words_of(keys):
+        return keys
+    wider = np.zeros((len(keys), words), np.int64)
+    wider[:, : words_of(keys)] = keys.reshape(len(keys), words_of(keys))
+    return wider

@@ -1,0 +1,140 @@
+"""An expanded game: every state and move, in flat arrays."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Protocol
+
+from ..errors import RulesError, TooLargeError, brief
+from ..game import Move, Payoff, State
+from ..kernels.arrays import Array, HoldsArrays
+from ..kernels.workers import Workers
+from ..rules import Rules
+
+MOST_STATES = 1_250_000_000  # what a table of 2³¹ slots can number
+
+
+class States(Protocol):
+    """Distinct states, numbered from 0."""
+
+    def __len__(self) -> int: ...
+    def __iter__(self) -> Iterator[State]: ...
+    def __getitem__(self, index: int, /) -> State: ...
+    def find(self, state: State) -> int | None: ...
+
+
+@dataclass(eq=False, repr=False)
+class Store(HoldsArrays):
+    """States are numbered as a breadth-first search finds them, from the start, then the roots."""
+
+    rules: Rules
+    states: States
+    offsets: Array  # the moves of state i are numbered from offsets[i] up to offsets[i + 1]
+    targets: (
+        Array  # the state that each move leads to, in the rules' order, as far as they have one
+    )
+    kinds: Array  # for each state: 2 × (its place in `payoffs`) + its turn
+    payoffs: list[Payoff | None]  # the distinct results, after None for "unfinished"
+    layers: Array  # where each breadth-first layer begins, and lastly the number of states
+    root_layer: int  # the first layer that the start does not reach; depths begin again there
+    threads: int | None = None
+
+    def __len__(self) -> int:
+        return len(self.kinds)
+
+    def workers(self, passes: int = 1) -> Workers:
+        """Return workers for a job that passes over the graph about so many times."""
+        return Workers(passes * (len(self) + len(self.targets)), self.threads)
+
+    def turn(self, index: int) -> int:
+        return self.kinds[index] & 1
+
+    def result(self, index: int) -> Payoff | None:
+        return self.payoffs[self.kinds[index] >> 1]
+
+    def depth(self, index: int) -> int:
+        layer = bisect_right(self.layers, index) - 1
+        return layer if layer < self.root_layer else layer - self.root_layer
+
+    def successors(self, index: int) -> Array:
+        """Return the state that each move leads to, so a state may occur twice."""
+        return self.targets[self.offsets[index] : self.offsets[index + 1]]
+
+    def moves(self, index: int) -> list[tuple[Move, int]]:
+        """Return each move with its target. Moves are not stored: the rules give them again.
+
+        They may do so in another order, if they go through a set, so targets pair them off.
+        """
+        state, targets = self.states[index], self.successors(index)
+        numbers = {self.states[target]: target for target in targets}
+        names: dict[int | None, list[Move]] = {}
+        for move, child in reversed(self.rules.examine(state)[2]):
+            stored = child if child in numbers else self.rules.representative(child)
+            names.setdefault(numbers.get(stored), []).append(move)
+        if {target: len(some) for target, some in names.items()} != Counter(targets):
+            raise changed_rules(state)
+        return [(names[target].pop(), target) for target in targets]
+
+    @cached_property
+    def predecessors(self) -> tuple[Array, Array]:
+        """`offsets` and `targets` for the moves taken backwards, in no fixed order."""
+        from .reverse import reverse_moves
+
+        return reverse_moves(self, self.workers(3))
+
+    @cached_property
+    def components(self) -> Array:
+        """A number for each state that is shared exactly by those that can reach each other."""
+        from .components import strong_components
+
+        return strong_components(self)
+
+    @cached_property
+    def only_forward(self) -> bool:
+        """Whether every move leads to a higher number, which rules out cycles at little cost."""
+        return all(self.workers().run(_all_forward, 0, len(self), self.offsets, self.targets))
+
+    def is_back_edge(self, source: int, target: int) -> bool:
+        return (
+            self.depth(target) <= self.depth(source)
+            and self.components[source] == self.components[target]
+        )
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: item for name, item in super().__getstate__().items() if name in _FIELDS}
+
+
+_FIELDS = Store.__dataclass_fields__
+
+
+def _all_forward(start: int, stop: int, offsets: Array, targets: Array) -> bool:
+    for state in range(start, stop):
+        for move in range(offsets[state], offsets[state + 1]):
+            if targets[move] <= state:
+                return False
+    return True
+
+
+def changed_rules(state: State) -> RulesError:
+    return RulesError(
+        f"The moves from {brief(state)} are not those that were expanded. Rules must give the "
+        "same answers every time, and canonical must be a true symmetry; `retrograph check` "
+        "tests both."
+    )
+
+
+def too_large(limit: int | None, found: int, layers: Sequence[int]) -> TooLargeError:
+    """Describe work that passed `limit` states, or with None the memory available."""
+    sizes = [stop - start for start, stop in pairwise(layers[-5:])]
+    cause = "outgrew the memory available" if limit is None else f"has over {limit:,} states"
+    remedy = "a machine with more memory" if limit is None else "a higher max_states"
+    error = TooLargeError(
+        f"The game {cause}: stopped with {found:,} states found, {len(layers) - 1:,} layers deep. "
+        f"The last whole layers had {', '.join(f'{size:,}' for size in sizes) or 'no'} states.\n"
+        f"Try symmetry, a smaller variant, a search to a depth, or {remedy}."
+    )
+    error.limit = limit
+    return error

@@ -1,0 +1,1 @@
+"""What any part may need: text, output files, progress and memory."""
