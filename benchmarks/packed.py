@@ -21,8 +21,8 @@ BARE_KINGS = "8/8/8/8/8/8/8/K1k5 w"
 
 def drop_checks():
     """Let arithmetic wrap. These games never need it to, so only the time changes."""
-    from retrograph.graphs.compilers.packed import scalars
-    from retrograph.graphs.compilers.packed.emitter import RAISES, Emitter
+    from retrograph.graphs.compilers.packed.base.emitter import RAISES, Emitter
+    from retrograph.graphs.compilers.packed.numbers import scalars
 
     require = Emitter.require
 

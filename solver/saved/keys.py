@@ -3,7 +3,6 @@
 import numpy as np
 
 from ...graphs.compilers.circuits.circuit import Bench, Circuit
-from ...graphs.compilers.circuits.gates import FALSE, TRUE, Bit
 from ...graphs.compilers.circuits.layout import (
     SHAPES,
     WORD,
@@ -14,6 +13,7 @@ from ...graphs.compilers.circuits.layout import (
     Part,
     Shape,
 )
+from ...graphs.compilers.circuits.logic.gates import FALSE, TRUE, Bit
 from ...graphs.compilers.circuits.program import Program
 from ...graphs.compilers.circuits.sampling import Samples
 from ...graphs.compilers.pacing import Deadline

@@ -10,8 +10,8 @@ from collections import Counter, deque
 
 from retrograph.graphs.compilers.circuits.circuit import Bench
 from retrograph.graphs.compilers.circuits.layout import Layout
+from retrograph.graphs.compilers.circuits.logic.trace import DeadEnd, TooBig
 from retrograph.graphs.compilers.circuits.sampling import Samples
-from retrograph.graphs.compilers.circuits.trace import DeadEnd, TooBig
 from retrograph.graphs.compilers.circuits.tracing.tracer import Tracer
 from retrograph.graphs.compilers.circuits.values import kinds
 from retrograph.graphs.compilers.circuits.values.cells import Cell

@@ -17,11 +17,11 @@ from ...store.keys import as_integers
 from ..interface import DECLINED, Batch, Obstacle, OrderError
 from ..pacing import Deadline
 from .circuit import Bench, Circuit, Tracing
-from .gates import FALSE
 from .layout import Layout
+from .logic.gates import FALSE
+from .logic.trace import Value
 from .program import Program
 from .sampling import Samples
-from .trace import Value
 from .tracing.code import Code
 from .tracing.tracer import Tracer
 

@@ -13,12 +13,12 @@ from ...game import MAX, MIN
 from ...rules import STUCK_PAYOFFS, Rules, as_payoff
 from ...store.keys import as_array
 from ..interface import Obstacle
-from .gates import FALSE, TRUE, Bit, Gates
 from .layout import Layout
+from .logic.gates import FALSE, TRUE, Bit, Gates
+from .logic.paths import Path
+from .logic.trace import GONE, DeadEnd, TooBig, Value
 from .models.dicts import unpacked
-from .paths import Path
 from .sampling import Samples
-from .trace import GONE, DeadEnd, TooBig, Value
 from .tracing.tracer import Tracer
 from .values import streams, words
 from .values.cases import lift, narrowed, only, plain

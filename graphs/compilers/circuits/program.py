@@ -9,8 +9,8 @@ from ...support.memory import require_memory
 from ..interface import Batch
 from ..pacing import Deadline
 from .circuit import Bench, Circuit
-from .gates import FALSE, Bit
 from .layout import WORD
+from .logic.gates import FALSE, Bit
 
 LANES = 1024  # states that a row holds a bit of
 ROW = LANES // WORD  # words

@@ -9,9 +9,9 @@ from ...rules import Rules
 from ..interface import Obstacle
 from ..pacing import Deadline, OutOfTime
 from .circuit import Bench, Tracing
-from .gates import TRUE, Bit
-from .paths import Path
-from .trace import UNKNOWN, UNSEEN, DeadEnd, Value
+from .logic.gates import TRUE, Bit
+from .logic.paths import Path
+from .logic.trace import UNKNOWN, UNSEEN, DeadEnd, Value
 from .tracing.code import Code
 from .tracing.tracer import Tracer
 from .values import streams

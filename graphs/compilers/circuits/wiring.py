@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import TypeAlias
 
 from ...errors import CompileError
-from .gates import FALSE, TRUE, Bit
 from .layout import SHAPES, Elements, Field, Integer, Part, Shape, Unknown
-from .trace import GONE, Trace, Value
+from .logic.gates import FALSE, TRUE, Bit
+from .logic.trace import GONE, Trace, Value
 from .values import members, rows, words
 from .values.cases import narrowed, plain
 from .values.cells import bound

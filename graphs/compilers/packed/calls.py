@@ -12,10 +12,9 @@ from typing import Any
 import numpy as np
 
 from ..bytecode import SYMBOLS
-from . import jitted, ufuncs
-from .emitter import Emitter, Handler, is_primitive
-from .iterators import COLLECTIONS
-from .kinds import (
+from . import jitted
+from .base.emitter import Emitter, Handler, is_primitive
+from .base.kinds import (
     NONE,
     NUMBER_TYPES,
     UNBOUND,
@@ -33,10 +32,12 @@ from .kinds import (
     record,
     type_of,
 )
-from .lookalikes import plain_operands
+from .base.source import SINK, Source
+from .containers import ufuncs
+from .containers.iterators import COLLECTIONS
+from .numbers.lookalikes import plain_operands
+from .numbers.scalars import COMPARISONS, OVERFLOW
 from .operations import BINARY, HANDLERS, WRITTEN_IN_PYTHON
-from .scalars import COMPARISONS, OVERFLOW
-from .source import SINK, Source
 
 PLAIN_TYPES = frozenset(
     {*NUMBER_TYPES, *COLLECTIONS, NoneType, str, bytes, tuple, list, range, slice, np.ndarray, type}

@@ -13,9 +13,9 @@ from types import CodeType
 from typing import Any
 
 from ..bytecode import ENDS, NULL
-from . import calls, iterators, sequences
-from .emitter import Edge, Emitter, Place
-from .kinds import (
+from . import calls
+from .base.emitter import Edge, Emitter, Place
+from .base.kinds import (
     NONE,
     TEXT,
     UNBOUND,
@@ -37,9 +37,10 @@ from .kinds import (
     options_of,
     record,
 )
-from .lookalikes import plain
-from .source import SINK, Source
-from .tables import as_table
+from .base.source import SINK, Source
+from .containers import iterators, sequences
+from .containers.tables import as_table
+from .numbers.lookalikes import plain
 
 SPENT = Value(Constant(object()))  # in a variable whose iterator has been taken
 SHARED_ITERATOR = "an iterator is used twice. Make a list of it."

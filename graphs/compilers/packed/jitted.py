@@ -23,9 +23,8 @@ from numba import types
 from numba.np.numpy_support import as_dtype
 
 from ...kernels import bits  # noqa: F401  (so that helpers may call int.bit_count)
-from . import arrays, sequences
-from .emitter import Emitter
-from .kinds import (
+from .base.emitter import Emitter
+from .base.kinds import (
     BOOL,
     FLOAT,
     INT,
@@ -45,9 +44,10 @@ from .kinds import (
     record,
     type_of,
 )
-from .machine import ANSWER, ARENA, END, ERROR, TOP
-from .scalars import convert
-from .tables import as_table
+from .base.machine import ANSWER, ARENA, END, ERROR, TOP
+from .containers import arrays, sequences
+from .containers.tables import as_table
+from .numbers.scalars import convert
 
 NumbaType: TypeAlias = Any
 Reader: TypeAlias = Callable[[Emitter, Word], Value]  # given the address of an answer's words

@@ -8,11 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from . import floats, indexing, library, library_math, library_numpy, scalars, sequences, ufuncs
-from .emitter import Emitter, Handler
-from .indexing import is_changeable
-from .iterators import iterate
-from .kinds import (
+from .base.emitter import Emitter, Handler
+from .base.kinds import (
     BOOL,
     NONE,
     NUMBER_TYPES,
@@ -34,9 +31,13 @@ from .kinds import (
     record,
     type_of,
 )
-from .lookalikes import is_enum, with_huge
-from .scalars import Operation, as_int
-from .sequences import is_index, is_sequence
+from .containers import indexing, library, library_numpy, sequences, ufuncs
+from .containers.indexing import is_changeable
+from .containers.iterators import iterate
+from .containers.sequences import is_index, is_sequence
+from .numbers import floats, library_math, scalars
+from .numbers.lookalikes import is_enum, with_huge
+from .numbers.scalars import Operation, as_int
 
 DATA_TYPES = *NUMBER_TYPES, NoneType, str, tuple, list, range, set, frozenset, dict, np.ndarray
 NO_SPEC = constant("")

@@ -8,10 +8,8 @@ from collections.abc import Callable
 from functools import partial, reduce
 from typing import Any
 
-from . import scalars, sequences
-from .emitter import NOWHERE, Emitter, Give, Place, primitive
-from .iterators import advance
-from .kinds import (
+from .base.emitter import NOWHERE, Emitter, Give, Place, primitive
+from .base.kinds import (
     INT,
     NONE,
     Constant,
@@ -29,9 +27,12 @@ from .kinds import (
     record,
     type_of,
 )
-from .lookalikes import plain
-from .source import SINK
-from .tables import as_table
+from .base.source import SINK
+from .containers import sequences
+from .containers.iterators import advance
+from .containers.tables import as_table
+from .numbers import scalars
+from .numbers.lookalikes import plain
 
 PLAYING = -1  # in place of a payoff; as a float it would be a NaN
 

@@ -16,9 +16,8 @@ from typing import Any, NamedTuple
 from ...errors import CompileError
 from ..interface import Obstacle
 from . import calls
-from .emitter import NOWHERE, Edge, Emitter, Place
-from .frames import Frame
-from .kinds import (
+from .base.emitter import NOWHERE, Edge, Emitter, Place
+from .base.kinds import (
     Kind,
     List,
     Position,
@@ -33,7 +32,8 @@ from .kinds import (
     join,
     known,
 )
-from .source import Source
+from .base.source import Source
+from .frames import Frame
 
 MOST_WORDS = 400  # in a frame
 FOREIGN = frozenset({*sys.stdlib_module_names, "numpy"})

@@ -16,9 +16,9 @@ from ...rules import Rules, as_key, require_integer
 from ...support.memory import require_memory
 from ..interface import DECLINED, Batch, DisagreementError, Obstacle
 from . import drivers
-from .emitter import EXPLAINING, Emitter, Place
-from .kinds import Value, constant
-from .machine import ARENA, Driver, Machine, last_obstacle, new_arena
+from .base.emitter import EXPLAINING, Emitter, Place
+from .base.kinds import Value, constant
+from .base.machine import ARENA, Driver, Machine, last_obstacle, new_arena
 from .primitives import buffer, place_of
 from .program import MOST_WORDS, Program, refusal
 

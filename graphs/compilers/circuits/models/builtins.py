@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, get_args
 
-from ..gates import FALSE, TRUE
-from ..trace import GONE, UNKNOWN, Trace, Value
+from ..logic.gates import FALSE, TRUE
+from ..logic.trace import GONE, UNKNOWN, Trace, Value
 from ..values import rows, streams, words
 from ..values.cases import by_kind, lift, only, row_of, spread
 from ..values.cells import Cell

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from enum import Enum
 from typing import Any
 
-from ..trace import Trace, Value
+from ..logic.trace import Trace, Value
 from ..values import members, rows
 from ..values.cases import spread
 from ..values.cells import Cell

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
-from ..gates import TRUE
-from ..trace import Trace, Value
+from ..logic.gates import TRUE
+from ..logic.trace import Trace, Value
 from ..values import members, rows, streams
 from ..values.cases import ALL_TRIED, lift, merged, spread, variety
 from ..values.cells import Cell, own

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from ..gates import TRUE
-from ..trace import Trace, Value
+from ..logic.gates import TRUE
+from ..logic.trace import Trace, Value
 from ..values import rows, words
 from ..values.cases import ALL_TRIED, lift, lift_call, variety
 from ..values.cells import Cell

@@ -13,8 +13,8 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from ..gates import TRUE
-from ..trace import Trace, Value
+from ..logic.gates import TRUE
+from ..logic.trace import Trace, Value
 from ..values import rows, streams
 from ..values.cases import plain, row_of, spread
 from ..values.kinds import Bound, Model

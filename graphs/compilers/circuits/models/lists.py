@@ -5,8 +5,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from ..gates import FALSE, TRUE, Bit
-from ..trace import Trace, Value
+from ..logic.gates import FALSE, TRUE, Bit
+from ..logic.trace import Trace, Value
 from ..values import rows, streams, words
 from ..values.cases import merged, spread
 from ..values.cells import Cell, own

@@ -3,8 +3,8 @@
 import operator
 from functools import partial
 
-from ..gates import FALSE, Gates
-from ..trace import Trace, Value
+from ..logic.gates import FALSE, Gates
+from ..logic.trace import Trace, Value
 from ..values import words
 from ..values.cases import ALL_TRIED, lift, narrowed, plain, row_of, variety
 from ..values.comparisons import INTEGERS, truth, wants_words

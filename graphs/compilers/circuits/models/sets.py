@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from ..gates import FALSE, TRUE
-from ..trace import Trace, Value
+from ..logic.gates import FALSE, TRUE
+from ..logic.trace import Trace, Value
 from ..values import members, rows, streams
 from ..values.cases import spread
 from ..values.cells import Cell, own

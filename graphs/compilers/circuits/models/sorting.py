@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 
-from ..gates import FALSE, TRUE
-from ..trace import GONE, Trace, Value
+from ..logic.gates import FALSE, TRUE
+from ..logic.trace import GONE, Trace, Value
 from ..values import members, rows, streams
 from ..values.cases import merged, row_of
 from ..values.cells import Cell

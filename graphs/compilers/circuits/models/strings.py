@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from ..gates import FALSE, Bit
-from ..trace import GONE, Trace, Value
+from ..logic.gates import FALSE, Bit
+from ..logic.trace import GONE, Trace, Value
 from ..values import rows, streams, words
 from ..values.cases import lift, narrowed, only
 from ..values.comparisons import equal, truth

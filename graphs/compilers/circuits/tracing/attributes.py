@@ -12,7 +12,7 @@ from types import (
 )
 from typing import Any
 
-from ..trace import Trace, Value
+from ..logic.trace import Trace, Value
 from ..values import rows
 from ..values.cases import by_kind, lift, merged, plain, spread
 from ..values.cells import Cell, bound, own

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from ..gates import FALSE, TRUE, Bit
-from ..paths import Path, common_ancestor, conditions, join
-from ..trace import UNSEEN, DeadEnd, Trace, Value
+from ..logic.gates import FALSE, TRUE, Bit
+from ..logic.paths import Path, common_ancestor, conditions, join
+from ..logic.trace import UNSEEN, DeadEnd, Trace, Value
 from ..values import streams
 from ..values.cases import ALL_TRIED, narrowed
 from ..values.comparisons import truth

@@ -6,11 +6,11 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Final
 
 from ...bytecode import NULL
-from ..gates import TRUE
+from ..logic.gates import TRUE
+from ..logic.paths import Path
+from ..logic.trace import Trace, Value
 from ..models import dicts, formatting, sets
 from ..models.builtins import is_instance
-from ..paths import Path
-from ..trace import Trace, Value
 from ..values import members, rows, streams
 from ..values.cases import lift, merged, only, plain, row_of, spread
 from ..values.cells import Cell, bound

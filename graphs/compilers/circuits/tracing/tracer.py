@@ -9,9 +9,9 @@ from types import BuiltinFunctionType, FunctionType, MethodType, MethodWrapperTy
 from typing import Any
 
 from ...pacing import Deadline
-from ..gates import Bit, Gates
+from ..logic.gates import Bit, Gates
+from ..logic.trace import Trace, Value
 from ..models import dicts, library
-from ..trace import Trace, Value
 from ..values import comparisons, members, rows
 from ..values.cases import lift, lift_call, row_of, spread
 from ..values.cells import Cell

@@ -4,8 +4,8 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from math import prod
 from typing import Any
 
-from ..gates import FALSE, TRUE, Bit, Lanes
-from ..trace import GONE, UNKNOWN, Trace, Value
+from ..logic.gates import FALSE, TRUE, Bit, Lanes
+from ..logic.trace import GONE, UNKNOWN, Trace, Value
 from .cells import bound
 from .kinds import (
     Choice,

@@ -4,8 +4,8 @@ A list is a cell that holds a tuple, a set a cell that holds a frozenset, and so
 each other's changes, and nothing else has to know that paths differ.
 """
 
-from ..paths import Path, common_ancestor, conditions
-from ..trace import Trace, Value
+from ..logic.paths import Path, common_ancestor, conditions
+from ..logic.trace import Trace, Value
 from .kinds import Symbolic, Unbound
 from .merging import pick
 

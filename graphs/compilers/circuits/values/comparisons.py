@@ -9,8 +9,8 @@ from numbers import Number
 from types import NoneType
 from typing import Any
 
-from ..gates import FALSE, TRUE, Bit
-from ..trace import Trace, Value
+from ..logic.gates import FALSE, TRUE, Bit
+from ..logic.trace import Trace, Value
 from . import members, rows, words
 from .cases import FEW, by_kind, lift, narrowed, plain, variety
 from .cells import Cell

@@ -13,9 +13,9 @@ from functools import cached_property
 from types import CodeType, FunctionType, MethodType
 from typing import Any, TypeAlias
 
-from ..gates import FALSE, TRUE, Bit
-from ..paths import Path
-from ..trace import Trace, Value
+from ..logic.gates import FALSE, TRUE, Bit
+from ..logic.paths import Path
+from ..logic.trace import Trace, Value
 from .classes import SETS, inherited, is_frozen_dataclass
 
 Slot: TypeAlias = tuple[Bit, Value]  # a guard, and the value that it guards

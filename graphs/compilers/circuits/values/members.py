@@ -4,8 +4,8 @@ from collections.abc import Hashable
 from random import Random
 from typing import Any
 
-from ..gates import FALSE, TRUE, Bit
-from ..trace import Trace, Value
+from ..logic.gates import FALSE, TRUE, Bit
+from ..logic.trace import Trace, Value
 from .cases import ALL_TRIED, MOST_CASES, narrowed, native, only, plain, variety
 from .cells import Cell
 from .classes import SETS

@@ -2,8 +2,8 @@
 
 from collections.abc import Hashable, Sequence
 
-from ..gates import FALSE, TRUE, Bit, Gates
-from ..trace import Value
+from ..logic.gates import FALSE, TRUE, Bit, Gates
+from ..logic.trace import Value
 from . import words
 from .classes import is_frozen_dataclass
 from .kinds import (

@@ -7,8 +7,8 @@ next to no gates. Gaps are closed only when an item is wanted by its place.
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from ..gates import FALSE, TRUE, Bit, Gates
-from ..trace import Trace, Value
+from ..logic.gates import FALSE, TRUE, Bit, Gates
+from ..logic.trace import Trace, Value
 from . import words
 from .cases import ALL_TRIED, lift, merged, narrowed, native, only, plain, row_of
 from .cells import Cell

@@ -8,9 +8,9 @@ from functools import partial
 from types import GeneratorType, NoneType
 from typing import NamedTuple
 
-from ..gates import FALSE, TRUE, Bit
-from ..paths import Path
-from ..trace import GONE, DeadEnd, T, Trace, Value
+from ..logic.gates import FALSE, TRUE, Bit
+from ..logic.paths import Path
+from ..logic.trace import GONE, DeadEnd, T, Trace, Value
 from . import members, rows, words
 from .cases import lift, merged, narrowed, only, row_of
 from .cells import Cell

@@ -5,7 +5,7 @@ A word is always as wide as its bounds need, so nothing wraps.
 
 from collections.abc import Callable, Iterable
 
-from ..gates import FALSE, TRUE, Bit, Gates
+from ..logic.gates import FALSE, TRUE, Bit, Gates
 from .kinds import Word
 
 

@@ -11,8 +11,8 @@ import sys
 from functools import partial
 from typing import Any
 
-from .emitter import Emitter, Handler
-from .kinds import Number, Value
+from ..base.emitter import Emitter, Handler
+from ..base.kinds import Number, Value
 from .scalars import answer_kind, as_double, convert, from_double, require_below
 
 INSTRUCTIONS: dict[Any, str] = {

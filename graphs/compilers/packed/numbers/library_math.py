@@ -7,7 +7,7 @@ import operator
 
 import numpy as np
 
-from .emitter import decline
+from ..base.emitter import decline
 
 ROUNDS = "a sum of these floats depends on how it is added up. Add them in a loop."
 

@@ -11,9 +11,20 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from ..base.emitter import Emitter, Flag
+from ..base.kinds import (
+    FLOAT,
+    INT,
+    LARGEST,
+    SMALLEST,
+    UINT64,
+    Number,
+    Value,
+    Word,
+    integer,
+    is_literal,
+)
 from . import library_math
-from .emitter import Emitter, Flag
-from .kinds import FLOAT, INT, LARGEST, SMALLEST, UINT64, Number, Value, Word, integer, is_literal
 
 Operation: TypeAlias = Callable[..., Any]
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 from types import CodeType
 from typing import Any
 
-from ..bytecode import ENDS, JUMPS, STOPS, Step, read
+from ...bytecode import ENDS, JUMPS, STOPS, Step, read
 
 SINK = ".sink"  # a generator's hidden variable: the function that takes what it yields, or None
 USES = "load", "load_cell", "store_cell", "box", "capture", "set_aside", "delete", "pause"

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .emitter import Emitter, Flag, primitive
-from .kinds import (
+from ..base.emitter import Emitter, Flag, primitive
+from ..base.kinds import (
     NONE,
     Cells,
     Number,
@@ -26,7 +26,7 @@ from .kinds import (
     is_array,
     record,
 )
-from .scalars import as_double, checked, convert, from_double
+from ..numbers.scalars import as_double, checked, convert, from_double
 
 SCATTERED = "this array's items are not side by side. Use its copy()."
 

@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from . import arrays
-from .emitter import Emitter
-from .kinds import (
+from ..base.emitter import Emitter
+from ..base.kinds import (
     INT,
     LARGEST,
     LONGEST_TUPLE,
@@ -27,6 +26,7 @@ from .kinds import (
     record,
     type_of,
 )
+from . import arrays
 
 MOST_ITEMS = 1 << 24  # in a table that has to be read item by item
 

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import llvmlite.binding as llvm
 import numpy as np
 
-from ...kernels.arrays import Array
+from ....kernels.arrays import Array
 
 Driver: TypeAlias = Callable[..., Any]  # a Python function that the module exports by its name
 

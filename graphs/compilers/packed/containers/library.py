@@ -6,8 +6,8 @@
 import operator
 import sys
 
-from .emitter import decline
-from .library_math import summand
+from ..base.emitter import decline
+from ..numbers.library_math import summand
 from .sequences import KEY_TYPES, columns, members, resize, sealed, viewed
 
 COMPENSATES = sys.version_info >= (3, 12)  # whether `sum` makes up for the rounding of floats

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable
 
-from . import library, sequences
-from .emitter import Emitter
-from .kinds import (
+from ..base.emitter import Emitter
+from ..base.kinds import (
     COUNTER,
     CURSOR,
     NONE,
@@ -18,7 +17,8 @@ from .kinds import (
     is_record,
     record,
 )
-from .scalars import checked
+from ..numbers.scalars import checked
+from . import library, sequences
 from .tables import as_table
 
 VIEWS: list[type] = [type(view({})) for view in (dict.keys, dict.values, dict.items)]

@@ -9,9 +9,9 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, Final, NoReturn, TypeAlias, TypeVar
 
-from ...support.memory import available_memory
-from ..interface import Obstacle
-from ..pacing import Deadline
+from ....support.memory import available_memory
+from ...interface import Obstacle
+from ...pacing import Deadline
 from .gates import FALSE, TRUE, Bit, Gates, Lanes
 from .paths import Path, join
 from .pruning import Cases

@@ -9,9 +9,8 @@ from functools import partial
 from types import NoneType
 from typing import Any
 
-from . import arrays, tables
-from .emitter import FULL, Emitter, primitive
-from .kinds import (
+from ..base.emitter import FULL, Emitter, primitive
+from ..base.kinds import (
     INT,
     NONE,
     NUMBER_TYPES,
@@ -38,7 +37,8 @@ from .kinds import (
     record,
     type_of,
 )
-from .scalars import as_int
+from ..numbers.scalars import as_int
+from . import arrays, tables
 
 # Among keys of these types, and tuples of them, a search by == finds what hashing does.
 KEY_TYPES = (str, NoneType, *(found for found in NUMBER_TYPES if not Number(found).is_float))

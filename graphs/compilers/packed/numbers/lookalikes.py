@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from .emitter import Emitter
-from .kinds import (
+from ..base.emitter import Emitter
+from ..base.kinds import (
     INT,
     LARGEST,
     Constant,

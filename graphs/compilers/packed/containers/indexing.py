@@ -5,10 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from . import arrays, library, sequences
-from .arrays import View, transfer, view_of
-from .emitter import Emitter, Handler
-from .kinds import (
+from ..base.emitter import Emitter, Handler
+from ..base.kinds import (
     BOOL,
     NONE,
     Cells,
@@ -21,8 +19,10 @@ from .kinds import (
     record,
     type_of,
 )
-from .lookalikes import plain
-from .scalars import as_int
+from ..numbers.lookalikes import plain
+from ..numbers.scalars import as_int
+from . import arrays, library, sequences
+from .arrays import View, transfer, view_of
 from .sequences import is_index, is_sequence, position
 from .tables import as_table
 from .ufuncs import as_array, as_operand

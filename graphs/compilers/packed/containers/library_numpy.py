@@ -10,9 +10,9 @@ import operator
 
 import numpy as np
 
+from ..base.emitter import decline
+from ..numbers.library_math import summand
 from .arrays import copy, diagonal, ravel, transposed
-from .emitter import decline
-from .library_math import summand
 from .ufuncs import answer_type, as_array, has_rows, item_by_item, item_type, new_array, reshaped
 
 AXES = "this function is compiled only for fewer axes. Loop over the rows."

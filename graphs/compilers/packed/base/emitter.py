@@ -24,7 +24,7 @@ from .kinds import (
 )
 
 if TYPE_CHECKING:
-    from .program import Program
+    from ..program import Program
 
 RAISES = "Python raises an error here, or might. Test for the case instead of catching it."
 FULL = "lists or arrays take too much memory. Build smaller ones, or build them in a helper."

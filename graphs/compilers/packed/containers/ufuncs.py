@@ -8,10 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from . import arrays, library_math
-from .arrays import view_of
-from .emitter import Emitter, Handler, primitive
-from .kinds import (
+from ..base.emitter import Emitter, Handler, primitive
+from ..base.kinds import (
     NUMBER_TYPES,
     Cells,
     Constant,
@@ -31,7 +29,10 @@ from .kinds import (
     record,
     type_of,
 )
-from .scalars import COMPARISONS, as_int, convert
+from ..numbers import library_math
+from ..numbers.scalars import COMPARISONS, as_int, convert
+from . import arrays
+from .arrays import view_of
 from .tables import as_table
 
 NOT_ROWS = "an array of these items is not compiled. Give it numbers, or rows of them."

@@ -1,0 +1,1 @@
+"""Gates, and the paths that states take through the rules."""

@@ -1,0 +1,1 @@
+"""The kinds of value, and writing and running machine code."""

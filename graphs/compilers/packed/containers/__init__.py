@@ -1,0 +1,1 @@
+"""Tuples, lists, tables and NumPy arrays, and going through them."""

@@ -1,0 +1,1 @@
+"""Checked arithmetic on integers and floats."""
