@@ -18,10 +18,10 @@ _HOMES = {
     "graphs.constraints.binarize": "binarize",
     "solver.solution": "Position Solution solve",
     "solver.verify": "verify",
-    "solver.search": "Search alphabeta minimax",
+    "solver.search.search": "Search alphabeta minimax",
     "solver.export": "export",
-    "solver.analysis": "analyze",
-    "solver.puzzles": "puzzles",
+    "solver.analysis.figures": "analyze",
+    "solver.analysis.puzzles": "puzzles",
     "render.drawing": "Drawing draw",
     "loading": "load_game load_solution",
     "sweeps": "sweep",
@@ -60,10 +60,10 @@ if TYPE_CHECKING:  # what `__getattr__` gives, for editors and type checkers
     from retrograph.graphs.graph import GameGraph
     from retrograph.loading import load_game, load_solution
     from retrograph.render.drawing import Drawing, draw
-    from retrograph.solver.analysis import analyze
+    from retrograph.solver.analysis.figures import analyze
+    from retrograph.solver.analysis.puzzles import puzzles
     from retrograph.solver.export import export
-    from retrograph.solver.puzzles import puzzles
-    from retrograph.solver.search import Search, alphabeta, minimax
+    from retrograph.solver.search.search import Search, alphabeta, minimax
     from retrograph.solver.solution import Position, Solution, solve
     from retrograph.solver.verify import verify
     from retrograph.sweeps import sweep

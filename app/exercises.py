@@ -10,9 +10,9 @@ import networkx as nx
 
 from retrograph.graphs.errors import InputError, RefusedError, require_count
 from retrograph.graphs.game import MAX
-from retrograph.solver.search import alphabeta, minimax
+from retrograph.solver.search.search import alphabeta, minimax
+from retrograph.solver.search.trace import CUT
 from retrograph.solver.solution import solve
-from retrograph.solver.trace import CUT
 
 MOST_LEAVES = 256
 HIGHEST = 20  # leaves are from 1 to this

@@ -15,7 +15,7 @@ from retrograph.graphs.sources.tree import parse_tree
 from retrograph.graphs.support.output import PathLike, make_folder, write_file
 from retrograph.graphs.support.text import number_text
 from retrograph.loading import load_game
-from retrograph.solver.search import alphabeta, minimax
+from retrograph.solver.search.search import alphabeta, minimax
 from retrograph.solver.solution import Position, solve
 from retrograph.solver.words import verdict
 

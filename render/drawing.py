@@ -14,7 +14,7 @@ from ..graphs.graph import GameGraph
 from ..graphs.rules import Rules
 from ..graphs.support.output import PathLike, check_output, make_folder, write_file
 from ..solver.labels import GraphLabels, Label
-from ..solver.search import Search
+from ..solver.search.search import Search
 from ..solver.solution import Position, Solution
 from .constraint_figure import ConstraintFigure
 from .formats import FORMATS, MAX_NODES, SUFFIXES

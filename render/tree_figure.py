@@ -13,10 +13,10 @@ import graphviz
 from ..graphs.errors import RefusedError
 from ..graphs.game import MAX, Board
 from ..graphs.sources.tree import TreeGame
-from ..solver.explain import Narrator
-from ..solver.search import Search
-from ..solver.trace import Trace, Visit
-from ..solver.walk import ESTIMATE, FINISHED, REPEAT
+from ..solver.search.explain import Narrator
+from ..solver.search.search import Search
+from ..solver.search.trace import Trace, Visit
+from ..solver.search.walk import ESTIMATE, FINISHED, REPEAT
 from . import dot
 from .layout import laid_out
 from .themes import Theme

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..graphs.game import MAX
 from ..graphs.support.text import number_text
-from ..solver.trace import BACK_UP, CUT, LEAVE, SIGNS, Step, Trace, Visit
+from ..solver.search.trace import BACK_UP, CUT, LEAVE, SIGNS, Step, Trace, Visit
 
 PLAIN, FADED, CHOSEN = "plain", "faded", "chosen"
 

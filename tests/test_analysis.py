@@ -5,8 +5,8 @@ from references import depths_of, labels_of, moves_of, random_play_of
 from sample_games import Scatter, variant
 
 import retrograph as rg
-from retrograph.solver import random_play
-from retrograph.solver.analysis import FIGURES
+from retrograph.solver.analysis import random_play
+from retrograph.solver.analysis.figures import FIGURES
 from retrograph.testing import game_graphs
 
 

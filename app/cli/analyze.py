@@ -10,7 +10,7 @@ from retrograph.graphs.rules import Rules
 from retrograph.graphs.support.text import counted, number_text
 from retrograph.render import plots
 from retrograph.render.themes import THEMES
-from retrograph.solver.analysis import analyze
+from retrograph.solver.analysis.figures import analyze
 from retrograph.solver.solution import Solution, solve
 from retrograph.solver.words import headline, verdict
 

@@ -14,7 +14,7 @@ from retrograph.graphs.support.progress import report
 from retrograph.graphs.support.text import counted
 from retrograph.parameters import alternatives
 from retrograph.render.drawing import draw, rendered
-from retrograph.solver.search import Search, alphabeta
+from retrograph.solver.search.search import Search, alphabeta
 from retrograph.solver.solution import Solution, solve
 
 TREE_TASK = (

@@ -10,7 +10,7 @@ from retrograph.cli import shared
 from retrograph.cli.status import showing_progress
 from retrograph.graphs.support.text import counted
 from retrograph.render.formats import PICTURES
-from retrograph.solver.puzzles import find_puzzles
+from retrograph.solver.analysis.puzzles import find_puzzles
 from retrograph.solver.solution import solve
 
 SHOWN = 24  # puzzles, unless --count or --json asks for more

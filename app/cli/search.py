@@ -12,7 +12,7 @@ from retrograph.graphs.expansion.expand import as_game
 from retrograph.graphs.locate import locate
 from retrograph.graphs.support.text import counted, number_text
 from retrograph.render import formats
-from retrograph.solver.search import MAX_NODES, Search, alphabeta, minimax
+from retrograph.solver.search.search import MAX_NODES, Search, alphabeta, minimax
 
 MOST_CUTS = 12  # that are printed without --json
 MOST_EXPLAINED = 200_000  # nodes

@@ -21,7 +21,7 @@ from retrograph.graphs.support.output import PathLike, make_folder, write_file
 from retrograph.graphs.support.progress import report
 from retrograph.loading import find_class
 from retrograph.parameters import MOST_ALTERNATIVES, check_names, parameter_text
-from retrograph.solver.analysis import FIGURES, GRADES
+from retrograph.solver.analysis.figures import FIGURES, GRADES
 from retrograph.sweeps.tables import Row, Table
 from retrograph.sweeps.variants import Outcome, Recipe, Variant
 from retrograph.sweeps.worker import Worker, run_on_cluster

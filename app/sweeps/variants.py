@@ -91,7 +91,7 @@ class Variant:
         return _digest(self.recipe.digest, parameters, options, self.analysing, self.timeout)
 
     def run(self) -> Outcome:
-        from retrograph.solver.analysis import analyze
+        from retrograph.solver.analysis.figures import analyze
 
         try:
             solution = solve(self.recipe.make(self.parameters), **self.solving)

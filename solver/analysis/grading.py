@@ -3,10 +3,10 @@
 import random
 from typing import Any
 
-from ..graphs.support.progress import listening, report
-from ..graphs.support.text import json_number
-from .search import alphabeta, minimax
-from .solution import Position, Solution
+from ...graphs.support.progress import listening, report
+from ...graphs.support.text import json_number
+from ..search.search import alphabeta, minimax
+from ..solution import Position, Solution
 
 NODE_BUDGET = 15_000_000  # roughly what the deepest minimax may visit, over all the states
 FEWEST, MOST = 10, 5_000  # states graded, unless the caller chooses

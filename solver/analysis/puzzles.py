@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ..graphs.errors import require_count
-from .analysis import winning_moves
-from .solution import Position, Solution, solve
+from ...graphs.errors import require_count
+from ..solution import Position, Solution, solve
+from .figures import winning_moves
 
 
 def puzzles(game: Any, win_in: int, *, count: int | None = None, **options: Any) -> list[Position]:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from math import inf
 from typing import Any
 
-from ..graphs.errors import InputError, LoopError, RulesError, TooLargeError, brief
-from ..graphs.game import Move, Payoff, State, overrides
-from ..graphs.rules import Rules
-from ..graphs.store.store import Store
-from ..graphs.support.progress import report
+from ...graphs.errors import InputError, LoopError, RulesError, TooLargeError, brief
+from ...graphs.game import Move, Payoff, State, overrides
+from ...graphs.rules import Rules
+from ...graphs.store.store import Store
+from ...graphs.support.progress import report
 from .algorithms import Answer, Children, Conventions, alphabeta_value, minimax_value
 from .stack_room import add_frames
 

@@ -12,11 +12,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from ..graphs.kernels.arrays import INDEX, Array, zeros
-from ..graphs.kernels.workers import AHEAD, prefetch, sorting_order
-from ..graphs.store.store import Store
-from ..graphs.support.memory import require_memory
-from ..graphs.support.progress import report
+from ...graphs.kernels.arrays import INDEX, Array, zeros
+from ...graphs.kernels.workers import AHEAD, prefetch, sorting_order
+from ...graphs.store.store import Store
+from ...graphs.support.memory import require_memory
+from ...graphs.support.progress import report
 
 TOLERANCE = 1e-10  # the probability that may be unaccounted for
 SMALL = 1_500  # moves, up to which eliminating is quicker than loading Numba to iterate

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import networkx as nx
 
-from ..graphs.game import MAX, Move, Payoff, State, overrides
-from ..graphs.support.text import number_text
+from ...graphs.game import MAX, Move, Payoff, State, overrides
+from ...graphs.support.text import number_text
 from .algorithms import Children
 from .walk import REPEAT, Observer, Walk
 

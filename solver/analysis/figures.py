@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from typing import Any
 
-from ..graphs.errors import require_count
-from ..graphs.kernels.arrays import Array, zeros
-from ..graphs.kernels.workers import AHEAD, prefetch
-from ..graphs.store.store import Store, too_large
+from ...graphs.errors import require_count
+from ...graphs.kernels.arrays import Array, zeros
+from ...graphs.kernels.workers import AHEAD, prefetch
+from ...graphs.store.store import Store, too_large
+from ..labels import GraphLabels, signs_of
+from ..solution import Solution, solve
 from .grading import grade_search
-from .labels import GraphLabels, signs_of
 from .random_play import random_play
-from .solution import Solution, solve
 
 # The keys of an analysis, in order. A table needs them even when every variant has failed.
 FIGURES = """

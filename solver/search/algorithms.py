@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable
 from math import inf
 from typing import Any, NamedTuple, TypeAlias
 
-from ..graphs.game import MAX, Payoff
+from ...graphs.game import MAX, Payoff
 
 Line: TypeAlias = "tuple[Any, Any, Line] | None"
 Answer: TypeAlias = tuple[Payoff, Line]

@@ -1,7 +1,7 @@
 """The steps of a search, in words."""
 
-from ..graphs.game import MAX
-from ..graphs.support.text import number_text
+from ...graphs.game import MAX
+from ...graphs.support.text import number_text
 from .trace import BACK_UP, CUT, ENTER, LEAF, Step, Trace, Visit
 from .walk import ESTIMATE, REPEAT
 

@@ -6,12 +6,12 @@ from typing import Any
 
 import networkx as nx
 
-from ..graphs.errors import InputError, UnknownStateError, brief, require_choice, require_count
-from ..graphs.expansion.expand import as_game
-from ..graphs.game import Game, Move, Payoff, State
-from ..graphs.graph import GameGraph
-from ..graphs.rules import Rules
-from ..graphs.support.text import json_number
+from ...graphs.errors import InputError, UnknownStateError, brief, require_choice, require_count
+from ...graphs.expansion.expand import as_game
+from ...graphs.game import Game, Move, Payoff, State
+from ...graphs.graph import GameGraph
+from ...graphs.rules import Rules
+from ...graphs.support.text import json_number
 from .algorithms import Conventions
 from .trace import Trace, cut_arcs
 from .walk import OnGraph, OnRules, Walk

@@ -1,0 +1,1 @@
+"""Minimax and alpha-beta, with their record and its explanation."""
