@@ -16,15 +16,15 @@ from ..graphs.support.output import PathLike, check_output, make_folder, write_f
 from ..solver.labels import GraphLabels, Label
 from ..solver.search.search import Search
 from ..solver.solution import Position, Solution
-from .constraint_figure import ConstraintFigure
-from .formats import FORMATS, MAX_NODES, SUFFIXES
-from .graph_figure import GraphFigure
-from .layout import run_graphviz
-from .puzzle_figure import PuzzleFigure
+from .figures.constraints import ConstraintFigure
+from .figures.graph import GraphFigure
+from .figures.puzzles import PuzzleFigure
+from .figures.tree import TreeFigure
+from .figures.view import View
+from .formats.layout import run_graphviz
+from .formats.tikz import to_tikz
+from .limits import FORMATS, MAX_NODES, SUFFIXES
 from .themes import THEMES
-from .tikz import to_tikz
-from .tree_figure import TreeFigure
-from .view import View
 
 if TYPE_CHECKING:
     import pydot

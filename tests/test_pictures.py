@@ -9,7 +9,7 @@ import pytest
 from sample_games import TakeAway, variant
 
 import retrograph as rg
-from retrograph.render import layout
+from retrograph.render.formats import layout
 
 AWKWARD = [
     "node",

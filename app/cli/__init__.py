@@ -1,4 +1,4 @@
-"""The `retrograph` command. Each verb is the function `command` in the module of its name."""
+"""The `retrograph` command."""
 
 import gc
 import logging
@@ -82,7 +82,7 @@ def _application(arguments: list[str]) -> Any:
 
     # Importing only the verb that is asked for keeps the start quick.
     for verb in [verb for verb in VERBS if verb in arguments[:1]] or VERBS:
-        application.command(verb)(import_module(f"{__name__}.{verb}").command)
+        application.command(verb)(import_module(f"{__name__}.verbs.{verb}").command)
     return application
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..graphs.game import MAX
-from ..graphs.support.text import number_text
-from ..solver.search.trace import BACK_UP, CUT, LEAVE, SIGNS, Step, Trace, Visit
+from ...graphs.game import MAX
+from ...graphs.support.text import number_text
+from ...solver.search.trace import BACK_UP, CUT, LEAVE, SIGNS, Step, Trace, Visit
 
 PLAIN, FADED, CHOSEN = "plain", "faded", "chosen"
 

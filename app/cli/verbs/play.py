@@ -5,13 +5,13 @@ from typing import Annotated
 
 from typer import Option as Flag
 
-from retrograph.cli import shared
-from retrograph.cli.status import showing_progress
+from retrograph.cli import flags as shared
 from retrograph.graphs.errors import InputError, brief
 from retrograph.graphs.game import State
 from retrograph.graphs.locate import locate
 from retrograph.graphs.support.text import number_text
 from retrograph.solver.solution import Option, Position, Solution, solve
+from retrograph.status import showing_progress
 
 HELP = "Type a move or its number, or hint, undo, help or quit."
 

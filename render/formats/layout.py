@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ..graphs.errors import RetrographError, TooLargeError
+from ...graphs.errors import RetrographError, TooLargeError
 
 TIME_LIMIT = 120  # seconds, and one more for each picture
 DPI, LARGEST_PNG = 144, 16_000  # pixels along either side

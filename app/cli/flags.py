@@ -15,7 +15,7 @@ from retrograph.graphs.support.output import check_output, make_folder
 from retrograph.graphs.support.progress import report
 from retrograph.loading import construct, find_class, is_saved_solution, load_game, load_solution
 from retrograph.parameters import alternatives, convert_all, split_assignments
-from retrograph.render.formats import FORMATS
+from retrograph.render.limits import FORMATS
 from retrograph.render.themes import THEMES
 from retrograph.solver.solution import Solution
 

@@ -8,18 +8,18 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
-from ..graphs.errors import InputError, TooLargeError
-from ..graphs.support.text import json_number, number_text
-from ..solver.labels import Label, regret
-from ..solver.words import verdict
-from .formats import MAX_NODES, PAGE_NODES
-from .graph_figure import GraphFigure
-from .layout import run_graphviz
-from .themes import THEMES, Theme
-from .tree_figure import TreeFigure
-from .tree_looks import PLAIN, changes, first_look
-from .view import Spots, View
-from .waves import waves
+from ...graphs.errors import InputError, TooLargeError
+from ...graphs.support.text import json_number, number_text
+from ...solver.labels import Label, regret
+from ...solver.words import verdict
+from ..figures.graph import GraphFigure
+from ..figures.tree import TreeFigure
+from ..figures.tree_looks import PLAIN, changes, first_look
+from ..figures.view import Spots, View
+from ..figures.waves import waves
+from ..formats.layout import run_graphviz
+from ..limits import MAX_NODES, PAGE_NODES
+from ..themes import THEMES, Theme
 
 
 def solution_page(figure: GraphFigure) -> str:
@@ -108,7 +108,7 @@ def _svg(source: str) -> str:
 
 def _page(kind: str, title: str, figure: GraphFigure | TreeFigure, data: dict, svg: str) -> str:
     def asset(name: str) -> str:
-        return files("retrograph.render").joinpath("page", name).read_text(encoding="utf-8")
+        return files(__package__).joinpath("assets", name).read_text(encoding="utf-8")
 
     theme = next(name for name, theme in THEMES.items() if theme == figure.theme)
     return Template(asset("frame.html")).substitute(

@@ -5,14 +5,14 @@ from typing import Annotated, Any
 from typer import Option
 
 import retrograph as rg
-from retrograph.cli import shared
-from retrograph.cli.status import showing_progress
+from retrograph.cli import flags as shared
 from retrograph.graphs.errors import InputError, RefusedError, require_choice
 from retrograph.graphs.expansion.expand import as_game
 from retrograph.graphs.locate import locate
 from retrograph.graphs.support.text import counted, number_text
-from retrograph.render import formats
+from retrograph.render import limits as formats
 from retrograph.solver.search.search import MAX_NODES, Search, alphabeta, minimax
+from retrograph.status import showing_progress
 
 MOST_CUTS = 12  # that are printed without --json
 MOST_EXPLAINED = 200_000  # nodes

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import networkx as nx
 
-from ..graphs.errors import RefusedError, require_count
-from ..graphs.game import Move, Payoff, State
-from ..graphs.rules import Rules
-from ..solver.labels import Label, backed_up, is_best
-from .formats import MAX_PAGE_STATES
+from ...graphs.errors import RefusedError, require_count
+from ...graphs.game import Move, Payoff, State
+from ...graphs.rules import Rules
+from ...solver.labels import Label, backed_up, is_best
+from ..limits import MAX_PAGE_STATES
 
 MOVES_PER_STATE = 8  # on average; more make a tangle that Graphviz takes minutes over
 

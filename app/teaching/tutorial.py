@@ -26,7 +26,7 @@ SILENCED = " >/dev/null"
 
 def write_tutorial(folder: PathLike) -> Path:
     """Write tutorial.md and its figures, and return the page's path."""
-    text = Template(files("retrograph").joinpath("tutorial.md").read_text(encoding="utf-8"))
+    text = Template(files(__package__).joinpath("tutorial.md").read_text(encoding="utf-8"))
     page = text.substitute(_line() | _two_plies() | _tictactoe() | _finished_games())
     folder = make_folder(folder)
     with chdir(folder):

@@ -5,18 +5,18 @@ from typing import Annotated, Any
 from typer import Option
 
 import retrograph as rg
-from retrograph.cli import shared
-from retrograph.cli.status import showing_progress
+from retrograph.cli import flags as shared
 from retrograph.graphs.expansion.expand import as_game
 from retrograph.graphs.game import State, overrides
 from retrograph.graphs.locate import locate
 from retrograph.graphs.rules import Rules
 from retrograph.graphs.support.text import counted, number_text
-from retrograph.render.formats import MAX_NODES, SUFFIXES
+from retrograph.render.limits import MAX_NODES, SUFFIXES
 from retrograph.solver.export import SUFFIXES as EXPORT_SUFFIXES
 from retrograph.solver.saved import SUFFIX as SAVED_SUFFIX
 from retrograph.solver.solution import Solution, solve
 from retrograph.solver.words import headline, verdict
+from retrograph.status import showing_progress
 
 DATA_SUFFIXES = (*EXPORT_SUFFIXES, SAVED_SUFFIX)
 
@@ -54,7 +54,7 @@ def command(
     state = locate(as_game(opened), at, after) if findable else None
     chosen = at is not None or bool(after)
     if findable and not best and not isinstance(opened, Solution) and (pictures or frames):
-        from retrograph.render.view import View
+        from retrograph.render.figures.view import View
 
         view = View(Rules(opened, symmetry), None, state if chosen else None, depth)
         only_pages = not frames and all(files[path] == ".html" for path in pictures)

@@ -1,6 +1,6 @@
 """`retrograph games`."""
 
-from retrograph.cli.shared import AsJson, print_json, print_table
+from retrograph.cli.flags import AsJson, print_json, print_table
 from retrograph.games import REGISTRY, built_in
 from retrograph.parameters import parameter_text, parameters_of
 

@@ -6,11 +6,11 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from ..graphs.errors import import_extra
-from ..graphs.support.output import write_file
-from ..solver.labels import signs_of
-from ..solver.solution import Solution
-from .themes import Theme
+from ...graphs.errors import import_extra
+from ...graphs.support.output import write_file
+from ...solver.labels import signs_of
+from ...solver.solution import Solution
+from ..themes import Theme
 
 SUFFIXES = (".svg", ".png", ".pdf")
 MOST_BARS, MOST_TICKS, MOST_CAPTIONS = 200, 20, 400

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
-from ..graphs.errors import RefusedError
+from ...graphs.errors import RefusedError
 from .layout import laid_out
 
 LARGEST = 16_000  # points; TeX cannot measure more

@@ -4,8 +4,8 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from retrograph.cli import shared
-from retrograph.cli.status import showing_progress
+from retrograph.cli import flags as shared
+from retrograph.status import showing_progress
 from retrograph.testing.checks import MAX_STATES, inspect_game
 
 

@@ -6,12 +6,12 @@ from typing import Annotated
 from typer import Option
 
 import retrograph as rg
-from retrograph.cli import shared
-from retrograph.cli.status import showing_progress
+from retrograph.cli import flags as shared
 from retrograph.graphs.support.text import counted
-from retrograph.render.formats import PICTURES
+from retrograph.render.limits import PICTURES
 from retrograph.solver.analysis.puzzles import find_puzzles
 from retrograph.solver.solution import solve
+from retrograph.status import showing_progress
 
 SHOWN = 24  # puzzles, unless --count or --json asks for more
 

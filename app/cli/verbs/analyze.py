@@ -4,15 +4,15 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from retrograph.cli import shared
-from retrograph.cli.status import showing_progress
+from retrograph.cli import flags as shared
 from retrograph.graphs.rules import Rules
 from retrograph.graphs.support.text import counted, number_text
-from retrograph.render import plots
+from retrograph.render.plots import winners as plots
 from retrograph.render.themes import THEMES
 from retrograph.solver.analysis.figures import analyze
 from retrograph.solver.solution import Solution, solve
 from retrograph.solver.words import headline, verdict
+from retrograph.status import showing_progress
 
 Rows = list[tuple[str, ...]]
 

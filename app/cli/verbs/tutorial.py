@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from retrograph.tutorial import write_tutorial
+from retrograph.teaching.tutorial import write_tutorial
 
 
 def command(

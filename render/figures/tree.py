@@ -10,16 +10,16 @@ from functools import cached_property
 
 import graphviz
 
-from ..graphs.errors import RefusedError
-from ..graphs.game import MAX, Board
-from ..graphs.sources.tree import TreeGame
-from ..solver.search.explain import Narrator
-from ..solver.search.search import Search
-from ..solver.search.trace import Trace, Visit
-from ..solver.search.walk import ESTIMATE, FINISHED, REPEAT
-from . import dot
-from .layout import laid_out
-from .themes import Theme
+from ...graphs.errors import RefusedError
+from ...graphs.game import MAX, Board
+from ...graphs.sources.tree import TreeGame
+from ...solver.search.explain import Narrator
+from ...solver.search.search import Search
+from ...solver.search.trace import Trace, Visit
+from ...solver.search.walk import ESTIMATE, FINISHED, REPEAT
+from ..formats import dot
+from ..formats.layout import laid_out
+from ..themes import Theme
 from .tree_looks import CHOSEN, FADED, Look, changes, first_look
 
 Point = tuple[float, float]
@@ -126,7 +126,7 @@ class TreeFigure:
         return frames
 
     def page(self) -> str:
-        from .pages import search_page
+        from ..pages.pages import search_page
 
         return search_page(self)
 

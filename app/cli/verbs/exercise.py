@@ -5,9 +5,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from retrograph.cli import shared
-from retrograph.cli.status import showing_progress
-from retrograph.exercises import GraphMaker, TreeMaker, distinct_exercises
+from retrograph.cli import flags as shared
 from retrograph.graphs.errors import InputError, require_choice
 from retrograph.graphs.support.output import make_folder, write_file
 from retrograph.graphs.support.progress import report
@@ -16,6 +14,8 @@ from retrograph.parameters import alternatives
 from retrograph.render.drawing import draw, rendered
 from retrograph.solver.search.search import Search, alphabeta
 from retrograph.solver.solution import Solution, solve
+from retrograph.status import showing_progress
+from retrograph.teaching.exercises import GraphMaker, TreeMaker, distinct_exercises
 
 TREE_TASK = (
     "Search each tree by alpha-beta. Give each visited node its value, mark the arcs that are "

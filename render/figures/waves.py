@@ -1,7 +1,7 @@
 """The order in which retrograde analysis labels the states in view."""
 
-from ..graphs.rules import Rules
-from ..graphs.support.text import counted, number_text
+from ...graphs.rules import Rules
+from ...graphs.support.text import counted, number_text
 from .view import Spot, Spots
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import retrograph as rg
-from retrograph.cli import shared
+from retrograph.cli import flags as shared
 from retrograph.graphs.constraints.binarize import (
     binarize,
     read_problem,
@@ -16,7 +16,7 @@ from retrograph.graphs.constraints.binarize import (
 from retrograph.graphs.errors import InputError, RetrographError
 from retrograph.graphs.support.text import counted, set_text
 from retrograph.parameters import alternatives
-from retrograph.render.formats import PICTURES
+from retrograph.render.limits import PICTURES
 
 DOMAIN = re.compile(r"(\w+)\s*=\s*\{?([^=<>()*/{}]+)\}?")
 

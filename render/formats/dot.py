@@ -8,9 +8,9 @@ from collections.abc import Iterable, Sequence
 
 import graphviz
 
-from ..graphs.game import Board, State
-from ..graphs.rules import Rules
-from .themes import Theme
+from ...graphs.game import Board, State
+from ...graphs.rules import Rules
+from ..themes import Theme
 
 FONT = "DejaVu Sans,Verdana,sans-serif"  # the first two have nearly the same widths
 WRAP, CAPTION_WRAP, MOST_LINES = 36, 64, 6

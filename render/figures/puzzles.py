@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from ..graphs.errors import InputError, RefusedError
-from ..solver.solution import Position
-from ..solver.words import verdict
-from . import dot
-from .themes import Theme
+from ...graphs.errors import InputError, RefusedError
+from ...solver.solution import Position
+from ...solver.words import verdict
+from ..formats import dot
+from ..themes import Theme
 
 COLUMNS, WRAP = 4, 22
 

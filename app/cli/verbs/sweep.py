@@ -7,8 +7,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from retrograph.cli import shared
-from retrograph.cli.status import showing_progress
+from retrograph.cli import flags as shared
 from retrograph.graphs.errors import InputError, import_extra
 from retrograph.graphs.support.text import counted, number_text
 from retrograph.loading import find_class
@@ -19,8 +18,9 @@ from retrograph.parameters import (
     split_assignments,
     type_of,
 )
-from retrograph.render import plots
+from retrograph.render.plots import winners as plots
 from retrograph.render.themes import THEMES
+from retrograph.status import showing_progress
 from retrograph.sweeps import sweep
 from retrograph.sweeps.tables import Row, json_row
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import networkx as nx
 
-from ..graphs.errors import InputError, RefusedError
-from ..graphs.support.text import counted, set_text
-from . import dot
-from .themes import Theme
+from ...graphs.errors import InputError, RefusedError
+from ...graphs.support.text import counted, set_text
+from ..formats import dot
+from ..themes import Theme
 
 
 @dataclass

@@ -4,14 +4,14 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..graphs.errors import InputError
-from ..graphs.game import MAX, MIN
-from ..graphs.sources.plain import GraphGame
-from ..graphs.support.text import counted, number_text
-from ..solver.labels import Label
-from ..solver.words import verdict
-from . import dot
-from .themes import Theme
+from ...graphs.errors import InputError
+from ...graphs.game import MAX, MIN
+from ...graphs.sources.plain import GraphGame
+from ...graphs.support.text import counted, number_text
+from ...solver.labels import Label
+from ...solver.words import verdict
+from ..formats import dot
+from ..themes import Theme
 from .view import Arc, Spot, Spots, View
 from .waves import waves
 
@@ -46,7 +46,7 @@ class GraphFigure:
         ]
 
     def page(self) -> str:
-        from .pages import solution_page
+        from ..pages.pages import solution_page
 
         return solution_page(self)
 

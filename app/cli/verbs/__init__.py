@@ -1,0 +1,1 @@
+"""Each verb is the function `command` in the module of its name."""

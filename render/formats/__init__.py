@@ -1,0 +1,1 @@
+"""DOT, its layout by Graphviz, and TikZ."""
