@@ -1,6 +1,6 @@
 """Random Python functions of an ordinary state, and a comparison of their traces with CPython.
 
-python tests/compilers/circuit_programs.py FIRST_SEED LAST_SEED    # a long run
+python tests/graphs/compilers/circuit_programs.py FIRST_SEED LAST_SEED    # a long run
 """
 
 import random

@@ -161,7 +161,7 @@ def test_a_file_that_is_not_the_sweeps_own_is_kept(cli, write):
 
 
 def test_a_journal_of_version_1_opens(tmp_path):
-    for path in (Path(__file__).parent / "formats").glob("version-1-sweep.*"):
+    for path in (Path(__file__).parents[1] / "formats").glob("version-1-sweep.*"):
         shutil.copy(path, tmp_path)
     table = Table(tmp_path / "version-1-sweep.jsonl", overwrite=False)
     assert sorted(outcome.figures["states"] for outcome in table.outcomes.values()) == [3, 9]

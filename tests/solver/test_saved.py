@@ -16,7 +16,7 @@ from retrograph.solver.saved import container
 from retrograph.solver.saved.fingerprints import fingerprint
 from retrograph.testing import game_graphs
 
-FORMATS = Path(__file__).parent / "formats"
+FORMATS = Path(__file__).parents[1] / "formats"
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Random rules on integers, and the means to hold compiled rules to CPython.
 
-For a long run: python tests/compilers/packed_programs.py FIRST_SEED LAST_SEED
+For a long run: python tests/graphs/compilers/packed_programs.py FIRST_SEED LAST_SEED
 """
 
 import math

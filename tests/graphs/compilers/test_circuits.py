@@ -24,7 +24,7 @@ from retrograph.graphs.game import overrides
 from retrograph.graphs.rules import Rules
 from retrograph.testing import CheckError, check_game
 
-RULES = Path(__file__).parents[2] / "benchmarks" / "rules"
+RULES = Path(__file__).parents[3] / "benchmarks" / "rules"
 LEAVES = 1 << 12
 RARE = 2777
 
