@@ -7,7 +7,7 @@ import networkx as nx
 
 from .errors import RetrographError
 from .game import State
-from .store.store import States
+from .store.states import States
 
 
 class ReadOnlyError(RetrographError, nx.NetworkXError, TypeError):

@@ -13,7 +13,7 @@ from ..graphs.game import State
 from ..graphs.graph import GameGraph
 from ..graphs.rules import Rules
 from ..graphs.support.output import PathLike, check_output, make_folder, write_file
-from ..solver.labels import GraphLabels, Label
+from ..solver.labels import GraphLabels, Worth
 from ..solver.search.search import Search
 from ..solver.solution import Position, Solution
 from .figures.constraints import ConstraintFigure
@@ -121,7 +121,7 @@ def draw(
     return Drawing(GraphFigure(View(rules, label_of, at, depth, best), *shared))
 
 
-def _rules_and_labels(thing: Any) -> tuple[Rules, Callable[[State], Label] | None]:
+def _rules_and_labels(thing: Any) -> tuple[Rules, Callable[[State], Worth] | None]:
     if isinstance(thing, GameGraph):
         if not isinstance(thing._annotations, GraphLabels):
             return thing._store.rules, None

@@ -1,13 +1,13 @@
 """Retrograde analysis: exact values and distances, from the finished states backwards.
 
-Payoffs are taken in phases, the farthest from `endless` first. Within a phase, labels spread
+Payoffs are taken in phases, the farthest from `endless` first. Within a phase, values spread
 backwards in waves, a ply at a time. A mover who would hurry towards the payoff takes it at once,
 since everything better was offered in an earlier phase. Any other mover gives up one hope, and
 takes the payoff only when no hope is left. Whoever is never labelled can do no better than to
 play for ever. Each move is followed backwards once.
 
 Kernels compare payoffs by rank, their place in the sorted list of values, so that fractions and
-infinities stay exact.
+infinities stay exact. `ranks` and `spans` are the arrays of a `Worths`.
 """
 
 from array import array
@@ -16,14 +16,27 @@ from typing import NamedTuple
 
 from ..graphs.game import MAX, MIN
 from ..graphs.kernels.arrays import INDEX, LARGEST, Array, narrowest, packed, widened, zeros
-from ..graphs.kernels.workers import AHEAD, accumulate, fetch_add, helper, prefetch, swap_if
+from ..graphs.kernels.primitives import (
+    AHEAD,
+    accumulate,
+    coming,
+    fetch_add,
+    helper,
+    prefetch,
+    swap_if,
+    wide,
+)
+from ..graphs.store.kinds import is_finished, payoff_place_of, turn_of
 from ..graphs.store.reverse import reverse_moves
 from ..graphs.store.store import Store
 from ..graphs.support.memory import require_memory
 from ..graphs.support.progress import report
-from .labels import Labels, hurries
+from .labels import Worths, hurries
 
-ALL_RANKS = 2**31 - 1  # XOR with it reverses the order of ranks
+RANK_MASK = 2**31 - 1
+SPAN_BITS = 8  # while labelling by layers
+SPAN_MASK = (1 << SPAN_BITS) - 1
+HOPE = 2  # a state's entry in `hopes` is this for each hope, plus its turn; or 0 once it is decided
 
 
 class Scale(NamedTuple):
@@ -32,38 +45,52 @@ class Scale(NamedTuple):
     of_payoff: Array  # the rank of each of the store's payoffs
     for_parent: Array  # a rank as the state before sees it: mirrored in a relative game
     haste: Array  # for each rank, bit `turn` is set if that player hurries
-    endless: int
+    endless: int  # its rank
 
 
-def retrograde(store: Store) -> Labels:
+def retrograde(store: Store) -> Worths:
     """Label every state. Raises `MemoryError` rather than let the machine swap."""
     rules = store.rules
     payoffs = [payoff for payoff in store.payoffs if payoff is not None]
-    values = sorted({*payoffs, *(0 - p for p in payoffs if rules.relative), rules.endless})
+    mirrored = [0 - payoff for payoff in payoffs] if rules.relative else []
+    values = sorted({*payoffs, *mirrored, rules.endless})
     ranks = range(len(values))
+    haste = [
+        sum(hurries(turn, value, rules.endless) << turn for turn in (MAX, MIN)) for value in values
+    ]
     scale = Scale(
-        packed([0, *(bisect_left(values, payoff) for payoff in payoffs)]),
-        packed(ranks[::-1] if rules.relative else ranks),
-        packed(
-            [hurries(MAX, v, rules.endless) + 2 * hurries(MIN, v, rules.endless) for v in values]
-        ),
-        bisect_left(values, rules.endless),
+        of_payoff=packed([0, *(bisect_left(values, payoff) for payoff in payoffs)]),
+        for_parent=packed(ranks[::-1] if rules.relative else ranks),
+        haste=packed(haste),
+        endless=bisect_left(values, rules.endless),
     )
-    labels = Labels(values, zeros(len(store), narrowest(len(values))), zeros(len(store), "B"))
-    if not _label_by_layers(store, scale, labels):
-        _label_by_waves(store, scale, labels)
-    return labels
+    worths = Worths(values, zeros(len(store), narrowest(len(values))), zeros(len(store), "B"))
+    if not _label_by_layers(store, scale, worths):
+        _label_by_waves(store, scale, worths)
+    return worths
 
 
-def _label_by_layers(store: Store, scale: Scale, labels: Labels) -> bool:
+@helper
+def _hurries(haste: int, turn: int) -> int:
+    return (haste >> turn) & 1
+
+
+@helper
+def _reversed_if(condition: int, number: int, mask: int) -> int:
+    """Return a number from 0 to `mask`, counted from the other end if the condition holds."""
+    return number ^ (mask * condition)
+
+
+def _label_by_layers(store: Store, scale: Scale, worths: Worths) -> bool:
     """Label a graph whose every move leads a layer deeper, or return False if one does not.
 
-    There one pass from the deepest layer up gives the same labels with no reversed moves.
+    There one pass from the deepest layer up gives the same worths with no reversed moves.
     """
     layers, workers = store.layers, store.workers()
-    if len(layers) > LARGEST[labels.lengths.format]:
+    if len(layers) > LARGEST[worths.spans.format]:
         return False
-    arrays = store.offsets, store.targets, store.kinds, *scale[:3], labels.ranks, labels.lengths
+    tables = scale.of_payoff, scale.for_parent, scale.haste
+    arrays = store.offsets, store.targets, store.kinds, *tables, worths.ranks, worths.spans
     for layer in reversed(range(len(layers) - 1)):
         start, stop = layers[layer : layer + 2]
         if not all(workers.run(_back_up, start, stop, stop, *arrays)):
@@ -83,67 +110,67 @@ def _back_up(
     for_parent: Array,
     haste: Array,
     ranks: Array,
-    lengths: Array,
+    spans: Array,
 ) -> bool:
+    """Write the `ranks` and `spans` of states in one layer, from those of their best moves.
+
+    It returns False at a move to a state before `next_layer`. The other arrays are the `Store`'s
+    and the `Scale`'s. A move's merit is its rank and then its span in one integer, each counted
+    the way that the mover likes, so the best move is the one of greatest merit.
+    """
     for state in range(start, stop):
-        turn = kinds[state] & 1
-        # A move's merit is its rank and then its length, each counted the way the mover likes.
-        best = -1
+        turn, best = turn_of(kinds[state]), -1
         for move in range(offsets[state], offsets[state + 1]):
             child = targets[move]
             if child < next_layer:
                 return False
-            rank = for_parent[ranks[child]] + 0
-            length = lengths[child] ^ 255 * (haste[rank] >> turn & 1)
-            best = max(best, (rank ^ ALL_RANKS * turn) << 8 | length)
-        rank = of_payoff[kinds[state] >> 1] + 0 if best < 0 else best >> 8 ^ ALL_RANKS * turn
-        ranks[state] = rank
-        lengths[state] = 1 if best < 0 else (best & 255 ^ 255 * (haste[rank] >> turn & 1)) + 1
+            rank = wide(for_parent[ranks[child]])
+            rank_merit = _reversed_if(turn == MIN, rank, RANK_MASK)
+            span_merit = _reversed_if(_hurries(haste[rank], turn), spans[child], SPAN_MASK)
+            best = max(best, (rank_merit << SPAN_BITS) | span_merit)
+        if best < 0:
+            ranks[state], spans[state] = of_payoff[payoff_place_of(kinds[state])], 1
+        else:
+            rank = _reversed_if(turn == MIN, best >> SPAN_BITS, RANK_MASK)
+            span = _reversed_if(_hurries(haste[rank], turn), best & SPAN_MASK, SPAN_MASK)
+            ranks[state], spans[state] = rank, span + 1
     return True
 
 
-def _label_by_waves(store: Store, scale: Scale, labels: Labels) -> None:
-    workers, count, ranks = store.workers(passes=5), len(store), labels.ranks
+def _label_by_waves(store: Store, scale: Scale, worths: Worths) -> None:
+    workers, count, ranks = store.workers(passes=5), len(store), worths.ranks
     if workers.compiles:
         require_memory(8 * count)
     most_moves = max(workers.run(_most_moves, 0, count, store.offsets))
-    hopes = zeros(count, narrowest(2 * most_moves + 1))  # 2 × the moves not ruled out + the turn
+    hopes = zeros(count, narrowest(HOPE * most_moves + MIN))
     graph = store.offsets, store.targets, store.kinds
-    workers.run(
-        _prepare,
-        0,
-        count,
-        *graph,
-        *scale[:2],
-        ranks,
-        labels.lengths,
-        hopes,
-        phase="finding the ends",
-    )
+    arrays = *graph, scale.of_payoff, scale.for_parent, ranks, worths.spans, hopes
+    workers.run(_prepare, 0, count, *arrays, phase="finding the ends")
     phases, finishers = _finishers_by_phase(store, scale, ranks, hopes)
 
     wave, next_wave, next_size = zeros(count, INDEX), zeros(count, INDEX), zeros(1, "q")
     labelled, reversed_moves = 0, None
     for phase in reversed(range(len(phases) - 1)):
-        length = 2
-        shared = scale.haste, hopes, ranks, labels.lengths, next_wave, next_size
+        span = 2
+        shared = scale.haste, hopes, ranks, worths.spans, next_wave, next_size
         workers.run(_offer_finishes, phases[phase], phases[phase + 1], finishers, *shared)
         if next_size[0] and not reversed_moves:
             # This is the peak of memory, so it waits until the first wave has made it lower.
             finishers = memoryview(array(INDEX, finishers[: phases[phase]].tobytes()))
-            reversed_moves = reverse_moves(store, workers, hopes)
+            reversed_moves = reverse_moves(*graph, workers, undecided=hopes)
         while reversed_moves and (size := next_size[0]):
             wave, next_wave, next_size[0] = next_wave, wave, 0
-            length += 1
-            labels.lengths = widened(labels.lengths, length)
-            shared = scale.haste, hopes, ranks, labels.lengths, next_wave, next_size
-            workers.run(_spread, 0, size, wave, length, *reversed_moves, scale.for_parent, *shared)
+            span += 1
+            worths.spans = widened(worths.spans, span)
+            shared = scale.haste, hopes, ranks, worths.spans, next_wave, next_size
+            workers.run(_spread, 0, size, wave, span, *reversed_moves, scale.for_parent, *shared)
             labelled += size
             report("solving", labelled)
-    workers.run(_leave_endless, 0, count, labels.lengths, scale.endless, ranks)
+    workers.run(_leave_endless, 0, count, worths.spans, scale.endless, ranks)
 
 
 def _most_moves(start: int, stop: int, offsets: Array) -> int:
+    """Return the most moves that one of these states has."""
     most = 0
     for state in range(start, stop):
         most = max(most, offsets[state + 1] - offsets[state])
@@ -159,31 +186,31 @@ def _prepare(
     of_payoff: Array,
     for_parent: Array,
     ranks: Array,
-    lengths: Array,
+    spans: Array,
     hopes: Array,
 ) -> None:
-    """Label the finished states, and count the hopes of the others.
+    """Write the `ranks` and `spans` of the finished states, and the `hopes` of the others.
 
-    Of a state's moves that finish the game only the best matters. Its rank waits in `ranks`
-    for its phase, so such moves, often half of all, need not be reversed.
+    A hope is a move that is not yet ruled out. Of a state's moves that finish the game only the
+    best matters. Its rank waits in `ranks` for its phase, so such moves, often half of all, need
+    not be reversed. A state that has none gets a rank past the last.
     """
-    no_finish, last = len(for_parent), len(targets) - 1
+    no_finish = len(for_parent)
     for state in range(start, stop):
-        kind = kinds[state] + 0
-        if kind > 1:
-            ranks[state], lengths[state] = of_payoff[kind >> 1], 1
+        if is_finished(kinds[state]):
+            ranks[state], spans[state] = of_payoff[payoff_place_of(kinds[state])], 1
             continue
-        finish, onward = no_finish, 0
+        turn, finish, onward = turn_of(kinds[state]), no_finish, 0
         for move in range(offsets[state], offsets[state + 1]):
-            prefetch(kinds, targets[min(move + AHEAD, last)])
-            payoff = kinds[targets[move]] >> 1
-            rank = for_parent[of_payoff[payoff]] + 0
+            prefetch(kinds, coming(targets, move))
+            payoff = payoff_place_of(kinds[targets[move]])
+            rank = wide(for_parent[of_payoff[payoff]])
             if not payoff:
                 onward += 1
-            elif finish == no_finish or (rank > finish) == (kind == MAX):
+            elif finish == no_finish or (rank > finish) == (turn == MAX):
                 finish = rank
-        ranks[state], lengths[state] = finish, 0
-        hopes[state] = 2 * (onward + (finish != no_finish)) + kind
+        ranks[state], spans[state] = finish, 0
+        hopes[state] = HOPE * (onward + (finish != no_finish)) + turn
 
 
 def _finishers_by_phase(
@@ -211,7 +238,11 @@ def _sort_finishers(
     phases: Array,
     finishers: Array,
 ) -> None:
-    """A counting sort: count while `finishers` is empty, then fill each phase from its end."""
+    """One pass of a counting sort of the states that can finish the game, by that finish's phase.
+
+    While `finishers` is empty, it counts each phase in `phases`. Otherwise `phases` has where
+    each phase ends, and it fills `finishers` from there, lowering `phases` to the start.
+    """
     for state in range(start, stop):
         if hopes[state] and ranks[state] != no_finish:
             phase = abs(ranks[state] - endless)
@@ -226,12 +257,12 @@ def _sort_finishers(
 def _accepts(state: int, haste: int, hopes: Array) -> bool:
     """Offer a state a value. Return whether it takes it, which it does for one caller only."""
     while True:
-        before = hopes[state] + 0
-        if before < 2:
+        before = wide(hopes[state])
+        if not before:
             return False
-        after = 0 if haste >> (before & 1) & 1 else before - 2
-        if swap_if(hopes, state, before, after):
-            return after < 2
+        takes_it = before < 2 * HOPE or _hurries(haste, before % HOPE) == 1
+        if swap_if(hopes, state, before, 0 if takes_it else before - HOPE):
+            return takes_it
 
 
 def _offer_finishes(
@@ -241,14 +272,19 @@ def _offer_finishes(
     haste: Array,
     hopes: Array,
     ranks: Array,
-    lengths: Array,
+    spans: Array,
     next_wave: Array,
     next_size: Array,
 ) -> None:
+    """Offer some `finishers` the finish that waits in `ranks`, and so lower their `hopes`.
+
+    One that takes it gets its entry in `spans`, and is added to the `next_size[0]` states in
+    `next_wave`.
+    """
     for place in range(start, stop):
         state = finishers[place]
-        if _accepts(state, haste[ranks[state]] + 0, hopes):
-            lengths[state] = 2
+        if _accepts(state, wide(haste[ranks[state]]), hopes):
+            spans[state] = 2
             next_wave[fetch_add(next_size, 0, 1)] = state
 
 
@@ -256,19 +292,24 @@ def _spread(
     start: int,
     stop: int,
     wave: Array,
-    length: int,
+    span: int,
     starts: Array,
     sources: Array,
     for_parent: Array,
     haste: Array,
     hopes: Array,
     ranks: Array,
-    lengths: Array,
+    spans: Array,
     next_wave: Array,
     next_size: Array,
 ) -> None:
-    """Offer the value of each state in the wave to the states that can move to it."""
+    """Offer the value of some states of the `wave` to those that can move to them.
+
+    `starts` and `sources` are the reversed moves. An offer lowers `hopes`. A state that takes it
+    gets its entries in `ranks` and `spans`, and is added to the `next_size[0]` in `next_wave`.
+    """
     for place in range(start, stop):
+        # Each of these reads needs the one before, so they are asked for ever closer ahead.
         far, middle = wave[min(place + AHEAD, stop - 1)], wave[min(place + AHEAD // 2, stop - 1)]
         near = wave[min(place + AHEAD // 4, stop - 1)]
         prefetch(starts, far)
@@ -279,14 +320,16 @@ def _spread(
 
         child = wave[place]
         rank = for_parent[ranks[child]]
+        child_haste = wide(haste[rank])
         for move in range(starts[child], starts[child + 1]):
             parent = sources[move]
-            if _accepts(parent, haste[rank] + 0, hopes):
+            if _accepts(parent, child_haste, hopes):
                 next_wave[fetch_add(next_size, 0, 1)] = parent
-                ranks[parent], lengths[parent] = rank, length
+                ranks[parent], spans[parent] = rank, span
 
 
-def _leave_endless(start: int, stop: int, lengths: Array, endless: int, ranks: Array) -> None:
+def _leave_endless(start: int, stop: int, spans: Array, endless: int, ranks: Array) -> None:
+    """Write the rank of endless play in `ranks`, for the states that have no entry in `spans`."""
     for state in range(start, stop):
-        if not lengths[state]:
+        if not spans[state]:
             ranks[state] = endless

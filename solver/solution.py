@@ -11,7 +11,7 @@ from ..graphs.graph import GameGraph
 from ..graphs.store.store import Store, changed_rules, too_large
 from ..graphs.support.output import PathLike
 from ..graphs.support.text import json_number
-from .labels import GraphLabels, Label, Labels, Tally, backed_up, is_best, outcome_of, regret, tally
+from .labels import GraphLabels, Tally, Worth, Worths, backed_up, is_best, outcome_of, regret, tally
 from .retrograde import retrograde
 
 
@@ -48,7 +48,7 @@ class Option(NamedTuple):
 
     move: Move
     position: "Position"
-    label: Label
+    label: Worth
     best: bool
 
 
@@ -85,7 +85,7 @@ class Position:
         return tuple(option.move for option in self._options if option.best)
 
     @property
-    def move_values(self) -> dict[Move, Label]:
+    def move_values(self) -> dict[Move, Worth]:
         """Every legal move, best first, to the `(value, distance)` that it gives this state."""
         try:
             return {option.move: option.label for option in self._ranked}
@@ -139,7 +139,7 @@ class Position:
 class Solution(Position):
     """A solved game. It answers for the start, and `solution[state]` for any other state."""
 
-    def __init__(self, store: Store, labels: Labels) -> None:
+    def __init__(self, store: Store, labels: Worths) -> None:
         self._store, self._labels, self._rules = store, labels, store.rules
         super().__init__(self, store.rules.start, 0)
 
@@ -212,7 +212,7 @@ class Solution(Position):
         """Return where a stored state's label is."""
         return self._store.states.find(state)
 
-    def _label(self, state: State) -> Label:
+    def _label(self, state: State) -> Worth:
         return self._labels[self[state]._index]
 
     def _find(self, state: State) -> int | None:

@@ -19,12 +19,13 @@ from ..graphs.errors import InputError, VerificationError, brief, require_choice
 from ..graphs.expansion.expand import expand
 from ..graphs.game import MAX, Payoff
 from ..graphs.kernels.arrays import Array
-from ..graphs.kernels.workers import AHEAD, prefetch
+from ..graphs.kernels.primitives import coming, prefetch, wide
 from ..graphs.rules import as_payoff
+from ..graphs.store.kinds import payoff_place_of, side_of
 from ..graphs.store.store import Store
 from ..graphs.support.progress import report
 
-NEVER = 1 << 40  # the length of play that does not finish
+NEVER = 1 << 40  # the span of play that does not finish
 SMALL = 50_000  # states and moves, up to which a sample is the whole graph
 SAMPLED = 1000  # states at random, and as many layers
 SOUND, WRONG_VALUE, NO_PROGRESS, WRONG_DISTANCE = range(4)
@@ -53,10 +54,10 @@ def verify(solution: Any, *, rules: Literal["sample", "all", "none"] = "sample")
     if not isinstance(graph, nx.Graph):
         raise InputError(f"verify takes a solution or a labelled graph, not {brief(solution)}.")
     if annotations := getattr(graph, "_annotations", None):
-        labels, store = annotations.labels, annotations.store
+        worths, store = annotations.labels, annotations.store
         if rules != "none":
             _check_graph(store, range(len(store)) if rules == "all" else _sample(store))
-        _check_labels(store, labels.values, labels.ranks, labels.lengths)
+        _check_labels(store, worths.values, worths.ranks, worths.spans)
     else:
         store = expand(graph)._store
         _check_labels(store, *_read_labels(graph, store))
@@ -97,8 +98,8 @@ def _check_graph(store: Store, indices: Sequence[int]) -> None:
         raise VerificationError(f"State {brief(state)} has {complaint}.")
 
 
-def _check_labels(store: Store, values: Sequence[Payoff], ranks: Array, lengths: Array) -> None:
-    """`ranks` are places in `values`. `lengths` are distances + 1, or 0 for none."""
+def _check_labels(store: Store, values: Sequence[Payoff], ranks: Array, spans: Array) -> None:
+    """`ranks` are places in `values`. `spans` are distances + 1, or 0 for none."""
     rules = store.rules
     results = [0 if payoff is None else payoff for payoff in store.payoffs]
     numbers = {*values, *results, rules.endless}
@@ -108,7 +109,7 @@ def _check_labels(store: Store, values: Sequence[Payoff], ranks: Array, lengths:
     scores, result_scores = (
         memoryview(array("q", map(score.__getitem__, some))) for some in (values, results)
     )
-    arguments = store.offsets, store.targets, store.kinds, ranks, lengths, scores, result_scores
+    arguments = store.offsets, store.targets, store.kinds, ranks, spans, scores, result_scores
     blocks = store.workers().run(
         _first_fault,
         0,
@@ -122,7 +123,7 @@ def _check_labels(store: Store, values: Sequence[Payoff], ranks: Array, lengths:
     if not faults:
         return
     fault, index, expected = min(faults)
-    value, distance = values[ranks[index]], lengths[index] - 1 if lengths[index] else None
+    value, distance = values[ranks[index]], spans[index] - 1 if spans[index] else None
     source = "its moves give" if store.result(index) is None else "it is finished, which gives"
     if fault == WRONG_VALUE:
         complaint = f"has value {value}, but {source} {order[(expected + len(order)) // 2]}"
@@ -142,42 +143,46 @@ def _first_fault(
     targets: Array,
     kinds: Array,
     ranks: Array,
-    lengths: Array,
+    spans: Array,
     scores: Array,
     result_scores: Array,
     endless: int,
     relative: bool,
 ) -> tuple[int, int, int]:
-    """Return the gravest kind of fault, its first state, and the score or length expected."""
+    """Return the gravest kind of fault, its first state, and the score or span expected.
+
+    `scores` has an integer for each rank, and `result_scores` one for each of the store's payoffs.
+    `endless` is a score too. It writes nothing.
+    """
     fault = SOUND, 0, 0
     for state in range(start, stop):
-        claimed, sign = scores[ranks[state]], -1 if kinds[state] & 1 else 1
-        best, shortest, longest = result_scores[kinds[state] >> 1], 0, 0
+        claimed, sign = scores[ranks[state]], side_of(kinds[state])
+        best, shortest, longest = result_scores[payoff_place_of(kinds[state])], 0, 0
         for move in range(offsets[state], offsets[state + 1]):
-            soon = targets[min(move + AHEAD, len(targets) - 1)]
+            soon = coming(targets, move)
             prefetch(ranks, soon)
-            prefetch(lengths, soon)
+            prefetch(spans, soon)
             score = scores[ranks[targets[move]]] * (-1 if relative else 1)
-            length = lengths[targets[move]] + 0 if lengths[targets[move]] else NEVER
+            span = wide(spans[targets[move]]) if spans[targets[move]] else NEVER
             if move == offsets[state] or sign * score > sign * best:
-                best, shortest, longest = score, length, length
+                best, shortest, longest = score, span, span
             elif score == best:
-                shortest, longest = min(shortest, length), max(longest, length)
+                shortest, longest = min(shortest, span), max(longest, span)
         if claimed != best:
             return WRONG_VALUE, state, best
         gain = sign * (claimed - endless if claimed != endless else claimed)
-        length = shortest if gain >= 0 else longest
-        expected = 0 if length == NEVER else length + 1
+        span = shortest if gain >= 0 else longest
+        expected = 0 if span == NEVER else span + 1
         if expected == 0 and claimed != endless and fault[0] != NO_PROGRESS:
             fault = NO_PROGRESS, state, 0
-        elif lengths[state] != expected and fault[0] == SOUND:
+        elif spans[state] != expected and fault[0] == SOUND:
             fault = WRONG_DISTANCE, state, expected
     return fault
 
 
 def _read_labels(graph: nx.Graph, store: Store) -> tuple[list[Payoff], Array, Array]:
     places: dict[Payoff, int] = {}
-    ranks, lengths = array("q"), array("q")
+    ranks, spans = array("q"), array("q")
     for state in store.states:
         data = graph.nodes[state]
         value, distance = as_payoff(data.get("value")), data.get("distance")
@@ -187,8 +192,8 @@ def _read_labels(graph: nx.Graph, store: Store) -> tuple[list[Payoff], Array, Ar
         if distance is not None and (plies is None or not 0 <= plies < NEVER - 1 or plies % 1):
             raise VerificationError(f"State {brief(state)} has distance {brief(distance)}.")
         ranks.append(places.setdefault(value, len(places)))
-        lengths.append(0 if plies is None else int(plies) + 1)
-    return list(places), memoryview(ranks), memoryview(lengths)
+        spans.append(0 if plies is None else int(plies) + 1)
+    return list(places), memoryview(ranks), memoryview(spans)
 
 
 def _check_words(graph: nx.Graph, store: Store) -> None:

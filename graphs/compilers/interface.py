@@ -1,8 +1,5 @@
 """What the expansion asks of compiled rules, however they were compiled.
 
-A *key* is an integer that stands for a state. An array of keys is of int64: flat while keys fit
-one word, and otherwise a row a key, lowest word first.
-
 Compiled rules never guess. Wherever they could not give just what the interpreter would, or the
 interpreter would raise, they *decline* that one state, and the expansion interprets it.
 """
@@ -13,6 +10,7 @@ from typing import NamedTuple, Protocol
 from ..errors import CompileError, brief
 from ..game import State
 from ..kernels.arrays import Array
+from ..store.states import Codec
 
 DECLINED = -1  # in place of a state's number of moves
 
@@ -60,22 +58,6 @@ class OrderError(CompileError):
 
     def __reduce__(self) -> tuple[type, tuple[State, list[tuple[str, int]]]]:
         return OrderError, (self.state, self.lines)
-
-
-class Codec(Protocol):
-    """Gives equal states equal keys, and no others."""
-
-    @property
-    def words(self) -> int:
-        """The 64-bit words in a key. It may grow, but a key never changes its meaning."""
-
-    def encode(self, state: State) -> int:
-        """Return a state's key, or raise `CompileError` if it can have none."""
-
-    def find(self, state: State) -> int | None:
-        """Return the key that a state, or one equal to it, has already been given, or None."""
-
-    def decode(self, key: int) -> State: ...
 
 
 class CompiledRules(Protocol):

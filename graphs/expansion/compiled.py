@@ -19,11 +19,14 @@ from ..errors import CompileError
 from ..game import Payoff
 from ..kernels.arrays import INDEX, Array, Column, offset_type, zeros
 from ..kernels.pipeline import Pipeline
+from ..kernels.primitives import wide
 from ..kernels.workers import WORTH_LOADING_NUMBA, Workers
 from ..rules import Rules
+from ..store.keyed_states import KeyedStates
 from ..store.keys import words_of
+from ..store.kinds import kind_of, largest_kind
 from ..store.store import Store, too_large
-from ..store.table import KeyedStates, Lookup, Table
+from ..store.table import Lookup, Table
 from ..support.memory import require_memory
 from ..support.progress import report
 
@@ -142,7 +145,7 @@ class _Expansion:
             payoffs[list(results)] = [self.place_of(result) for result in results.values()]
             children = self.look_up(batch.children)
             self.mind_the_time(self.kinds.count + len(batch.keys))
-        self.kinds.extend(2 * payoffs + batch.turns, 2 * len(self.payoffs) - 1)
+        self.kinds.extend(kind_of(payoffs, batch.turns), largest_kind(len(self.payoffs)))
         self.targets.extend(self.number(children))
         self.degrees.extend(batch.degrees, batch.degrees.max())
         self.branching = max(len(batch.children) / len(batch.keys), self.branching / 2)
@@ -209,7 +212,8 @@ class _Expansion:
 
 
 def _sum_degrees(start: int, stop: int, degrees: Array, offsets: Array) -> None:
-    total = offsets[start] + 0
+    """Write in `offsets` the running total of each state's number of moves. Run it in order."""
+    total = wide(offsets[start])
     for state in range(start, stop):
         total += degrees[state]
         offsets[state + 1] = total

@@ -7,25 +7,14 @@ from ..errors import RulesError
 from ..game import Payoff, State
 from ..kernels.arrays import INDEX, narrowest, offset_type
 from ..rules import Rules
+from ..store.kinds import kind_of, largest_kind
+from ..store.states import HashedStates
 from ..store.store import Store, too_large
 from ..support.memory import require_memory
 from ..support.progress import report
 
 STRIDE = 4096  # states and moves between two looks at memory and progress
 RESERVE = 120  # bytes a state for the next doubling of the dict, and for solving
-
-
-class HashedStates(list[State]):
-    """States of any kind, with a dict from each to its number."""
-
-    def __init__(self) -> None:
-        self.numbers: dict[State, int] = {}
-
-    def find(self, state: State) -> int | None:
-        try:
-            return self.numbers.get(state)
-        except TypeError:  # unhashable
-            return None
 
 
 class Interpreter:
@@ -61,7 +50,7 @@ class Interpreter:
 
     def store(self) -> Store:
         offsets = memoryview(array(offset_type(len(self.targets)), self.offsets))
-        kinds = memoryview(array(narrowest(2 * len(self.payoffs) - 1), self.kinds))
+        kinds = memoryview(array(narrowest(largest_kind(len(self.payoffs))), self.kinds))
         targets, layers = memoryview(self.targets), memoryview(self.layers)
         payoffs = list(self.payoffs)
         return Store(
@@ -75,8 +64,8 @@ class Interpreter:
         while self.waiting:
             layer = range(len(self.kinds), len(states))
             for index in layer:
-                turn, result, moves = examine(states[index], False)
-                self.kinds.append(2 * payoffs.setdefault(result, len(payoffs)) + turn)
+                turn, result, moves = examine(states[index], thorough=False)
+                self.kinds.append(kind_of(payoffs.setdefault(result, len(payoffs)), turn))
                 try:
                     for _, child in moves:
                         number = number_of(child)

@@ -6,6 +6,7 @@ and NumPy and Numba use the same bytes without a copy.
 
 import mmap
 from array import array
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, TypeAlias
 
@@ -38,7 +39,7 @@ def zeros(count: int, code: str) -> Array:
     return buffer[:size].cast(code)
 
 
-def packed(numbers: Any) -> Array:
+def packed(numbers: Sequence[int]) -> Array:
     """Return a list of non-negative integers as an array of the narrowest type."""
     return memoryview(array(narrowest(max(numbers, default=0)), numbers))
 

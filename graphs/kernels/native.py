@@ -10,7 +10,8 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, register_jitable, type_callable
 
 from . import bits  # noqa: F401  (teaches Numba int.bit_length)
-from .workers import fetch_add, prefetch, swap_if
+from .caching import named_by_sources
+from .primitives import fetch_add, prefetch, swap_if, unregistered_helpers
 
 # Kernels allocate nothing, so they can do without counting references to their arrays.
 OPTIONS = {"_nrt": False, "error_model": "numpy"}
@@ -18,14 +19,12 @@ BUCKET = 16  # items that `matching` tests at once
 
 
 def compile_kernel(kernel: Callable[..., Any]) -> Callable[..., Any]:
+    while unregistered_helpers:
+        register_jitable(forceinline=True, **OPTIONS)(unregistered_helpers.pop())
     try:
-        return numba.njit(kernel, nogil=True, cache=True, **OPTIONS)
-    except RuntimeError:  # there is no folder that the cache could be written to
+        return numba.njit(named_by_sources(kernel), nogil=True, cache=True, **OPTIONS)
+    except (RuntimeError, OSError):  # there is no folder for the cache, or no source to key it on
         return numba.njit(kernel, nogil=True, **OPTIONS)
-
-
-def register_helper(function: Callable[..., Any]) -> None:
-    register_jitable(forceinline=True, **OPTIONS)(function)
 
 
 def _item(context: Any, builder: Any, signature: Any, arguments: Any) -> tuple[Any, ...]:
@@ -72,14 +71,12 @@ def _swap_if(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 @intrinsic
 def matching(typing: Any, array: Any, index: Any, mask: Any, value: Any) -> Any:
-    """Return a bit for each of a bucket's items, from `index`, for which item & mask == value."""
+    """Return a bit for each item of the bucket at `index` for which (item & mask) == value."""
 
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         address, *numbers = _item(context, builder, signature, arguments)
-        vector, lanes = (
-            ir.VectorType(numbers[0].type, BUCKET),
-            ir.VectorType(ir.IntType(32), BUCKET),
-        )
+        vector = ir.VectorType(numbers[0].type, BUCKET)
+        lanes = ir.VectorType(ir.IntType(32), BUCKET)
         masks, values = (
             builder.shuffle_vector(
                 builder.insert_element(vector(None), number, lanes.element(0)),

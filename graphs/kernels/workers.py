@@ -10,7 +10,7 @@ import sys
 import threading
 from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from ..errors import require_count
 from ..support.memory import room_for_numba
@@ -18,49 +18,18 @@ from ..support.progress import report
 from .arrays import Array
 
 T = TypeVar("T")
-F = TypeVar("F", bound=Callable[..., Any])
 
 WORTH_LOADING_NUMBA = 1_000_000  # states and moves
 WORTH_COMPILING = 2_000  # the same, once it is loaded
 WORTH_CALLING = 8  # items; fewer are done before a compiled call would have begun
 BLOCK = 1 << 16  # items in one call, so that Ctrl-C and progress get their turn
-AHEAD = 32  # how many items ahead of its use memory is prefetched
-
-_unregistered_helpers: list[Callable[..., Any]] = []
-
-
-def helper(function: F) -> F:
-    """Mark a function that kernels call. Keep it in their file, whose date keys their cache."""
-    _unregistered_helpers.append(function)
-    return function
-
-
-def prefetch(array: Array, index: int) -> None:
-    """Ask for an item that is needed soon. The index may be out of bounds."""
-
-
-def fetch_add(array: Array, index: int, amount: int) -> int:
-    """Add to an item atomically, and return what it was."""
-    before = array[index]
-    array[index] = before + amount
-    return before
-
-
-def swap_if(array: Array, index: int, expected: int, new: int) -> bool:
-    """Atomically replace an item if it is still `expected`, and return whether it was."""
-    if array[index] != expected:
-        return False
-    array[index] = new
-    return True
 
 
 @cache
 def compiled(kernel: Callable[..., T]) -> Callable[..., T]:
     """Return the kernel as machine code that takes NumPy arrays."""
-    from .native import compile_kernel, register_helper
+    from .native import compile_kernel  # which loads Numba
 
-    while _unregistered_helpers:
-        register_helper(_unregistered_helpers.pop())
     return compile_kernel(kernel)
 
 
@@ -82,19 +51,25 @@ class Workers:
         self.compiles = worth_it and room_for_numba()
 
     def run(
-        self, kernel: Callable[..., T], start: int, stop: int, *arguments: Any, **options: Any
+        self,
+        kernel: Callable[..., T],
+        start: int,
+        stop: int,
+        *arguments: Array | int,
+        in_order: bool = False,
+        phase: str = "",
     ) -> list[T]:
         """Run a kernel over a range, as Python if that is quicker, or else by `run_compiled`."""
         if not self.compiles or stop - start < WORTH_CALLING:
             return [kernel(start, stop, *arguments)]
-        return self.run_compiled(kernel, start, stop, *arguments, **options)
+        return self.run_compiled(kernel, start, stop, *arguments, in_order=in_order, phase=phase)
 
     def run_compiled(
         self,
         kernel: Callable[..., T],
         start: int,
         stop: int,
-        *arguments: Any,
+        *arguments: Array | int,
         in_order: bool = False,
         phase: str = "",
     ) -> list[T]:
@@ -144,9 +119,3 @@ def sorting_order(keys: Array, *, stable: bool = False) -> Array:
 
     threading.Thread(target=sort, daemon=True).start()
     return order.result()
-
-
-def accumulate(start: int, stop: int, counts: Array) -> None:
-    """Turn counts into running totals. Run it in order."""
-    for index in range(max(start, 1), stop):
-        counts[index] += counts[index - 1]

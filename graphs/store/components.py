@@ -1,26 +1,26 @@
 """Strongly connected components, by Pearce's variant of Tarjan's search, without recursion."""
 
 from ..kernels.arrays import INDEX, Array, zeros
+from ..kernels.workers import Workers
 from ..support.memory import require_memory
-from .store import Store
 
 ROOT, DEPTH, WAITING, VISITS, CLOSED = range(5)  # the places in `cursor`
 
 
-def strong_components(store: Store) -> Array:
+def strong_components(offsets: Array, targets: Array, workers: Workers) -> Array:
     """Return a component's number, from 1 to the number of states, for each state.
 
     A move never leads to a lower number, so sorting by it gives a topological order.
     """
-    count = len(store)
+    count = len(offsets) - 1
     if count > 1 << 20:
         require_memory(17 * count)
     number, path, waiting = (zeros(count, INDEX) for _ in range(3))
-    next_move, lowered = zeros(count, store.offsets.format), zeros(count, "B")
+    next_move, lowered = zeros(count, offsets.format), zeros(count, "B")
     arrays = number, path, next_move, lowered, waiting, zeros(5, "q")
     # Each state is tried as a root and closed, and each move is looked at twice at most.
-    steps = 3 * count + 2 * len(store.targets)
-    store.workers().run(_search, 0, steps, store.offsets, store.targets, *arrays, in_order=True)
+    steps = 3 * count + 2 * len(targets)
+    workers.run(_search, 0, steps, offsets, targets, *arrays, in_order=True)
     return number
 
 
@@ -40,6 +40,10 @@ def _search(
 
     An open state's `number` is the earliest visit that it is known to reach. Closed components
     are numbered down from the top, so they never pass for an earlier visit.
+
+    `path` is the stack of open states. Beside each, `next_move` has the move to try next, and
+    `lowered` whether it has reached an earlier visit. `waiting` is the stack of states that are
+    done, but whose component is still open. It writes all but `offsets` and `targets`.
     """
     count = len(number)
     for _ in range(start, stop):

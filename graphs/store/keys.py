@@ -1,4 +1,8 @@
-"""Keys as Python integers and as arrays of words."""
+"""Keys as Python integers and as arrays of words.
+
+A *key* is an integer that stands for a state. An array of keys is of int64: flat while keys fit
+one word, and otherwise a row a key, lowest word first.
+"""
 
 import numpy as np
 

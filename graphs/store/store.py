@@ -2,28 +2,22 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Protocol
 
 from ..errors import RulesError, TooLargeError, brief
 from ..game import Move, Payoff, State
 from ..kernels.arrays import Array, HoldsArrays
 from ..kernels.workers import Workers
 from ..rules import Rules
+from .components import strong_components
+from .kinds import payoff_place_of, turn_of
+from .reverse import reverse_moves
+from .states import States
 
 MOST_STATES = 1_250_000_000  # what a table of 2³¹ slots can number
-
-
-class States(Protocol):
-    """Distinct states, numbered from 0."""
-
-    def __len__(self) -> int: ...
-    def __iter__(self) -> Iterator[State]: ...
-    def __getitem__(self, index: int, /) -> State: ...
-    def find(self, state: State) -> int | None: ...
 
 
 @dataclass(eq=False, repr=False)
@@ -33,10 +27,8 @@ class Store(HoldsArrays):
     rules: Rules
     states: States
     offsets: Array  # the moves of state i are numbered from offsets[i] up to offsets[i + 1]
-    targets: (
-        Array  # the state that each move leads to, in the rules' order, as far as they have one
-    )
-    kinds: Array  # for each state: 2 × (its place in `payoffs`) + its turn
+    targets: Array  # where each move leads, in the rules' order as far as they have one
+    kinds: Array  # each state's turn and its place in `payoffs`; see kinds.py
     payoffs: list[Payoff | None]  # the distinct results, after None for "unfinished"
     layers: Array  # where each breadth-first layer begins, and lastly the number of states
     root_layer: int  # the first layer that the start does not reach; depths begin again there
@@ -49,11 +41,16 @@ class Store(HoldsArrays):
         """Return workers for a job that passes over the graph about so many times."""
         return Workers(passes * (len(self) + len(self.targets)), self.threads)
 
+    @property
+    def reached(self) -> int:
+        """The number of states that the start leads to. They come first."""
+        return self.layers[self.root_layer]
+
     def turn(self, index: int) -> int:
-        return self.kinds[index] & 1
+        return turn_of(self.kinds[index])
 
     def result(self, index: int) -> Payoff | None:
-        return self.payoffs[self.kinds[index] >> 1]
+        return self.payoffs[payoff_place_of(self.kinds[index])]
 
     def depth(self, index: int) -> int:
         layer = bisect_right(self.layers, index) - 1
@@ -81,16 +78,12 @@ class Store(HoldsArrays):
     @cached_property
     def predecessors(self) -> tuple[Array, Array]:
         """`offsets` and `targets` for the moves taken backwards, in no fixed order."""
-        from .reverse import reverse_moves
-
-        return reverse_moves(self, self.workers(3))
+        return reverse_moves(self.offsets, self.targets, self.kinds, self.workers(passes=3))
 
     @cached_property
     def components(self) -> Array:
         """A number for each state that is shared exactly by those that can reach each other."""
-        from .components import strong_components
-
-        return strong_components(self)
+        return strong_components(self.offsets, self.targets, self.workers())
 
     @cached_property
     def only_forward(self) -> bool:
@@ -111,6 +104,7 @@ _FIELDS = Store.__dataclass_fields__
 
 
 def _all_forward(start: int, stop: int, offsets: Array, targets: Array) -> bool:
+    """Return whether every move of these states leads to a higher number. It writes nothing."""
     for state in range(start, stop):
         for move in range(offsets[state], offsets[state + 1]):
             if targets[move] <= state:

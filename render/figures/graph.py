@@ -8,7 +8,7 @@ from ...graphs.errors import InputError
 from ...graphs.game import MAX, MIN
 from ...graphs.sources.plain import GraphGame
 from ...graphs.support.text import counted, number_text
-from ...solver.labels import Label
+from ...solver.labels import Worth
 from ...solver.words import verdict
 from ..formats import dot
 from ..themes import Theme
@@ -105,7 +105,7 @@ class GraphFigure:
         look = {"label": f"<{dot.table([row] for row in rows)}>", "color": line, "fillcolor": fill}
         return look | ({"peripheries": "2"} if finished else {"class": "playing"})
 
-    def _answer(self, label: Label) -> tuple[str, str]:
+    def _answer(self, label: Worth) -> tuple[str, str]:
         value, distance = label
         words = verdict(self.view.rules, value, distance).replace(" by endless play", ", endless")
         return number_text(value, signed=True), words
@@ -158,5 +158,5 @@ class GraphFigure:
         return [fills, marks, notes]
 
 
-def _label_of(spot: Spot) -> Label | None:
+def _label_of(spot: Spot) -> Worth | None:
     return spot.label or (None if spot.result is None else (spot.result, 0))

@@ -10,7 +10,7 @@ import networkx as nx
 from ...graphs.errors import RefusedError, require_count
 from ...graphs.game import Move, Payoff, State
 from ...graphs.rules import Rules
-from ...solver.labels import Label, backed_up, is_best
+from ...solver.labels import Worth, backed_up, is_best
 from ..limits import MAX_PAGE_STATES
 
 MOVES_PER_STATE = 8  # on average; more make a tangle that Graphviz takes minutes over
@@ -19,7 +19,7 @@ MOVES_PER_STATE = 8  # on average; more make a tangle that Graphviz takes minute
 class Arc(NamedTuple):
     move: Move
     target: int
-    label: Label | None  # what the move gives its source
+    label: Worth | None  # what the move gives its source
     best: bool
 
 
@@ -29,7 +29,7 @@ class Spot:
 
     state: State
     depth: int
-    label: Label | None
+    label: Worth | None
     turn: int = 0
     result: Payoff | None = None
     arcs: list[Arc] = field(default_factory=list)
@@ -41,7 +41,7 @@ class View:
     """States reached from `at`, within `depth` plies and, if `best`, only by best moves."""
 
     rules: Rules
-    label_of: Callable[[State], Label] | None = None  # None if the game is not solved
+    label_of: Callable[[State], Worth] | None = None  # None if the game is not solved
     at: State = None
     depth: int | None = None
     best: bool = False

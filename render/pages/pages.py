@@ -10,7 +10,7 @@ from typing import Any
 
 from ...graphs.errors import InputError, TooLargeError
 from ...graphs.support.text import json_number, number_text
-from ...solver.labels import Label, regret
+from ...solver.labels import Worth, regret
 from ...solver.words import verdict
 from ..figures.graph import GraphFigure
 from ..figures.tree import TreeFigure
@@ -39,12 +39,12 @@ def solution_page(figure: GraphFigure) -> str:
 
 def _positions(view: View, spots: Spots) -> dict[str, Any]:
     """Return the states as compact rows, which refer to shared texts and answers by number."""
-    rules, texts, answers = view.rules, dict[str, int](), dict[Label | None, int]()
+    rules, texts, answers = view.rules, dict[str, int](), dict[Worth | None, int]()
 
     def text(words: str) -> int:
         return texts.setdefault(words, len(texts))
 
-    def answer(label: Label | None) -> int:
+    def answer(label: Worth | None) -> int:
         return answers.setdefault(label, len(answers))
 
     states = []

@@ -31,7 +31,7 @@ def plot_solution(solution: Solution, path: Path, theme: Theme) -> None:
     by_depth = np.zeros((max(depths) + 1, 3), np.int64)
     for depth, (first, stop) in zip(depths, pairwise(store.layers), strict=True):
         by_depth[depth] += np.bincount(signs[first:stop] + 1, minlength=3)
-    lengths = np.asarray(labels.lengths)
+    lengths = np.asarray(labels.spans)
     by_length = np.zeros((int(lengths.max()) + 1, 3), np.int64)
     for sign in -1, 1:
         by_length[:, sign + 1] = np.bincount(lengths[signs == sign], minlength=len(by_length))

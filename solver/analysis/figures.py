@@ -5,7 +5,8 @@ from typing import Any
 
 from ...graphs.errors import require_count
 from ...graphs.kernels.arrays import Array, zeros
-from ...graphs.kernels.workers import AHEAD, prefetch
+from ...graphs.kernels.primitives import coming, prefetch, wide
+from ...graphs.store.kinds import side_of
 from ...graphs.store.store import Store, too_large
 from ..labels import GraphLabels, signs_of
 from ..solution import Solution, solve
@@ -60,7 +61,7 @@ def _figures(solution: Solution) -> dict[str, Any]:
     store, labels, tally = solution._solved.store, solution._solved.labels, solution._tally
     choices = winning_moves(solution._solved)
     blocks = store.workers().run(
-        _survey, 0, len(store), *_arrays(solution._solved), labels.lengths, choices
+        _survey, 0, len(store), *_arrays(solution._solved), labels.spans, choices
     )
     max_wins, mistakes, winning, only = (sum(block[i] for block in blocks) for i in range(4))
     length, state = max((block[4:] for block in blocks), key=lambda longest: longest[0])
@@ -115,11 +116,12 @@ def _count_winning(
     relative: bool,
     choices: Array,
 ) -> None:
+    """Write in `choices` how many moves win, up to 2. `signs` has the sign of each rank."""
     for state in range(start, stop):
-        side, count = 1 - 2 * (kinds[state] & 1), 0
+        side, count = side_of(kinds[state]), 0
         if signs[ranks[state]] == side:
             for move in range(offsets[state], offsets[state + 1]):
-                prefetch(ranks, targets[min(move + AHEAD, len(targets) - 1)])
+                prefetch(ranks, coming(targets, move))
                 count += signs[ranks[targets[move]]] == (-side if relative else side)
         choices[state] = min(count, 2)
 
@@ -133,20 +135,24 @@ def _survey(
     ranks: Array,
     signs: Array,
     relative: bool,
-    lengths: Array,
+    spans: Array,
     choices: Array,
 ) -> tuple[int, int, int, int, int, int]:
+    """Count MAX's wins, the mistakes, the winning states and those with one winning move.
+
+    After those four it returns the greatest span of a win, and its state. It writes nothing.
+    """
     max_wins = mistakes = winning = only = longest = longest_state = 0
     for state in range(start, stop):
-        kept = len(signs) - 1 - ranks[state] if relative else ranks[state] + 0
+        kept = len(signs) - 1 - ranks[state] if relative else wide(ranks[state])
         for move in range(offsets[state], offsets[state + 1]):
-            prefetch(ranks, targets[min(move + AHEAD, len(targets) - 1)])
+            prefetch(ranks, coming(targets, move))
             mistakes += ranks[targets[move]] != kept
         max_wins += signs[ranks[state]] > 0
         winning += choices[state] > 0
         only += choices[state] == 1
-        if signs[ranks[state]] == 1 - 2 * (kinds[state] & 1) and lengths[state] > longest:
-            longest, longest_state = lengths[state] + 0, state
+        if signs[ranks[state]] == side_of(kinds[state]) and spans[state] > longest:
+            longest, longest_state = wide(spans[state]), state
     return max_wins, mistakes, winning, only, longest, longest_state
 
 
@@ -169,14 +175,18 @@ def _count_cycles(
     layers: Array,
     counted_for: Array,
 ) -> tuple[int, int]:
-    """`counted_for` notes the last source of each target, since two moves can make one edge."""
+    """Return how many back-edges these states have, and how many of them lie on a cycle.
+
+    It writes in `counted_for` the last source + 1 of each target, since two moves can make one
+    edge. Run it in order.
+    """
     back_edges = cyclic_states = layer = 0
     for state in range(start, stop):
         while layers[layer] <= state:
             layer += 1
         cyclic = False
         for move in range(offsets[state], offsets[state + 1]):
-            prefetch(components, targets[min(move + AHEAD, len(targets) - 1)])
+            prefetch(components, coming(targets, move))
             target = targets[move]
             if components[target] == components[state]:
                 cyclic = True

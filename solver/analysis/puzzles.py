@@ -29,5 +29,5 @@ def find_puzzles(solution: Solution, win_in: int, count: int | None) -> tuple[li
 
     solved = solution._solved
     single = np.asarray(winning_moves(solved)) == 1
-    indices = np.flatnonzero(single & (np.asarray(solved.labels.lengths) == win_in + 1))
+    indices = np.flatnonzero(single & (np.asarray(solved.labels.spans) == win_in + 1))
     return solution._positions(indices[:count].tolist()), len(indices)

@@ -9,11 +9,12 @@ A relative game has two places for each state, for either player being the mover
 
 import heapq
 from collections.abc import Callable
-from functools import partial
-from typing import Any
 
+from ...graphs.game import Payoff
 from ...graphs.kernels.arrays import INDEX, Array, zeros
-from ...graphs.kernels.workers import AHEAD, prefetch, sorting_order
+from ...graphs.kernels.primitives import coming, helper, prefetch
+from ...graphs.kernels.workers import sorting_order
+from ...graphs.store.kinds import payoff_place_of
 from ...graphs.store.store import Store
 from ...graphs.support.memory import require_memory
 from ...graphs.support.progress import report
@@ -37,10 +38,10 @@ def random_play(store: Store) -> Chances:
 def _fates(store: Store) -> Array:
     """Return how the game ends at each state, counting as ends the cycles that have no way out."""
 
-    def fate(payoff: Any) -> int:
-        return (
-            PLAYING if payoff is None else MAX_WINS if payoff > 0 else MIN_WINS if payoff else DRAW
-        )
+    def fate(payoff: Payoff | None) -> int:
+        if payoff is None:
+            return PLAYING
+        return MAX_WINS if payoff > 0 else MIN_WINS if payoff < 0 else DRAW
 
     workers, fates = store.workers(), zeros(len(store), "B")
     workers.run(
@@ -58,13 +59,15 @@ def _fates(store: Store) -> Array:
 
 
 def _copy_fates(start: int, stop: int, kinds: Array, of_payoff: Array, fates: Array) -> None:
+    """Write each state's entry in `fates`, from the fate of each of the store's payoffs."""
     for state in range(start, stop):
-        fates[state] = of_payoff[kinds[state] >> 1]
+        fates[state] = of_payoff[payoff_place_of(kinds[state])]
 
 
 def _mark_exits(
     start: int, stop: int, offsets: Array, targets: Array, components: Array, exits: Array
 ) -> None:
+    """Set in `exits` the entry of each component that a move leads out of."""
     for state in range(start, stop):
         for move in range(offsets[state], offsets[state + 1]):
             if exits[components[state]]:
@@ -76,6 +79,7 @@ def _mark_exits(
 def _mark_traps(
     start: int, stop: int, components: Array, exits: Array, endless: int, fates: Array
 ) -> None:
+    """Write the fate `endless` in `fates`, for unfinished states whose component has no exit."""
     for state in range(start, stop):
         if fates[state] == PLAYING and not exits[components[state]]:
             fates[state] = endless
@@ -92,18 +96,7 @@ def _iterate(store: Store, fates: Array) -> Chances | None:
     else:
         workers = store.workers(passes=1000)
         order = sorting_order(store.components, stable=True).astype(INDEX)
-    run = partial(
-        workers.run,
-        _sweep,
-        0,
-        count,
-        order.data,
-        store.offsets,
-        store.targets,
-        fates,
-        sides,
-        in_order=True,
-    )
+    graph = order.data, store.offsets, store.targets, fates, sides
     sweeps = 0
 
     def sweep(mass: Array) -> Array:
@@ -111,7 +104,7 @@ def _iterate(store: Store, fates: Array) -> Chances | None:
         nonlocal sweeps
         report("random play", sweeps := sweeps + 1, unit="sweeps")
         ends = np.zeros(3)
-        run(mass.data, ends.data)
+        workers.run(_sweep, 0, count, *graph, mass.data, ends.data, in_order=True)
         return ends
 
     def net_outflow(mass: Array) -> Array:
@@ -163,6 +156,12 @@ def _solve_linear(apply: Callable[[Array], Array], wanted: Array) -> Array:
     return x
 
 
+@helper
+def _seen_from(side: int, fate: int) -> int:
+    """Return a state's fate for the first player. On side 1, its MAX is the second player."""
+    return DRAW if fate == DRAW else fate ^ side
+
+
 def _sweep(
     start: int,
     stop: int,
@@ -174,17 +173,21 @@ def _sweep(
     mass: Array,
     ends: Array,
 ) -> None:
+    """Share out the probability in `mass` of some states, taken from `order`. Run it in order.
+
+    `mass` has `sides` places for each state. What comes to an end is added to `ends`, by its fate.
+    """
     for place in range(start, stop):
         state = order[place]
         for side in range(sides):
             share = mass[sides * state + side]
             mass[sides * state + side] = 0
             if fates[state] != PLAYING:
-                ends[fates[state] ^ side if fates[state] != DRAW else DRAW] += share
+                ends[_seen_from(side, fates[state])] += share
             elif share:
                 share /= offsets[state + 1] - offsets[state]
                 for move in range(offsets[state], offsets[state + 1]):
-                    prefetch(mass, sides * targets[min(move + AHEAD, len(targets) - 1)])
+                    prefetch(mass, sides * coming(targets, move))
                     mass[sides * targets[move] + (sides - 1 - side)] += share
 
 
@@ -197,8 +200,9 @@ def _eliminate(store: Store, fates: Array) -> Chances:
     sides = 1 + store.rules.relative
 
     def place_of(state: int, side: int) -> int:
+        """Return a place in play, or for an end the complement of its fate."""
         fate = fates[state]
-        return sides * state + side if fate == PLAYING else ~(fate if fate == DRAW else fate ^ side)
+        return sides * state + side if fate == PLAYING else ~_seen_from(side, fate)
 
     entry, found = ~PLAYING, [first := place_of(0, 0)]
     out: dict[int, dict[int, float]] = {entry: {first: 1.0}}
@@ -209,7 +213,8 @@ def _eliminate(store: Store, fates: Array) -> Chances:
             for target in store.successors(place // sides):
                 after = place_of(target, sides - 1 - place % sides)
                 out[place][after] = out[place].get(after, 0) + 1
-                found += [after] * (after not in into)
+                if after not in into:
+                    found.append(after)
                 into.setdefault(after, set()).add(place)
 
     def cost(place: int) -> int:

@@ -18,7 +18,7 @@ from ...graphs.compilers.circuits.program import Program
 from ...graphs.compilers.circuits.sampling import Samples
 from ...graphs.compilers.pacing import Deadline
 from ...graphs.kernels.arrays import Array
-from ...graphs.store.store import States
+from ...graphs.store.states import States
 from ...graphs.support.progress import report
 from .fingerprints import Place, fact, fingerprint, of_part
 

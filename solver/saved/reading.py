@@ -16,7 +16,7 @@ from ...graphs.kernels.workers import sorting_order
 from ...graphs.rules import Rules, as_key
 from ...graphs.store.store import Store
 from ...graphs.support.output import PathLike
-from ..labels import GraphLabels, Labels, Tally
+from ..labels import GraphLabels, Tally, Worths
 from ..solution import Position, Solution
 from ..verify import verify
 from .codec import decode, digest
@@ -44,7 +44,7 @@ class SavedFile:
             if self.keying not in KEYINGS or not set(codes) <= set(LARGEST):
                 raise ValueError
             self.keys, *arrays = (container.next_array(self.tally.states, code) for code in codes)
-            self.labels = Labels([decode(value) for value in header["values"]], *arrays)
+            self.labels = Worths([decode(value) for value in header["values"]], *arrays)
         except (ValueError, LookupError, TypeError, ArithmeticError, RecursionError):
             raise container.damaged() from None
 
@@ -118,8 +118,8 @@ class SavedSolution(Solution):
             moved[order] = column.whole()
             return moved.data.cast("B").cast(column.whole().format)
 
-        labels = Labels(
-            file.labels.values, *map(in_graph_order, (file.labels.ranks, file.labels.lengths))
+        labels = Worths(
+            file.labels.values, *map(in_graph_order, (file.labels.ranks, file.labels.spans))
         )
         solved = GraphLabels(store, labels)
         try:

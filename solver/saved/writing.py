@@ -9,7 +9,7 @@ import numpy as np
 from ...graphs.errors import TooLargeError
 from ...graphs.kernels.arrays import Array
 from ...graphs.kernels.workers import sorting_order
-from ...graphs.store.store import States
+from ...graphs.store.states import States
 from ...graphs.support.memory import require_memory
 from ...graphs.support.output import PathLike, check_output
 from ...graphs.support.progress import report
@@ -26,7 +26,7 @@ SALTS = 8  # that are tried; two of a billion states share a fingerprint once in
 
 def save_solution(solution: Solution, path: PathLike) -> None:
     check_output(path, [SUFFIX])
-    store, labels = solution._solved.store, solution._solved.labels
+    store, worths = solution._solved.store, solution._solved.labels
     try:
         require_memory((17 if layout_of(store.states) else 9) * len(store))
     except MemoryError:
@@ -47,17 +47,17 @@ def save_solution(solution: Solution, path: PathLike) -> None:
         "game": describe(solution.game),
         "symmetry": store.rules.symmetry,
         "counts": solution._tally._asdict(),
-        "values": [encode(value) for value in labels.values],
+        "values": [encode(value) for value in worths.values],
         **keying,
-        "ranks": labels.ranks.format,
-        "lengths": labels.lengths.format,
+        "ranks": worths.ranks.format,
+        "lengths": worths.spans.format,
     }
 
     def body() -> Iterator[bytes]:
         for name, column in (
             ("states", keys),
-            ("values", labels.ranks),
-            ("distances", labels.lengths),
+            ("values", worths.ranks),
+            ("distances", worths.spans),
         ):
             for first in range(0, len(order), CHUNK):
                 report(f"saving {name}", first, len(order))

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from math import inf
 from typing import Any
 
 from ...graphs.errors import InputError, LoopError, RulesError, TooLargeError, brief
 from ...graphs.game import Move, Payoff, State, overrides
 from ...graphs.rules import Rules
+from ...graphs.store.kinds import payoff_place_of, turn_of
 from ...graphs.store.store import Store
 from ...graphs.support.progress import report
 from .algorithms import Answer, Children, Conventions, alphabeta_value, minimax_value
@@ -38,11 +40,15 @@ class OnGraph(OnRules):
         self.rules, self.store = store.rules, store
         offsets, targets, kinds, payoffs = store.offsets, store.targets, store.kinds, store.payoffs
 
+        @cache  # a game has few kinds, and this is quicker than two calls a node
+        def facts_of(kind: int) -> tuple[int, Payoff | None]:
+            return turn_of(kind), payoffs[payoff_place_of(kind)]
+
         def examine(node: int, thorough: bool = True) -> Any:
-            kind = kinds[node]
-            if kind > 1:
-                return kind & 1, payoffs[kind >> 1], ()
-            return kind, None, enumerate(targets[offsets[node] : offsets[node + 1]])
+            turn, result = facts_of(kinds[node])
+            if result is not None:
+                return turn, result, ()
+            return turn, None, enumerate(targets[offsets[node] : offsets[node + 1]])
 
         self.examine = examine  # type: ignore[assignment]
 

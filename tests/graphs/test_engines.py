@@ -110,6 +110,7 @@ def test_states_that_cannot_be_compiled_faithfully_are_interpreted(members):
 def test_rules_that_do_not_compile_are_interpreted_with_a_note(eager, monkeypatch, caplog):
     monkeypatch.setattr(choice, "WORTH_TRACING", 0)
     monkeypatch.setattr(choice, "THREAD", 0)
+    monkeypatch.setattr(choice, "GRACE", 60)
     game = variant(start=lambda self: 60_000, moves=lambda self, s: [(1, eval("s - 1"))] * (s > 0))
     assert len(rg.expand(game)) == 60_001
     assert re.search(r"test_engines.py, line \d+: .*\nInterpreting them instead", caplog.text)

@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 
 from retrograph.graphs.kernels.workers import Workers
-from retrograph.graphs.store import table as module
+from retrograph.graphs.store import probing
+from retrograph.graphs.store.keyed_states import KeyedStates
 from retrograph.graphs.store.keys import as_array, as_integers
-from retrograph.graphs.store.table import KeyedStates, Table
+from retrograph.graphs.store.table import Table
 
 WORD = 2**64
-FIRST, SECOND = map(int, module.MIXERS)
+FIRST, SECOND = map(int, probing.MIXERS)
 
 
 class Identity:
@@ -47,7 +48,7 @@ def test_the_colliding_keys_do_collide():
     for words in 1, 2:
         keys = as_array([colliding(chance, words) for _ in range(50)], words)
         with np.errstate(over="ignore"):
-            assert len({module._home(keys, item, slots) for item in range(50)}) == 1
+            assert len({probing.home(keys, item, slots) for item in range(50)}) == 1
 
 
 @pytest.mark.parametrize("widths", [[1], [2], [3], [1, 2, 4]])

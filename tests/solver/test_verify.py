@@ -66,7 +66,7 @@ def test_only_the_true_labels_pass(graph, data):
             rg.verify(labelled)
 
 
-@pytest.mark.parametrize("array", ["ranks", "lengths"])
+@pytest.mark.parametrize("array", ["ranks", "spans"])
 def test_the_compiled_verifier_catches_a_spoiled_array(kernels_as, array):
     kernels_as("compiled")
     solution = rg.solve(Scatter(200))

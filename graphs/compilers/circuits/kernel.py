@@ -12,10 +12,10 @@ from numba import types
 from numba.extending import intrinsic
 
 from ...kernels.arrays import Array
-from ...kernels.workers import helper
+from ...kernels.primitives import helper
 from ..interface import DECLINED
+from .lanes import INPUTS, LANES, ROW, ZEROS
 from .layout import WORD
-from .program import INPUTS, LANES, ROW, ZEROS
 
 
 def run(

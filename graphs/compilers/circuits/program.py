@@ -9,15 +9,11 @@ from ...support.memory import require_memory
 from ..interface import Batch
 from ..pacing import Deadline
 from .circuit import Bench, Circuit
+from .lanes import INPUTS, LANES, ROW, ZEROS
 from .layout import WORD
 from .logic.gates import FALSE, Bit
 
-LANES = 1024  # states that a row holds a bit of
-ROW = LANES // WORD  # words
 LARGE_BATCH = 1 << 22  # children, past which memory is checked first
-# The rows begin with 64 for turning bits about, then one of zeros, then 64 for each word of a key.
-ZEROS = WORD
-INPUTS = ZEROS + 1
 
 
 class Program:

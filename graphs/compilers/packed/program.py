@@ -91,6 +91,9 @@ class Program:
     def register(self) -> Word:
         return f"%r{next(self.serial)}"
 
+    def block_name(self) -> str:
+        return f"b{next(self.serial)}"
+
     def unknown(self, kind: Kind) -> Value:
         return Value(kind, tuple(self.register() for _ in range(kind.width)))
 

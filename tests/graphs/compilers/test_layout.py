@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 import retrograph as rg
 from retrograph.graphs.compilers.circuits.layout import Layout
+from retrograph.graphs.store.keyed_states import KeyedStates
 from retrograph.graphs.store.keys import as_array
-from retrograph.graphs.store.table import KeyedStates
 from retrograph.solver.saved.fingerprints import fingerprint
 from retrograph.solver.saved.keys import fingerprints
 

@@ -19,34 +19,34 @@ class Path:
         self.parent: Path = parent or self
         self.dead = False  # all its states are declined, so nothing is owed to them
         self.parts: Sequence[Path] = ()  # the paths that were joined to make it
-        self._children: dict[Bit, Path] = {}
-        self._whole: Bit | None = None if parent else TRUE
+        self.children: dict[Bit, Path] = {}
+        self.whole_bit: Bit | None = None if parent else TRUE
         self.depth: int = parent.depth + 1 if parent else 0
         self.lanes: int = parent.lanes & gates.lanes(bit) if parent else gates.all_lanes
         # Jumps of 1, 3, 7, … levels reach any ancestor in logarithmic time (Myers, 1983).
-        self._jump: Path = self.parent
+        self.jump: Path = self.parent
         if parent:
-            hop = parent._jump
-            if parent.depth - hop.depth == hop.depth - hop._jump.depth:
-                self._jump = hop._jump
+            hop = parent.jump
+            if parent.depth - hop.depth == hop.depth - hop.jump.depth:
+                self.jump = hop.jump
 
     def branch(self, bit: Bit) -> "Path":
         if bit == TRUE:
             return self
-        if (child := self._children.get(bit)) is None:
-            child = self._children[bit] = Path(self.gates, self, bit)
+        if (child := self.children.get(bit)) is None:
+            child = self.children[bit] = Path(self.gates, self, bit)
             child.dead = bit == FALSE
         return child
 
     @property
     def sibling(self) -> "Path | None":
         """The other side of the decision, if it was ever taken."""
-        return self.parent._children.get(self.bit ^ 1)
+        return self.parent.children.get(self.bit ^ 1)
 
     @property
     def forced(self) -> bool:
         """Whether every state of the parent that still matters is here."""
-        sibling = self.parent._children.get(self.bit ^ 1)
+        sibling = self.parent.children.get(self.bit ^ 1)
         return sibling is not None and sibling.dead and self.depth > 0
 
     def widest(self) -> "Path":
@@ -67,7 +67,7 @@ class Path:
     def ancestor(self, depth: int) -> "Path":
         path = self
         while path.depth > depth:
-            path = path._jump if path._jump.depth >= depth else path.parent
+            path = path.jump if path.jump.depth >= depth else path.parent
         return path
 
     def contains(self, other: "Path") -> bool:
@@ -88,7 +88,7 @@ class Path:
         """Return the deepest ancestor of both."""
         a, b = self.ancestor(other.depth), other.ancestor(self.depth)
         while a is not b:
-            a, b = (a.parent, b.parent) if a._jump is b._jump else (a._jump, b._jump)
+            a, b = (a.parent, b.parent) if a.jump is b.jump else (a.jump, b.jump)
         return a
 
     def within(self, other: "Path") -> Bit:
@@ -98,12 +98,12 @@ class Path:
     def whole(self) -> Bit:
         """Return the bit that tells which of all states are here."""
         path, below = self, []
-        while path._whole is None:
+        while path.whole_bit is None:
             below.append(path)
             path = path.parent
-        bit = path._whole
+        bit = path.whole_bit
         for path in reversed(below):
-            bit = path._whole = self.gates.both(bit, TRUE if path.forced else path.bit)
+            bit = path.whole_bit = self.gates.both(bit, TRUE if path.forced else path.bit)
         return bit
 
     def moved(self, old: "Path", new: "Path") -> "Path":

@@ -1,10 +1,11 @@
 """Writes LLVM's text for a stretch of code: words, checks, branches, and their meeting again."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial, reduce
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
+from types import CodeType
+from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
 
 from .kinds import (
     BOOL,
@@ -22,9 +23,7 @@ from .kinds import (
     options_of,
     place_among,
 )
-
-if TYPE_CHECKING:
-    from ..program import Program
+from .source import Source
 
 RAISES = "Python raises an error here, or might. Test for the case instead of catching it."
 FULL = "lists or arrays take too much memory. Build smaller ones, or build them in a helper."
@@ -66,10 +65,30 @@ class Edge(NamedTuple):
     value: Value
 
 
+class Whole(Protocol):
+    """What a stretch of code asks of the `Program` that it is part of."""
+
+    allocates: bool
+    sites: dict[Hashable, Kind | None]
+    kept: dict[Hashable, Any]
+    unsupported: set[int]
+
+    def register(self) -> Word: ...
+    def block_name(self) -> str: ...
+    def unknown(self, kind: Kind) -> Value: ...
+    def obstacle_number(self, place: Place, problem: str) -> int: ...
+    def source(self, code: CodeType, namespace: dict[str, Any]) -> Source: ...
+    def evaluate(
+        self, out: "Emitter", function: Callable[..., Any], *arguments: Value
+    ) -> Value: ...
+    def call(self, out: "Emitter", function: Value, arguments: Sequence[Value]) -> Value: ...
+    def run(self, out: "Emitter", frame: Value) -> Value: ...
+
+
 class Emitter:
     """Adds lines to `block`, in a function that has an `%arena` and a label `%decline`."""
 
-    def __init__(self, program: "Program", place: Place) -> None:
+    def __init__(self, program: Whole, place: Place) -> None:
         self.program, self.place = program, place
         self.on_decline = "decline"  # a label
         self.frees = True  # the lists that a callee builds and nothing can reach
@@ -77,7 +96,7 @@ class Emitter:
         self.block = self.new_block()
 
     def new_block(self) -> Block:
-        self.blocks.append(Block(f"b{next(self.program.serial)}"))
+        self.blocks.append(Block(self.program.block_name()))
         return self.blocks[-1]
 
     def text(self) -> str:

@@ -1,0 +1,58 @@
+"""What kernels may call beside their own helpers. `native.py` has the compiled forms."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from .arrays import Array
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+AHEAD = 32  # how many items ahead of its use memory is prefetched
+
+unregistered_helpers: list[Callable[..., Any]] = []  # those that Numba has yet to be told of
+
+
+def helper(function: F) -> F:
+    """Mark a function that kernels call by its bare name, from any file."""
+    unregistered_helpers.append(function)
+    return function
+
+
+@helper
+def wide(item: int) -> int:
+    """Return an array's item as a signed 64-bit integer.
+
+    Compiled, an item keeps its array's narrow, unsigned type until arithmetic widens it.
+    """
+    return item + 0
+
+
+@helper
+def coming(items: Array, index: int) -> int:
+    """Return the item that a loop at `index` reads soon, so as to prefetch what it points to."""
+    return items[min(index + AHEAD, len(items) - 1)]
+
+
+def prefetch(array: Array, index: int) -> None:
+    """Ask for an item that is needed soon. The index may be out of bounds."""
+
+
+def fetch_add(array: Array, index: int, amount: int) -> int:
+    """Add to an item atomically, and return what it was."""
+    before = array[index]
+    array[index] = before + amount
+    return before
+
+
+def swap_if(array: Array, index: int, expected: int, new: int) -> bool:
+    """Atomically replace an item if it is still `expected`, and return whether it was."""
+    if array[index] != expected:
+        return False
+    array[index] = new
+    return True
+
+
+def accumulate(start: int, stop: int, counts: Array) -> None:
+    """A kernel that turns `counts` into running totals, in place. Run it in order."""
+    for index in range(max(start, 1), stop):
+        counts[index] += counts[index - 1]
