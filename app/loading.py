@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from retrograph.games import REGISTRY, built_in
-from retrograph.graphs.errors import InputError, RetrographError, RulesError, brief, suggest
-from retrograph.graphs.expansion.expand import as_game
+from retrograph.graphs.errors import InputError, RetrographError, RulesError, brief, option, suggest
 from retrograph.graphs.game import Game
+from retrograph.graphs.sources.conversion import as_game
 from retrograph.graphs.support.output import PathLike
 from retrograph.parameters import check_names
 from retrograph.rules_files import game_class, split_rules_spec
@@ -87,7 +87,7 @@ def _from_text(spec: str, params: dict[str, Any]) -> Game:
     if is_saved_solution(spec):
         return load_solution(_without_parameters(spec, params)).game
     if spec.lstrip().startswith(("[", "{", "(")) and not os.path.isfile(spec):
-        from retrograph.graphs.sources.tree import parse_tree
+        from retrograph.graphs.sources.tree_text import parse_tree
 
         return as_game(_without_parameters(parse_tree(spec), params))
     if Path(spec).suffix or os.path.isfile(spec):
@@ -129,7 +129,7 @@ def _saved_game(origin: dict[str, Any], path: PathLike, given: Any) -> Game:
     if kind == "rules":
         raise InputError(
             f"{path} solves your own rules, {name}, and a file holds no code. "
-            "Pass them again, with --rules FILE.py or game=."
+            f"Pass them again, with {option('game', 'FILE.py')}."
         )
     return embedded_game(origin)
 

@@ -1,8 +1,13 @@
 """The errors that Retrograph raises, and the phrases that they share."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from importlib import import_module
 from typing import Any
+
+# None for a caller in Python. Under the command, the flags that are not spelt as their keywords.
+_flags: ContextVar[Mapping[str, str] | None] = ContextVar("flags", default=None)
 
 
 class RetrographError(Exception):
@@ -38,7 +43,8 @@ class CompileError(RulesError):
 class TooLargeError(RetrographError):
     """Work that outgrew its limit, or the memory available."""
 
-    limit: int | None = None  # the number of states, if that is what was passed
+    limit: int | None = None
+    """The most states allowed, if that is the limit that was passed."""
 
 
 class RefusedError(InputError, TooLargeError):
@@ -46,7 +52,44 @@ class RefusedError(InputError, TooLargeError):
 
 
 class VerificationError(RetrographError):
-    """A label that the verifier rejects."""
+    """A solution that `verify` finds wrong. The message names the state."""
+
+
+@contextmanager
+def naming_flags(**renamed: str) -> Iterator[None]:
+    """Have errors name the command's flags. `renamed` has those that differ from their keywords."""
+    token = _flags.set({**(_flags.get() or {}), **renamed})
+    try:
+        yield
+    finally:
+        _flags.reset(token)
+
+
+def names_flags() -> bool:
+    return _flags.get() is not None
+
+
+def option(keyword: str, value: object = None) -> str:
+    """Return an option as the caller would write it, with a value if one is given.
+
+    >>> option("max_nodes"), option("loops", "mark")
+    ('max_nodes', 'loops="mark"')
+    >>> with naming_flags():
+    ...     option("max_nodes"), option("loops", "mark"), option("overwrite", True)
+    ('--max-nodes', '--loops mark', '--overwrite')
+    """
+    if (renamed := _flags.get()) is not None:
+        flag = renamed.get(keyword, f"--{keyword.replace('_', '-')}")
+        return flag if value is None or value is True else f"{flag} {value}"
+    if value is None:
+        return keyword
+    return f'{keyword}="{value}"' if isinstance(value, str) else f"{keyword}={value}"
+
+
+def no_such_label(text: str, example: str) -> UnknownStateError:
+    return UnknownStateError(
+        f"No state is labelled {brief(text)}. Labels look like {brief(example)}."
+    )
 
 
 def brief(thing: object, width: int = 120) -> str:
@@ -71,17 +114,20 @@ def suggest(name: str, known: Iterable[str]) -> str:
         return f"Did you mean {nearest[0]!r}?"
     if not names:
         return "There are none."
-    return f"Choose from: {', '.join(names[:20])}{', …' * (len(names) > 20)}."
+    shown = names if len(names) <= 20 else [*names[:20], "…"]
+    return f"Choose from: {', '.join(shown)}."
 
 
-def require_choice(name: str, value: object, choices: Sequence[str]) -> None:
+def require_choice(keyword: str, value: object, choices: Sequence[str]) -> None:
     """Raise `InputError` unless an option has one of its allowed values."""
     if value not in choices:
-        raise InputError(f"{name} cannot be {brief(value)}. Choose from: {', '.join(choices)}.")
+        raise InputError(
+            f"{option(keyword)} cannot be {brief(value)}. Choose from: {', '.join(choices)}."
+        )
 
 
 def require_count(name: str, value: object, least: int = 0, most: int | None = None) -> None:
-    """Raise `InputError` unless an option is a whole number within its bounds."""
+    """Raise `InputError` unless a parameter or an `option` is a whole number within its bounds."""
     import numbers
 
     whole = isinstance(value, numbers.Integral) and not isinstance(value, bool)

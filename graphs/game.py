@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any, Final, Self, TypeAlias
 
-from .errors import RulesError
+from .errors import RulesError, no_such_label
+from .seeking import labelled, reachable
 
 MAX: Final = 0
 MIN: Final = 1
@@ -18,25 +20,26 @@ Board: TypeAlias = Sequence[Sequence[str]]
 class Game:
     """The rules of a two-player, zero-sum game with no chance and nothing hidden.
 
-    Write `start` and `moves`, and either write `turn` or set `relative`:
+    Write `start` and `moves`, and either write `turn` or set `relative`.
 
-    >>> import retrograph as rg
-    >>> class TakeAway(rg.Game):
-    ...     relative = True
-    ...     stuck = "loss"
-    ...     def start(self):
-    ...         return 10
-    ...     def moves(self, state):
-    ...         return [(take, state - take) for take in (1, 2, 3) if take <= state]
-    >>> rg.solve(TakeAway()).best_moves
-    (2,)
+    Examples:
+        >>> import retrograph as rg
+        >>> class TakeAway(rg.Game):
+        ...     relative = True
+        ...     stuck = "loss"
+        ...     def start(self):
+        ...         return 10
+        ...     def moves(self, state):
+        ...         return [(take, state - take) for take in (1, 2, 3) if take <= state]
+        >>> rg.solve(TakeAway()).best_moves
+        (2,)
     """
 
     relative: bool = False
     """Every state is seen by its mover, who is MAX there, and each move negates the value."""
 
     stuck: str | None = None
-    """"loss", "win" or "draw" for a mover with no result and no move. None makes it an error."""
+    """What a mover with no result and no move gets: "loss", "win", "draw", or None for an error."""
 
     endless: Payoff = 0
     """The payoff to MAX if play never ends."""
@@ -104,9 +107,15 @@ class Game:
 
     def parse(self, text: str) -> State:
         """Return the state with this label. Unless overridden, it is sought among the labels."""
-        from .locate import find_label
 
-        return find_label(self, text)
+        def children(state: State) -> list[State]:
+            finished = self.result(state) is not None
+            return [] if finished else [child for _, child in self.moves(state)]
+
+        states = reachable(chain([self.start()], self.roots()), children)
+        if (state := labelled(text, states, self.label)) is None:
+            raise no_such_label(text, self.label(self.start()))
+        return state
 
     def move_label(self, state: State, move: Move) -> str:
         """Return a move as text."""
@@ -115,6 +124,11 @@ class Game:
     def picture(self, state: State) -> Board | None:
         """Return the board as rows of cell texts, or None to show only the label."""
         return None
+
+
+def arguments_of(game: Game) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    """Return the positional and the keyword arguments that a game was made with."""
+    return game._arguments  # noqa: SLF001
 
 
 def overrides(game: Game, method: str) -> bool:

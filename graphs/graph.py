@@ -6,7 +6,7 @@ from typing import Any, Protocol
 import networkx as nx
 
 from .game import Game, Move
-from .sources.plain import GraphGame
+from .sources.traits import traits_of
 from .store.store import Store
 from .views import Attributes, ByState, Neighbours, refuse_write
 
@@ -22,7 +22,8 @@ class GameGraph(nx.DiGraph):
     """A read-only `networkx.DiGraph` whose nodes are a game's states. `expand` makes one.
 
     Nodes carry `turn`, `depth` and, if finished, `result`. Edges carry `moves` and `back`.
-    `game` is the game, and `copy()` gives a plain, editable graph.
+    A solution's graph also has `value`, `outcome` and `distance` on nodes, and `best` on edges.
+    `copy()` gives a plain, editable graph.
     """
 
     frozen = True
@@ -49,6 +50,7 @@ class GameGraph(nx.DiGraph):
 
     @property
     def game(self) -> Game:
+        """The game that was expanded."""
         return self._store.rules.game
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -59,13 +61,21 @@ class GameGraph(nx.DiGraph):
         return f"<GameGraph of {type(self.game).__name__}: {states:,} states, {moves:,} moves>"
 
 
+def store_of(graph: GameGraph) -> Store:
+    """Return a graph's arrays. It is no attribute, since those are promised to users."""
+    return graph._store  # noqa: SLF001
+
+
+def annotations_of(graph: GameGraph) -> Annotations | None:
+    return graph._annotations  # noqa: SLF001
+
+
 class _Reader:
     """Builds the attributes of a node or an edge when they are asked for."""
 
     def __init__(self, store: Store, annotations: Annotations | None) -> None:
         self.store, self.annotations = store, annotations
-        game = store.rules.game
-        self.source = game if isinstance(game, GraphGame) else None
+        self.traits = traits_of(store.rules.game)
 
         @lru_cache(maxsize=1)  # the edges of one state are mostly read together
         def moves_by_target(index: int) -> dict[int, list[Move]]:
@@ -79,32 +89,36 @@ class _Reader:
     def graph(self) -> Attributes:
         rules = self.store.rules
         return Attributes(
-            self.source.graph_attributes if self.source else {},
+            self.traits.graph_attributes(),
             start=self.store.states[0],
             relative=rules.relative,
             stuck=rules.game.stuck,
             endless=rules.endless,
             scored=bool(rules.game.scored),
             players=rules.players,
-            symmetry=rules.symmetry or bool(self.source and self.source.reduced),
+            symmetry=rules.symmetry or self.traits.reduced,
         )
 
     def node(self, index: int) -> Attributes:
         store = self.store
-        data = self.source.node_attributes(store.states[index]) if self.source else {}
+        data = (
+            self.traits.node_attributes(store.states[index]) if self.traits.has_attributes else {}
+        )
         data.update(turn=store.turn(index), depth=store.depth(index))
         if (result := store.result(index)) is not None:
             data["result"] = result
-        if self.annotations:
+        if self.annotations is not None:
             data.update(self.annotations.node_attributes(index))
         return Attributes(data)
 
     def edge(self, source: int, target: int) -> Attributes:
         states = self.store.states
-        data = self.source.edge_attributes(states[source], states[target]) if self.source else {}
+        data = {}
+        if self.traits.has_attributes:
+            data = self.traits.edge_attributes(states[source], states[target])
         data["moves"] = tuple(self.moves_by_target(source)[target])
         data["back"] = self.store.is_back_edge(source, target)
-        if self.annotations:
+        if self.annotations is not None:
             data["best"] = self.annotations.is_best(source, target)
         return Attributes(data)
 

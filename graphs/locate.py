@@ -1,13 +1,14 @@
 """Finding a state by its label, or by the moves that reach it."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Sequence
 from itertools import chain
 
-from .errors import InputError, UnknownStateError, brief, suggest
-from .game import Game, State, overrides
+from .errors import InputError, UnknownStateError, brief, no_such_label, option, suggest
+from .game import Game, Move, State, overrides
 from .rules import Rules
+from .seeking import labelled, reachable
 
-MOST_SCANNED = 2_000_000  # states whose labels are compared, in a game that has no `parse`
+PUNCTUATION = str.maketrans("", "", " ()[]'\"")  # that a typed tuple may do without
 
 
 def locate(
@@ -17,13 +18,15 @@ def locate(
 
     `known` are the game's states, if it is already expanded.
     """
+    for keyword, text in ("at", at), ("after", after):
+        if text is not None and not isinstance(text, str):
+            raise InputError(f"{keyword} takes a text, not {brief(text)}.")
     rules = Rules(game)
-    if at is None:
-        state = rules.start
-    elif overrides(game, "parse"):
-        state = _parsed(rules, at)
-    else:
-        state = find_label(game, at, known)
+    state = rules.start
+    if at is not None:
+        state = _parsed(rules, at) if overrides(game, "parse") else _sought(rules, at, known)
+        if state is None:
+            raise no_such_label(at, rules.label(rules.start))
     state = _played(rules, state, after) if after else state
     if known and state not in known:
         raise UnknownStateError(
@@ -32,36 +35,47 @@ def locate(
     return state
 
 
-def find_label(game: Game, text: str, known: Collection[State] = ()) -> State:
-    """Return the one state with this label, among the `known` ones or else the reachable."""
-    rules = Rules(game)
-    for states in known, _reachable(rules):
-        found = [state for state in states if rules.label(state).strip() == text.strip()]
-        if len(found) == 1:
-            return found[0]
-        if found:
-            raise InputError(
-                f"The label {brief(text)} fits both {brief(found[0])} and {brief(found[1])}. "
-                "Give the moves that reach the state, with --after."
-            )
-    raise _no_such_label(rules, text)
+def place_of_move(
+    rules: Rules,
+    state: State,
+    moves: Sequence[tuple[Move, State]],
+    wanted: Move,
+    typed: bool = False,
+) -> int:
+    """Return which of a state's moves is meant by a move or its label; if `typed`, by its label."""
+    names = [rules.move_label(state, move) for move, _ in moves]
+    places = [place for place, (move, _) in enumerate(moves) if not typed and move == wanted]
+    if not places and isinstance(wanted, str):
+        places = [place for place, name in enumerate(names) if name.split() == wanted.split()]
+        bare = wanted.translate(PUNCTUATION).rstrip(",")
+        places = places or [place for place, (move, _) in enumerate(moves) if _bare(move) == bare]
+    if len({moves[place][1] for place in places}) == 1:
+        return places[0]
+    where, shown = brief(rules.label(state)), brief(wanted)
+    if not moves:
+        raise InputError(f"The game is over at {where}, so {shown} cannot be played.")
+    if places:
+        raise InputError(
+            f"Two moves at {where} are named {shown}. Name the state instead, with {option('at')}."
+        )
+    raise InputError(f"{shown} is not a move at {where}. {suggest(str(wanted), names)}")
 
 
-def _reachable(rules: Rules) -> Iterator[State]:
-    seen = set()
-    for root in chain([rules.start], rules.roots()):
-        pending = [root]
-        while pending:
-            if (state := pending.pop()) in seen:
-                continue
-            seen.add(state)
-            if len(seen) > MOST_SCANNED:
-                raise InputError(
-                    f"The game has over {MOST_SCANNED:,} states to look for a label among. "
-                    "Give it a parse method, or reach the state with --after."
-                )
-            yield state
-            pending += [child for _, child in rules.examine(state)[2]]
+def _bare(move: Move) -> str | None:
+    """Return a move that is a tuple as it can be typed: (2, 3) as "2,3"."""
+    if not isinstance(move, tuple | list):
+        return None
+    return ",".join(_bare(part) or str(part).translate(PUNCTUATION) for part in move)
+
+
+def _sought(rules: Rules, text: str, known: Collection[State]) -> State:
+    def children(state: State) -> list[State]:
+        return [child for _, child in rules.examine(state)[2]]
+
+    if (state := labelled(text, known, rules.label)) is not None:
+        return state
+    # With symmetry, the known states are only one orientation of each.
+    return labelled(text, reachable(chain([rules.start], rules.roots()), children), rules.label)
 
 
 def _parsed(rules: Rules, text: str) -> State:
@@ -73,32 +87,20 @@ def _parsed(rules: Rules, text: str) -> State:
         except (ValueError, LookupError):  # how `parse` usually meets a mistyped label
             return None
 
-    if (state := rules.call(parse)) is None:
-        raise _no_such_label(rules, text)
-    return state
+    return rules.call(parse)
 
 
-def _no_such_label(rules: Rules, text: str) -> UnknownStateError:
-    example = brief(rules.label(rules.start))
-    return UnknownStateError(f"No state is labelled {brief(text)}. Labels look like {example}.")
-
-
-def _played(rules: Rules, state: State, moves: str) -> State:
-    words = moves.split()
+def _played(rules: Rules, state: State, text: str) -> State:
+    words = text.split()
     while words:
-        where = brief(rules.label(state))
-        options = [(rules.move_label(state, move), to) for move, to in rules.examine(state)[2]]
-        if not options:
-            raise InputError(f"The game is over at {where}, so {words[0]!r} cannot be played.")
+        moves = rules.examine(state)[2]
         # A move's name may hold spaces, so the longest that fits is meant.
-        fits = [(name.split(), to) for name, to in options]
-        fits = [(name, to) for name, to in fits if name and name == words[: len(name)]]
-        if not fits:
-            names = [name for name, _ in options]
-            raise InputError(f"{words[0]!r} is not a move at {where}. {suggest(words[0], names)}")
-        longest = max((name for name, _ in fits), key=len)
-        state, *others = {to: None for name, to in fits if name == longest}
-        if others:
-            raise InputError(f"Two moves at {where} are named {words[0]!r}. Use --at instead.")
-        del words[: len(longest)]
+        names = [rules.move_label(state, move).split() for move, _ in moves]
+        count = max((len(name) for name in names if name == words[: len(name)]), default=0)
+        if not count:
+            count = 1
+            while count < len(words) and words[count - 1].endswith(","):  # as in "2, 3"
+                count += 1
+        state = moves[place_of_move(rules, state, moves, " ".join(words[:count]), typed=True)][1]
+        del words[:count]
     return state

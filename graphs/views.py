@@ -11,7 +11,7 @@ from .store.states import States
 
 
 class ReadOnlyError(RetrographError, nx.NetworkXError, TypeError):
-    """A write to a `GameGraph`."""
+    """A write to a `GameGraph`. Its `copy()` is a plain graph, which can be edited."""
 
 
 def refuse_write(*arguments: Any, **keywords: Any) -> NoReturn:
@@ -54,15 +54,16 @@ class ByState(Mapping[State, Any]):
     def items(self) -> ItemsView[State, Any]:
         return _InOrder(self)
 
+    def in_order(self) -> Iterator[tuple[State, Any]]:
+        """Yield the items, without looking each state up again."""
+        return zip(self._states, map(self._describe, range(len(self))), strict=True)
+
 
 class _InOrder(ItemsView[State, Any]):
-    """The items of a `ByState`, without looking each state up again."""
-
     _mapping: ByState
 
     def __iter__(self) -> Iterator[tuple[State, Any]]:
-        states, describe = self._mapping._states, self._mapping._describe
-        return zip(states, map(describe, range(len(states))), strict=True)
+        return self._mapping.in_order()
 
 
 class Neighbours(Mapping[State, Attributes]):

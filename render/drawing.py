@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import networkx as nx
 
-from ..graphs.errors import InputError, require_choice, require_count
-from ..graphs.expansion.expand import as_game
+from ..graphs.constraints.binarize import is_constraint_graph
+from ..graphs.errors import InputError, option, require_choice, require_count
 from ..graphs.game import State
 from ..graphs.graph import GameGraph
 from ..graphs.rules import Rules
+from ..graphs.sources.conversion import as_game
 from ..graphs.support.output import PathLike, check_output, make_folder, write_file
 from ..solver.labels import GraphLabels, Worth
 from ..solver.search.search import Search
@@ -105,7 +106,7 @@ def draw(
     True
     """
     require_choice("theme", theme, list(THEMES))
-    require_count("max_nodes", max_nodes, 1)
+    require_count(option("max_nodes"), max_nodes, 1)
     shared = THEMES[theme], max_nodes, blank
     if isinstance(thing, Search):
         if at is not None or depth is not None or best:
@@ -113,7 +114,7 @@ def draw(
         return Drawing(TreeFigure(thing, *shared, names))
     if isinstance(thing, list) and thing and all(isinstance(item, Position) for item in thing):
         return Drawing(PuzzleFigure(thing, *shared))
-    if _all_nodes_have(thing, "domain"):
+    if isinstance(thing, nx.DiGraph) and is_constraint_graph(thing):
         return Drawing(ConstraintFigure(thing, *shared))
     rules, label_of = _rules_and_labels(thing)
     if best and not label_of:

@@ -11,7 +11,7 @@ from importlib import import_module
 from typing import Any, TextIO
 
 from retrograph import __version__
-from retrograph.graphs.errors import InputError, RetrographError, RulesError
+from retrograph.graphs.errors import InputError, RetrographError, RulesError, naming_flags
 from retrograph.tuning import tune_process
 
 VERBS = (
@@ -49,7 +49,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         # With --json, whatever the rules print goes to standard error.
         JSON_OUTPUT.set(sys.stdout)
-        with redirect_stdout(sys.stderr if "--json" in arguments else sys.stdout):
+        chatter = sys.stderr if "--json" in arguments else sys.stdout
+        with redirect_stdout(chatter), naming_flags(game="--rules"):
             _application(arguments)(arguments, prog_name="retrograph")
     except RetrographError as error:
         crashed = isinstance(error, RulesError) and error.__cause__ is not None

@@ -13,7 +13,15 @@ from math import prod
 from pathlib import Path
 from typing import Any
 
-from retrograph.graphs.errors import InputError, RefusedError, brief, require_choice, require_count
+from retrograph.graphs.errors import (
+    InputError,
+    RefusedError,
+    brief,
+    names_flags,
+    option,
+    require_choice,
+    require_count,
+)
 from retrograph.graphs.expansion.expand import ENGINES
 from retrograph.graphs.kernels.workers import thread_count
 from retrograph.graphs.support.memory import available_memory
@@ -65,7 +73,8 @@ def sweep(
     analysing = {"search_depths": list(search_depths), "sample": sample, "seed": seed}
     recipe = Recipe.of(game)
     variants = [
-        Variant(recipe, point, solving, analysing, timeout, bool(draw)) for point in _points(grid)
+        Variant(recipe, point, solving, analysing, timeout, bool(draw), names_flags())
+        for point in _points(grid)
     ]
     paths = [output] if isinstance(output, str | os.PathLike) else list(output or ())
     tables = [Table(path, overwrite) for path in dict.fromkeys(paths)]
@@ -107,9 +116,11 @@ def _check_options(
     require_choice("engine", engine, ENGINES)
     for name, count in ("jobs", jobs), ("max_states", max_states), ("threads", threads):
         if count is not None:
-            require_count(name, count, 1)
+            require_count(option(name), count, 1)
     if timeout is not None and not 0 < timeout < 1e9:
-        raise InputError(f"timeout must be a positive number of seconds, not {timeout}.")
+        raise InputError(
+            f"{option('timeout')} must be a positive number of seconds, not {timeout}."
+        )
 
 
 def _points(grid: Mapping[str, Iterable[Any]]) -> list[dict[str, Any]]:

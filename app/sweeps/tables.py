@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from retrograph.graphs.errors import InputError, RetrographError, import_extra
+from retrograph.graphs.errors import InputError, RetrographError, import_extra, option
 from retrograph.graphs.support.output import PathLike, check_output, write_file
 from retrograph.graphs.support.text import spreadsheet_text
 from retrograph.parameters import parameter_text
@@ -37,7 +37,8 @@ class Table:
         own = {entry.get("table") for entry in entries}
         if self.path.exists() and not overwrite and _digest(self.path.read_bytes()) not in own:
             raise InputError(
-                f"{path} is not as a sweep left it. Choose another name, or --overwrite."
+                f"{path} is not as a sweep left it. "
+                f"Choose another name, or {option('overwrite', True)}."
             )
         self._begun = bool(entries)
 
@@ -62,7 +63,7 @@ class Table:
         if lines and not overwrite:
             raise InputError(
                 f"{self.journal} is not a journal that this release reads. "
-                "Choose another name, or --overwrite."
+                f"Choose another name, or {option('overwrite', True)}."
             )
         return []
 

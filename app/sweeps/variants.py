@@ -6,6 +6,7 @@ import os
 import re
 import sys
 import tempfile
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -14,7 +15,7 @@ from typing import Any, NamedTuple
 import cloudpickle
 
 from retrograph import __version__
-from retrograph.graphs.errors import RefusedError, RetrographError, TooLargeError
+from retrograph.graphs.errors import RefusedError, RetrographError, TooLargeError, naming_flags
 from retrograph.graphs.game import Game
 from retrograph.loading import construct, find_class, load_game
 from retrograph.rules_files import game_class, split_rules_spec
@@ -82,6 +83,7 @@ class Variant:
     analysing: dict[str, Any]  # and of `analyze`
     timeout: float | None
     draws: bool = False
+    names_flags: bool = False  # whether its errors are for the command
 
     @property
     def key(self) -> str:
@@ -91,6 +93,10 @@ class Variant:
         return _digest(self.recipe.digest, parameters, options, self.analysing, self.timeout)
 
     def run(self) -> Outcome:
+        with naming_flags() if self.names_flags else nullcontext():
+            return self._outcome()
+
+    def _outcome(self) -> Outcome:
         from retrograph.solver.analysis.figures import analyze
 
         try:

@@ -8,7 +8,7 @@ from typing import Any
 
 import networkx as nx
 
-from retrograph.graphs.errors import InputError, RefusedError, require_count
+from retrograph.graphs.errors import InputError, RefusedError, option, require_count
 from retrograph.graphs.game import MAX
 from retrograph.solver.search.search import alphabeta, minimax
 from retrograph.solver.search.trace import CUT
@@ -31,17 +31,18 @@ class TreeMaker:
     options: dict[str, Any]  # of `alphabeta`
 
     def __post_init__(self) -> None:
-        require_count("depth", self.depth, 1)
-        require_count("branching", min(self.branching), 1)
-        require_count("The most branching", max(self.branching), 2)
-        require_count("cuts", min(self.cuts or [0]))
+        require_count(option("depth"), self.depth, 1)
+        require_count(option("branching"), min(self.branching), 1)
+        require_count(f"The most {option('branching')}", max(self.branching), 2)
+        require_count(option("cuts"), min(self.cuts or [0]))
         if max(self.branching) ** min(self.depth, 20) > MOST_LEAVES:
             raise RefusedError(
-                f"A tree could have over {MOST_LEAVES} leaves. Lower --depth or --branching."
+                f"A tree could have over {MOST_LEAVES} leaves. "
+                f"Lower {option('depth')} or {option('branching')}."
             )
         least = 5 if self.options["root_window"] == "fresh" else 4
         if self.deep_cut and self.depth < least:
-            raise InputError(f"A cut by a distant ancestor needs --depth {least} or more.")
+            raise InputError(f"A cut by a distant ancestor needs {option('depth', least)} or more.")
 
     def attempts(self, chance: random.Random) -> Iterator[Any]:
         """Yield the trees that fit, until the effort for one exercise is spent."""
@@ -91,7 +92,7 @@ class GraphMaker:
 
     def __post_init__(self) -> None:
         for count in self.states:
-            require_count("states", count, 4, len(ascii_uppercase))
+            require_count(option("states"), count, 4, len(ascii_uppercase))
 
     def attempts(self, chance: random.Random) -> Iterator[Any]:
         for _ in range(EFFORT // 100):
@@ -113,7 +114,7 @@ def distinct_exercises(
     attempts: Callable[[random.Random], Iterator[Any]], count: int, seed: int
 ) -> list[Any]:
     """Return exercises that all differ. The same seed gives the same ones."""
-    require_count("count", count, 1, 1000)
+    require_count(option("count"), count, 1, 1000)
     chance, made = random.Random(seed), dict[str, Any]()
     while len(made) < count:
         for exercise in attempts(chance):
@@ -123,6 +124,7 @@ def distinct_exercises(
         else:
             raise InputError(
                 f"Only {len(made)} of {count} such exercises could be found, so the request is "
-                "impossible or nearly. Widen --cuts or --branching, or lower --count."
+                f"impossible or nearly. Widen {option('cuts')} or {option('branching')}, "
+                f"or lower {option('count')}."
             )
     return list(made.values())

@@ -11,7 +11,7 @@ from string import Template
 from retrograph.cli import main
 from retrograph.graphs.errors import RetrographError
 from retrograph.graphs.locate import locate
-from retrograph.graphs.sources.tree import parse_tree
+from retrograph.graphs.sources.tree_text import parse_tree
 from retrograph.graphs.support.output import PathLike, make_folder, write_file
 from retrograph.graphs.support.text import number_text
 from retrograph.loading import load_game

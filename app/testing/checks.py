@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from retrograph.graphs.compilers.interface import DisagreementError, OrderError
-from retrograph.graphs.errors import CompileError, RetrographError, brief, require_count
+from retrograph.graphs.errors import CompileError, RetrographError, brief, option, require_count
 from retrograph.graphs.game import Move, State, overrides
 from retrograph.graphs.locate import locate
 from retrograph.graphs.rules import Rules
@@ -86,7 +86,7 @@ def check_game(game: Any, *, max_states: int = MAX_STATES, seed: int = 0) -> Rep
 
 
 def inspect_game(game: Any, max_states: int, seed: int) -> Report:
-    require_count("max_states", max_states, 1)
+    require_count(option("max_states"), max_states, 1)
     return _Inspection(Rules(load_game(game)), max_states).run(random.Random(seed))
 
 

@@ -1,49 +1,58 @@
 """Turning constraints on any number of variables into binary ones."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from itertools import islice, product
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from itertools import product
 from math import prod
-from typing import Any, NamedTuple
+from typing import Any, Literal
 
 import networkx as nx
 
-from ..errors import InputError, RefusedError, brief, require_choice
-from .expressions import parse_constraint
+from ..errors import RefusedError, brief, require_choice
+from .enumeration import count_solutions
+from .problems import LARGEST_DOMAIN, MOST_COMBINATIONS, Constraint, Given, read_problem
 
-LARGEST_DOMAIN = 100_000  # values of a variable, old or new
-MOST_COMBINATIONS = 2_000_000  # of values, tried for one constraint or one step of an enumeration
-
-Domains = dict[Hashable, list[Any]]
-
-
-class Constraint(NamedTuple):
-    names: Sequence[Hashable]
-    holds: Callable[..., Any]
-    words: str
+KIND = "binary constraints"  # what the graph says it is
 
 
 def binarize(
-    domains: Mapping[Any, Iterable[Any]], constraints: Any, method: str = "pairs"
+    domains: Mapping[Any, Iterable[Any]],
+    constraints: Given | Iterable[Given],
+    method: Literal["pairs", "hidden"] = "pairs",
+    *,
+    check: bool = False,
 ) -> nx.DiGraph:
     """Return an equivalent problem whose constraints are all binary.
 
-    A constraint is a text or a `(names, predicate)` pair. For one on n > 2 variables, "pairs"
-    adds n − 2 variables whose values are pairs, and "hidden" adds one whose values are the
-    satisfying tuples. Nodes carry `domain` and `hidden`. An edge (u, v) carries `allowed`, the
-    set of (value of u, value of v), and `words`.
+    Args:
+        domains: Each variable's values.
+        constraints: Texts such as "A + B = C", or `(names, predicate)` pairs.
+        method: For a constraint on n > 2 variables, "pairs" adds n − 2 variables whose values are
+            pairs, and "hidden" adds one whose values are the satisfying tuples.
+        check: Solve both problems by enumeration, and see that their solutions correspond one to
+            one. Their number is then the graph's attribute `solutions`.
 
-    >>> graph = binarize({name: range(4) for name in "ABC"}, ["A + B = C"])
-    >>> [words for _, _, words in graph.edges(data="words")]
-    ['A is the first of AB', 'B is the second of AB', 'A + B = C, with (A, B) from AB']
+    Returns:
+        A graph whose nodes carry `domain` and `hidden`. An edge (u, v) carries `allowed`, the set
+        of (value of u, value of v), and `words`.
+
+    Raises:
+        InputError: A constraint cannot be read, or names a variable that has no domain.
+        RefusedError: A domain or a constraint is too large.
+
+    Examples:
+        >>> graph = binarize({name: range(4) for name in "ABC"}, ["A + B = C"])
+        >>> [words for _, _, words in graph.edges(data="words")]
+        ['A is the first of AB', 'B is the second of AB', 'A + B = C, with (A, B) from AB']
     """
     require_choice("method", method, ("pairs", "hidden"))
     values, given = read_problem(domains, constraints)
+    whole_domains = dict(values)
     for (name, *others), holds, _ in given:
         if not others:
             values[name] = list(filter(holds, values[name]))
     for constraint in given:
         _require_small(constraint, [len(values[name]) for name in constraint.names], method)
-    graph: nx.DiGraph = nx.DiGraph()
+    graph: nx.DiGraph = nx.DiGraph(kind=KIND)
     for name, domain in values.items():
         graph.add_node(name, domain=domain, hidden=False)
     for constraint in given:
@@ -51,48 +60,18 @@ def binarize(
             _constrain(graph, constraint.names, _satisfying(graph, constraint), constraint.words)
         elif len(constraint.names) > 2:
             (_add_pairs if method == "pairs" else _add_hidden)(graph, constraint)
+    if check:
+        graph.graph["solutions"] = count_solutions(whole_domains, given, graph)
     return graph
 
 
-def read_problem(
-    domains: Mapping[Any, Iterable[Any]], constraints: Any
-) -> tuple[Domains, list[Constraint]]:
-    """Return a problem's domains as lists and its constraints as predicates, both checked."""
-    values: Domains = {}
-    for name, domain in domains.items():
-        try:
-            some = list(islice(domain, LARGEST_DOMAIN + 1))
-            values[name] = list(dict.fromkeys(some))
-        except TypeError:
-            raise InputError(f"The domain of {name} must list hashable values.") from None
-        if len(some) > LARGEST_DOMAIN:
-            raise RefusedError(f"{name} has over {LARGEST_DOMAIN:,} values. Narrow its domain.")
-    items = [constraints] if isinstance(constraints, str) else list(constraints)
-    if len(items) == 2 and callable(items[1]):
-        items = [tuple(items)]
-    return values, [_read_constraint(item, values) for item in items]
-
-
-def _read_constraint(item: Any, values: Domains) -> Constraint:
-    if isinstance(item, str):
-        constraint = Constraint(*parse_constraint(item), " ".join(item.split()))
-    elif isinstance(item, tuple | list) and len(item) == 2 and callable(item[1]):
-        names = [item[0]] if isinstance(item[0], str) and item[0] in values else list(item[0])
-        distinct, title = list(dict.fromkeys(names)), getattr(item[1], "__name__", "")
-        places = [distinct.index(name) for name in names]
-        words = f"{title if title.isidentifier() else 'holds'}({', '.join(map(str, names))})"
-        constraint = Constraint(distinct, lambda *row: item[1](*(row[i] for i in places)), words)
-    else:
-        raise InputError(f"{brief(item)} is no constraint. Give a text or (names, predicate).")
-    if not constraint.names:
-        raise InputError(f"{brief(constraint.words)} has no variable. Leave it out.")
-    for name in constraint.names:
-        if name not in values:
-            raise InputError(
-                f"{name} in {brief(constraint.words)} has no domain. Give it one, such as "
-                f"{name}=0..3."
-            )
-    return constraint
+def is_constraint_graph(graph: nx.Graph) -> bool:
+    """Return whether a graph says that it is one, or else has all that `binarize` gives one."""
+    if graph.graph.get("kind") == KIND:
+        return True
+    if not graph or not all("domain" in data for data in graph.nodes.values()):
+        return False
+    return all("allowed" in data for *_, data in graph.edges(data=True))
 
 
 def _require_small(constraint: Constraint, sizes: list[int], method: str) -> None:
@@ -156,56 +135,3 @@ def _constrain(graph: nx.DiGraph, ends: Sequence[Hashable], pairs: list[Any], wo
     if earlier := graph.get_edge_data(first, second):
         allowed, words = allowed & earlier["allowed"], f"{earlier['words']} and {words}"
     graph.add_edge(first, second, allowed=allowed, words=words)
-
-
-def solve_problem(domains: Domains, constraints: list[Constraint]) -> list[dict[Hashable, Any]]:
-    """Return every solution, by trying each variable's values in turn."""
-    partial: list[dict[Hashable, Any]] = [{}]
-    assigned = set()
-    for name, domain in domains.items():
-        _require_enumerable(len(partial) * len(domain))
-        assigned.add(name)
-        due = [c for c in constraints if name in c.names and assigned.issuperset(c.names)]
-        extended = ({**given, name: value} for given in partial for value in domain)
-        partial = [row for row in extended if all(c.holds(*map(row.get, c.names)) for c in due)]
-    return partial
-
-
-def solve_binary(graph: nx.DiGraph) -> list[dict[Hashable, Any]]:
-    """Return every solution of a binary problem, from its `domain`s and `allowed` pairs alone."""
-    partial: list[dict[Hashable, Any]] = [{}]
-    assigned = set()
-    links = graph.to_undirected(as_view=True)
-    for part in nx.connected_components(links):
-        # Each variable follows a neighbour, whose value leaves it few candidates.
-        for name in nx.dfs_preorder_nodes(links, next(node for node in graph if node in part)):
-            supports = {
-                other: _supports(graph, other, name) for other in links[name] if other in assigned
-            }
-            assigned.add(name)
-            extended: list[dict[Hashable, Any]] = []
-            for given in partial:
-                options = sorted(
-                    (table.get(given[o], set()) for o, table in supports.items()), key=len
-                )
-                values = set.intersection(*options) if options else graph.nodes[name]["domain"]
-                extended += [{**given, name: value} for value in values]
-                _require_enumerable(len(extended))
-            partial = extended
-    return partial
-
-
-def _supports(graph: nx.DiGraph, known: Hashable, wanted: Hashable) -> dict[Any, set[Any]]:
-    """Return, for each value of one variable, the values that it allows its neighbour."""
-    forward, table = graph.has_edge(known, wanted), dict[Any, set[Any]]()
-    for pair in graph.edges[(known, wanted) if forward else (wanted, known)]["allowed"]:
-        table.setdefault(pair[not forward], set()).add(pair[forward])
-    return table
-
-
-def _require_enumerable(count: int) -> None:
-    if count > MOST_COMBINATIONS:
-        raise RefusedError(
-            f"Enumerating the solutions takes over {MOST_COMBINATIONS:,} combinations at once. "
-            "Narrow the domains."
-        )

@@ -2,48 +2,60 @@
 
 from contextlib import closing
 from dataclasses import replace
-from typing import Any
+from typing import Literal, TypeAlias, get_args
 
-import networkx as nx
-
-from ..errors import InputError, brief, require_choice, require_count
-from ..game import Game
-from ..graph import GameGraph
+from ..errors import option, require_choice, require_count
+from ..graph import GameGraph, store_of
 from ..kernels.workers import thread_count
 from ..rules import Rules
-from ..sources.plain import GraphGame
+from ..sources.conversion import GameLike, as_game
+from ..sources.traits import traits_of
 from ..store.store import MOST_STATES, Store, too_large
 from .choice import Choice
 from .interpreted import Interpreter
 
-ENGINES = ("auto", "python", "compiled")
+Engine: TypeAlias = Literal["auto", "python", "compiled"]
+ENGINES = get_args(Engine)
 
 
 def expand(
-    game: Any,
+    game: GameLike,
     *,
     symmetry: bool = False,
     max_states: int | None = None,
-    engine: str = "auto",
+    engine: Engine = "auto",
     threads: int | None = None,
 ) -> GameGraph:
-    """Return the graph of every state that a game, a tree or a plain graph can reach.
+    """Return the graph of every state that a game can reach.
 
-    `symmetry` keeps one state of each class. `engine` is "auto", "python" or "compiled", and
-    `threads` is by default one a core; neither changes the graph. Raises `TooLargeError` past
-    `max_states` or the memory available, and `RulesError` for faulty rules.
+    Args:
+        game: A game, a plain digraph or a tree.
+        symmetry: Keep one state of each class that the game's `canonical` gives.
+        max_states: Stop past this many states. By default it stops before memory runs out.
+        engine: Whether to interpret the rules or compile them. "auto" compiles a game that proves
+            large. The answers are the same either way.
+        threads: How many to use. By default, one for each core.
 
-    >>> import retrograph as rg
-    >>> graph = rg.expand(rg.load_game("line"))
-    >>> len(graph), sum(back for _, _, back in graph.edges(data="back"))
-    (9, 2)
+    Returns:
+        A read-only NetworkX graph whose nodes are the states.
+
+    Raises:
+        TooLargeError: The game passes `max_states` or the memory available.
+        RulesError: The rules break their contract, or raise.
+        CompileError: `engine` is "compiled", and the rules do not compile.
+
+    Examples:
+        >>> import retrograph as rg
+        >>> graph = rg.expand(rg.load_game("line"))
+        >>> len(graph), sum(back for _, _, back in graph.edges(data="back"))
+        (9, 2)
     """
     require_choice("engine", engine, ENGINES)
     if max_states is not None:
-        require_count("max_states", max_states, 1)
+        require_count(option("max_states"), max_states, 1)
     limit, threads = min(max_states or MOST_STATES, MOST_STATES), thread_count(threads)
     if isinstance(game, GameGraph) and (game.graph["symmetry"] or not symmetry):
-        store = game._store
+        store = store_of(game)
         if len(store) > limit:
             raise too_large(limit, len(store), store.layers)
     else:
@@ -51,34 +63,13 @@ def expand(
     return GameGraph(replace(store, threads=threads))
 
 
-def as_game(thing: Any) -> Game:
-    """Return the rules behind a game, a graph, a solution or a tree."""
-    if isinstance(thing, Game):
-        return thing
-    if isinstance(thing, nx.Graph) and not isinstance(thing, GameGraph):
-        return GraphGame(thing)
-    if isinstance(thing, list | tuple | dict):
-        from ..sources.tree import TreeGame
-
-        return TreeGame(thing)
-    if isinstance(game := getattr(thing, "game", None), Game):
-        return game
-    if isinstance(thing, type) and issubclass(thing, Game):
-        raise InputError(f"Pass a game, not its class: {thing.__name__}().")
-    raise InputError(
-        f"{brief(thing)} is not an rg.Game, a graph or a tree. "
-        "For a name, a file or another library's game, pass rg.load_game(…)."
-    )
-
-
-def _expand(rules: Rules, limit: int, engine: str, threads: int) -> Store:
+def _expand(rules: Rules, limit: int, engine: Engine, threads: int) -> Store:
     interpreter = Interpreter(rules, limit)
-    # Graphs, trees and other libraries' games have no rules that their user could make compile.
-    wrapped = type(rules.game).__module__.startswith("retrograph.graphs.")
+    may_compile = engine == "auto" and traits_of(rules.game).compilable
     with closing(Choice(interpreter, threads)) as choice:
         if engine == "compiled" and (store := choice.insist()) is not None:
             return store
         for work in interpreter.steps():
-            if engine == "auto" and not wrapped and (store := choice.consider(work)) is not None:
+            if may_compile and (store := choice.consider(work)) is not None:
                 return store
     return interpreter.store()

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import TypeVar
 
-from ..errors import require_count
+from ..errors import option, require_count
 from ..support.memory import room_for_numba
 from ..support.progress import report
 from .arrays import Array
@@ -36,7 +36,7 @@ def compiled(kernel: Callable[..., T]) -> Callable[..., T]:
 def thread_count(threads: int | None) -> int:
     """Return the number of threads asked for, or by default of the cores that we may use."""
     if threads is not None:
-        require_count("threads", threads, 1, 1024)
+        require_count(option("threads"), threads, 1, 1024)
         return threads
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 

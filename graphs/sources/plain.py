@@ -9,13 +9,17 @@ import networkx as nx
 from ..errors import InputError, brief
 from ..game import MAX, MIN, Game, Move, Payoff, State
 from ..rules import as_payoff
+from .traits import Converter, Traits
 
 # A solved graph's copy carries these. They are worked out again, never trusted.
 DERIVED = frozenset(["turn", "result", "depth", "value", "outcome", "distance", "back", "best"])
 
 
-class GraphGame(Game):
+class GraphGame(Game, Traits):
     """The game that a digraph describes. Later changes to the digraph do not reach it."""
+
+    compilable = False
+    has_attributes = names_moves_by_target = True
 
     def __init__(self, graph: nx.Graph) -> None:
         if not isinstance(graph, nx.DiGraph):
@@ -23,7 +27,7 @@ class GraphGame(Game):
         if not graph:
             raise InputError("The graph is empty. A game needs at least its start.")
         del self._arguments  # the graph is read once, and not kept
-        settings = self.graph_attributes = dict(graph.graph)
+        settings = self._settings = dict(graph.graph)
         self._start = settings.get("start", next(iter(graph)))
         if self._start not in graph:
             raise InputError(f"The start {brief(self._start)} is not a node. Name one that is.")
@@ -71,26 +75,41 @@ class GraphGame(Game):
     def __contains__(self, state: State) -> bool:
         return state in self._moves
 
+    def graph_attributes(self) -> dict[str, Any]:
+        return dict(self._settings)
+
     def node_attributes(self, state: State) -> dict[str, Any]:
-        """Return a copy of the node's attributes that mean nothing to us."""
         return dict(self._node_extras.get(state, ()))
 
     def edge_attributes(self, source: State, target: State) -> dict[str, Any]:
-        """Return a copy of the edge's attributes that mean nothing to us."""
         return dict(self._edge_extras.get((source, target), ()))
 
-    def digraph(self) -> nx.DiGraph:
-        """Return a graph that reads as this same game."""
-        graph: nx.DiGraph = nx.DiGraph()
-        graph.graph.update(self.graph_attributes, stuck=self.stuck, relative=self.relative)
-        for state in self._moves:
-            facts = {"turn": self.turn(state), "result": self.result(state)}
-            graph.add_nodes_from([(state, self.node_attributes(state) | facts)])
+    def origin(self, encode: Converter) -> dict[str, Any]:
+        def plain(attributes: dict[str, Any]) -> dict[str, Any]:
+            return {key: _or_its_text(value, encode) for key, value in attributes.items()}
+
+        settings = plain(self._settings)
+        settings.update(stuck=self.stuck, relative=self.relative, start=self._start)
+        nodes, edges = [], []
         for state, moves in self._moves.items():
+            facts = {"turn": self.turn(state), "result": self.result(state)}
+            nodes.append(encode((state, plain(self.node_attributes(state) | facts))))
+            names: dict[State, list[Move]] = {}
             for move, child in moves:
-                graph.add_edges_from([(state, child, self.edge_attributes(state, child))])
-                graph.edges[state, child].setdefault("moves", []).append(move)
-        return graph
+                names.setdefault(child, []).append(move)
+            for child, some in names.items():
+                attributes = plain(self.edge_attributes(state, child)) | {"moves": some}
+                edges.append(encode((state, child, attributes)))
+        data = {"graph": encode(settings), "nodes": nodes, "edges": edges}
+        return {"kind": "graph", "data": data}
+
+    @staticmethod
+    def from_origin(origin: dict[str, Any], decode: Converter) -> "GraphGame":
+        graph: nx.DiGraph = nx.DiGraph()
+        graph.graph.update(decode(origin["data"]["graph"]))
+        graph.add_nodes_from(map(decode, origin["data"]["nodes"]))
+        graph.add_edges_from(map(decode, origin["data"]["edges"]))
+        return GraphGame(graph)
 
     def _read_edge(self, source: State, target: State, data: dict[str, Any]) -> None:
         names = data.get("moves", (target,))
@@ -159,3 +178,12 @@ class GraphGame(Game):
             if state not in turns:
                 turns[state] = 1 - turns[next(iter(graph.pred[state]))]
         return turns
+
+
+def _or_its_text(value: Any, encode: Converter) -> Any:
+    """Return an attribute if it is plain data, and otherwise its text."""
+    try:
+        encode(value)
+    except TypeError:
+        return str(value)
+    return value

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from ..errors import RulesError, TooLargeError, brief
+from ..errors import RulesError, TooLargeError, brief, option
 from ..game import Move, Payoff, State
 from ..kernels.arrays import Array, HoldsArrays
 from ..kernels.workers import Workers
@@ -124,11 +124,11 @@ def too_large(limit: int | None, found: int, layers: Sequence[int]) -> TooLargeE
     """Describe work that passed `limit` states, or with None the memory available."""
     sizes = [stop - start for start, stop in pairwise(layers[-5:])]
     cause = "outgrew the memory available" if limit is None else f"has over {limit:,} states"
-    remedy = "a machine with more memory" if limit is None else "a higher max_states"
+    remedy = "a machine with more memory" if limit is None else f"a higher {option('max_states')}"
     error = TooLargeError(
         f"The game {cause}: stopped with {found:,} states found, {len(layers) - 1:,} layers deep. "
         f"The last whole layers had {', '.join(f'{size:,}' for size in sizes) or 'no'} states.\n"
-        f"Try symmetry, a smaller variant, a search to a depth, or {remedy}."
+        f"Try {option('symmetry', True)}, a smaller variant, a search to a depth, or {remedy}."
     )
     error.limit = limit
     return error

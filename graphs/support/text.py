@@ -3,12 +3,10 @@
 import math
 from collections.abc import Sequence
 
-from ..game import Payoff
-
 TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
-def number_text(value: Payoff, *, signed: bool = False) -> str:
+def number_text(value: float, *, signed: bool = False) -> str:
     """Return a payoff for people to read.
 
     >>> number_text(-2.0), number_text(1, signed=True), number_text(math.inf)
@@ -22,7 +20,7 @@ def number_text(value: Payoff, *, signed: bool = False) -> str:
     return ("−" if value < 0 else "+" if signed and value > 0 else "") + digits
 
 
-def json_number(value: Payoff) -> float | str:
+def json_number(value: float) -> float | str:
     """Return a payoff as JSON can hold it: an int, a float, "inf" or "-inf"."""
     if abs(value) == math.inf:
         return "inf" if value > 0 else "-inf"
@@ -31,7 +29,7 @@ def json_number(value: Payoff) -> float | str:
     return int(value) if value == int(value) else float(value)
 
 
-def read_number(text: str) -> Payoff | None:
+def read_number(text: str) -> float | None:
     """Return the number that a text spells, or None. NaN is no number.
 
     >>> [read_number(text) for text in ("+3", " −∞", "2.5", "1/3", "nan")]

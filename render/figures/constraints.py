@@ -5,7 +5,7 @@ from typing import Any
 
 import networkx as nx
 
-from ...graphs.errors import InputError, RefusedError
+from ...graphs.errors import InputError, RefusedError, option
 from ...graphs.support.text import counted, set_text
 from ..formats import dot
 from ..themes import Theme
@@ -21,7 +21,7 @@ class ConstraintFigure:
     def source(self) -> str:
         if len(self.graph) > self.max_nodes:
             raise RefusedError(
-                f"That would show over {self.max_nodes:,} variables. Raise max_nodes."
+                f"That would show over {self.max_nodes:,} variables. Raise {option('max_nodes')}."
             )
         theme = self.theme
         legend = [[("○", theme.ink, "given variable"), (*theme.swatch(1), "new variable")]]

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ...graphs.errors import InputError
 from ...graphs.game import MAX, MIN
-from ...graphs.sources.plain import GraphGame
+from ...graphs.sources.traits import traits_of
 from ...graphs.support.text import counted, number_text
 from ...solver.labels import Worth
 from ...solver.words import verdict
@@ -119,12 +119,10 @@ class GraphFigure:
 
     def _edge(self, source: Spot, arcs: list[Arc], revealed: bool) -> dict[str, str]:
         rules, theme, look = self.view.rules, self.theme, {}
-        named_by_target = isinstance(rules.game, GraphGame) and [arc.move for arc in arcs] == [
-            self.spots[arcs[0].target].state
-        ]
-        if not named_by_target:
+        is_target = [arc.move for arc in arcs] == [self.spots[arcs[0].target].state]
+        if not (is_target and traits_of(rules.game).names_moves_by_target):
             names = [rules.move_label(source.state, arc.move) for arc in arcs[:MOST_NAMES]]
-            text = ", ".join(names) + ", …" * (len(arcs) > MOST_NAMES)
+            text = ", ".join([*names, "…"] if len(arcs) > MOST_NAMES else names)
             look["label"] = f"<&#160;{dot.span(text, theme.muted, 11, wrap=20)}&#160;>"
         if revealed and arcs[0].best:
             look |= {"color": theme.ink, "penwidth": "2.2", "class": "best"}

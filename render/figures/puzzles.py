@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ...graphs.errors import InputError, RefusedError
+from ...graphs.errors import InputError, RefusedError, option
 from ...solver.solution import Position
 from ...solver.words import verdict
 from ..formats import dot
@@ -20,7 +20,9 @@ class PuzzleFigure:
 
     def source(self) -> str:
         if len(self.positions) > self.max_nodes:
-            raise RefusedError(f"That would show over {self.max_nodes:,} puzzles. Lower --count.")
+            raise RefusedError(
+                f"That would show over {self.max_nodes:,} puzzles. Lower {option('count')}."
+            )
         cards = [self._card(number, puzzle) for number, puzzle in enumerate(self.positions, 1)]
         rows = [cards[first : first + COLUMNS] for first in range(0, len(cards), COLUMNS)]
         sheet = dot.new_digraph(self.theme)

@@ -7,12 +7,13 @@ edges inside and between those boxes.
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import inf
 
 import graphviz
 
-from ...graphs.errors import RefusedError
+from ...graphs.errors import RefusedError, option
 from ...graphs.game import MAX, Board
-from ...graphs.sources.tree import TreeGame
+from ...graphs.sources.traits import Traits, traits_of
 from ...solver.search.explain import Narrator
 from ...solver.search.search import Search
 from ...solver.search.trace import Trace, Visit
@@ -83,7 +84,8 @@ class TreeFigure:
         ):
             raise RefusedError(
                 f"The tree has over {self.max_nodes:,} nodes to show. Make the search smaller with "
-                "--depth, --at or --symmetry, or raise --max-drawn."
+                f"the options {option('depth')}, {option('at')} or {option('symmetry')}, "
+                f"or raise {option('max_nodes')}."
             )
         return self.search._trace
 
@@ -113,7 +115,7 @@ class TreeFigure:
         """Return the tree before the search, and after each step."""
         if len(self.trace.steps) >= MOST_FRAMES:
             raise RefusedError(
-                f"That would be over {MOST_FRAMES:,} frames. Search to a lower --depth."
+                f"That would be over {MOST_FRAMES:,} frames. Search to a lower {option('depth')}."
             )
         looks = {visit: first_look(visit) for visit in self.trace.visits}
         frames = [self.source_for(looks, dot.caption_cell("", self.sentences, self.theme))]
@@ -245,11 +247,15 @@ class TreeFigure:
             )
 
     @cached_property
+    def _traits(self) -> Traits:
+        return traits_of(self.trace.rules.game)
+
+    @cached_property
     def _names_moves(self) -> bool:
         """Whether moves are worth naming. A list's indices, or the next node's name, are not."""
-        plain_tree = isinstance(self.trace.rules.game, TreeGame)
         return any(
-            not (plain_tree and type(visit.move) is int) and visit.move != visit.state
+            not (self._traits.numbers_moves and type(visit.move) is int)
+            and visit.move != visit.state
             for visit in self.trace.visits[1:]
         )
 
@@ -282,7 +288,7 @@ class TreeFigure:
     def _parts(self, visit: Visit) -> _Parts:
         rules = self.trace.rules
         board = rules.picture(visit.state)
-        title = "" if board or isinstance(rules.game, TreeGame) else rules.label(visit.state)
+        title = rules.label(visit.state) if self._traits.shows_states and not board else ""
         head = dot.board_extent(board) if board else dot.text_size(title, 11) if title else (0, 0)
         value, window = self._text_widths
         if visit.kind:
@@ -314,9 +320,9 @@ class TreeFigure:
         return str(rules.call(rules.game.working, visit.state) or "")
 
     def _is_finish(self, visit: Visit) -> bool:
-        """A tree's finite leaves stand for estimates, as in the textbooks."""
-        in_tree = isinstance(self.trace.rules.game, TreeGame)
-        return visit.kind == FINISHED and not (in_tree and abs(visit.value) != float("inf"))
+        if visit.kind != FINISHED:
+            return False
+        return abs(visit.value) == inf or not self._traits.leaves_are_estimates
 
     def _legend(self) -> list[list[tuple[str, str, str]]]:
         theme, trace = self.theme, self.trace

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import networkx as nx
 
-from ...graphs.errors import RefusedError, require_count
+from ...graphs.errors import RefusedError, option, require_count
 from ...graphs.game import Move, Payoff, State
 from ...graphs.rules import Rules
 from ...solver.labels import Worth, backed_up, is_best
@@ -48,9 +48,9 @@ class View:
 
     def spots(self, limit: int, remedy: str, most_edges: int | None = None) -> "Spots":
         """Return what is in view, or refuse if that is over `limit` states."""
-        require_count("max_nodes", limit, 1)
+        require_count(option("max_nodes"), limit, 1)
         if self.depth is not None:
-            require_count("depth", self.depth)
+            require_count(option("depth"), self.depth)
         rules, spots, numbers = self.rules, Spots(), dict[State, int]()
 
         def number_of(state: State, depth: int) -> int:
@@ -65,7 +65,8 @@ class View:
             while first < len(spots):
                 spot, first = spots[first], first + 1
                 spot.turn, spot.result, moves = rules.examine(spot.state)
-                for move, child in moves if spot.depth != self.depth else ():
+                shown = [] if spot.depth == self.depth else moves
+                for move, child in shown:
                     label = backed_up(rules, self.label_of(child)) if self.label_of else None
                     best = bool(label and spot.label and is_best(rules, spot.label, label))
                     if best or not self.best:
@@ -83,15 +84,16 @@ class View:
         return spots
 
     def for_picture(self, max_nodes: int) -> "Spots":
-        remedy = (
-            "Choose a view with --at, --depth or --best, write an .html page, or raise --max-nodes."
-        )
+        remedy = f"Choose a view with {_choosers()}, write an .html page, "
+        remedy += f"or raise {option('max_nodes')}."
         return self.spots(max_nodes, remedy, max(MOVES_PER_STATE * max_nodes, 100))
 
     def for_page(self) -> "Spots":
-        return self.spots(
-            MAX_PAGE_STATES, "Choose a part of the game with --at, --depth or --best."
-        )
+        return self.spots(MAX_PAGE_STATES, f"Choose a part of the game with {_choosers()}.")
+
+
+def _choosers() -> str:
+    return f"the options {option('at')}, {option('depth')} or {option('best')}"
 
 
 class Spots(list[Spot]):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from ...graphs.errors import require_count
+from ...graphs.errors import option, require_count
 from ...graphs.kernels.arrays import Array, zeros
 from ...graphs.kernels.primitives import coming, prefetch, wide
 from ...graphs.store.kinds import side_of
@@ -45,9 +45,9 @@ def analyze(
     """
     depths: list[int] = [search_depths] if isinstance(search_depths, int) else list(search_depths)
     for depth in depths:
-        require_count("A search depth", depth, 1)
+        require_count(f"Each of {option('search_depths')}", depth, 1)
     if sample is not None:
-        require_count("sample", sample, 1)
+        require_count(option("sample"), sample, 1)
     solution = solve(game, symmetry=symmetry, max_states=max_states, engine=engine, threads=threads)
     store = solution._solved.store
     try:

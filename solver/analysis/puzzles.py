@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...graphs.errors import require_count
+from ...graphs.errors import option, require_count
 from ..solution import Position, Solution, solve
 from .figures import winning_moves
 
@@ -17,9 +17,9 @@ def puzzles(game: Any, win_in: int, *, count: int | None = None, **options: Any)
     >>> [(puzzle.state, puzzle.best_moves) for puzzle in puzzles(rg.load_game("line"), 1)]
     [((2, 3, 'A'), ('right',)), ((3, 2, 'B'), ('left',))]
     """
-    require_count("win_in", win_in, 1)
+    require_count(option("win_in"), win_in, 1)
     if count is not None:
-        require_count("count", count, 1)
+        require_count(option("count"), count, 1)
     return find_puzzles(solve(game, **options), win_in, count)[0]
 
 

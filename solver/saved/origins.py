@@ -5,15 +5,14 @@ import hashlib
 import inspect
 from typing import Any
 
-import networkx as nx
-
-from ...graphs.game import Game
-from ...graphs.sources.adapters.openspiel import OpenSpielGame
+from ...graphs.game import Game, arguments_of
 from ...graphs.sources.plain import GraphGame
+from ...graphs.sources.traits import traits_of
 from ...graphs.sources.tree import TreeGame
 from .codec import decode, encode
 
 BUILT_INS = "retrograph.games."
+READERS = {"graph": GraphGame.from_origin, "tree": TreeGame.from_origin}
 
 
 def describe(game: Game) -> dict[str, Any]:
@@ -21,12 +20,8 @@ def describe(game: Game) -> dict[str, Any]:
     kind = type(game)
     origin: dict[str, Any] = {"kind": "rules", "name": kind.__name__, "code": code_digest(game)}
     try:
-        if isinstance(game, GraphGame):
-            return {"kind": "graph", "data": _graph_data(game)}
-        if isinstance(game, TreeGame):
-            return {"kind": "tree", "data": encode(game.branches)}
-        if isinstance(game, OpenSpielGame) and game.key is None:
-            return {"kind": "openspiel", "name": str(game.source)}
+        if whole := traits_of(game).origin(encode):
+            return whole
         origin["parameters"] = encode(_parameters(game))
     except (TypeError, RecursionError):  # not plain data, so the caller has to supply the game
         return origin
@@ -38,19 +33,7 @@ def describe(game: Game) -> dict[str, Any]:
 
 def embedded_game(origin: dict[str, Any]) -> Game:
     """Return the graph or the tree that a header holds."""
-    if origin["kind"] == "tree":
-        branches = decode(origin["data"])
-        trees: list[dict[Any, Any]] = [{} for _ in branches]
-        for tree, branch in zip(trees, branches, strict=True):
-            tree.update(
-                {move: leaf if to is None else trees[to] for move, (to, leaf) in branch.items()}
-            )
-        return TreeGame(trees[0])
-    graph: nx.DiGraph = nx.DiGraph()
-    graph.graph.update(decode(origin["data"]["graph"]))
-    graph.add_nodes_from(map(decode, origin["data"]["nodes"]))
-    graph.add_edges_from(map(decode, origin["data"]["edges"]))
-    return GraphGame(graph)
+    return READERS[origin["kind"]](origin, decode)
 
 
 def code_digest(game: Game) -> str | None:
@@ -70,7 +53,7 @@ def code_digest(game: Game) -> str | None:
 def _parameters(game: Game) -> dict[str, Any]:
     """Return the arguments that the game was made with, defaults included, by name."""
     signature = inspect.signature(game.__init__)  # type: ignore[misc]
-    positional, keywords = game._arguments
+    positional, keywords = arguments_of(game)
     bound = signature.bind(*positional, **keywords)
     bound.apply_defaults()
     named = dict(bound.arguments)
@@ -83,28 +66,3 @@ def _parameters(game: Game) -> dict[str, Any]:
         ):
             raise TypeError("an argument has no name")
     return named
-
-
-def _graph_data(game: GraphGame) -> dict[str, Any]:
-    graph = game.digraph()
-    return {
-        "graph": encode(_encodable(graph.graph) | {"start": game.start()}),
-        "nodes": [encode((state, _encodable(data))) for state, data in graph.nodes.items()],
-        "edges": [
-            encode((*ends, _encodable(data) | {"moves": data["moves"]}))
-            for ends, data in graph.edges.items()
-        ],
-    }
-
-
-def _encodable(data: dict[str, Any]) -> dict[str, Any]:
-    """Return attributes with any that is not plain data as its text."""
-
-    def kept(value: Any) -> Any:
-        try:
-            encode(value)
-        except TypeError:
-            return str(value)
-        return value
-
-    return {key: kept(value) for key, value in data.items()}

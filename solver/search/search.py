@@ -6,11 +6,18 @@ from typing import Any
 
 import networkx as nx
 
-from ...graphs.errors import InputError, UnknownStateError, brief, require_choice, require_count
-from ...graphs.expansion.expand import as_game
+from ...graphs.errors import (
+    InputError,
+    UnknownStateError,
+    brief,
+    option,
+    require_choice,
+    require_count,
+)
 from ...graphs.game import Game, Move, Payoff, State
-from ...graphs.graph import GameGraph
+from ...graphs.graph import GameGraph, store_of
 from ...graphs.rules import Rules
+from ...graphs.sources.conversion import as_game
 from ...graphs.support.text import json_number
 from .algorithms import Conventions
 from .trace import Trace, cut_arcs
@@ -166,8 +173,8 @@ def _search(
     conventions: Conventions | None,
 ) -> Search:
     if depth is not None:
-        require_count("depth", depth)
-    require_count("max_nodes", max_nodes, 1)
+        require_count(option("depth"), depth)
+    require_count(option("max_nodes"), max_nodes, 1)
     require_choice("loops", loops, ("error", "mark"))
     require_choice("order", order, ("left", "right"))
     if evaluate is not None and not callable(evaluate):
@@ -183,7 +190,7 @@ def _starting_point(game: Any, at: State) -> tuple[OnRules, Any]:
     rules = Rules(as_game(game))
     if not isinstance(game, GameGraph):
         return OnRules(rules), rules.origin(at)
-    store = game._store
+    store = store_of(game)
     index = 0 if at is None else store.states.find(store.rules.representative(at))
     if index is None:
         raise UnknownStateError(f"{brief(at)} is not a state of this graph. Search its .game.")

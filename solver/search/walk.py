@@ -6,7 +6,7 @@ from functools import cache
 from math import inf
 from typing import Any
 
-from ...graphs.errors import InputError, LoopError, RulesError, TooLargeError, brief
+from ...graphs.errors import InputError, LoopError, RulesError, TooLargeError, brief, option
 from ...graphs.game import Move, Payoff, State, overrides
 from ...graphs.rules import Rules
 from ...graphs.store.kinds import payoff_place_of, turn_of
@@ -168,8 +168,9 @@ class Walk:
     def _pause(self, nodes: int) -> int:
         if nodes > self.max_nodes:
             raise TooLargeError(
-                f"The search passed {self.max_nodes:,} nodes. Limit it with --depth, use solve, "
-                "which visits each state once, or raise --max-nodes."
+                f"The search passed {self.max_nodes:,} nodes. Limit it with the option "
+                f"{option('depth')}, use solve, "
+                f"which visits each state once, or raise {option('max_nodes')}."
             )
         report("searching", nodes, unit="nodes")
         return min(nodes + STRIDE, self.max_nodes + 1)
@@ -177,8 +178,8 @@ class Walk:
     def _deepen(self, ply: int) -> None:
         if ply >= LONGEST_LINE:
             raise TooLargeError(
-                f"A line of play passed {LONGEST_LINE:,} plies. Limit the search with --depth, "
-                "or use solve."
+                f"A line of play passed {LONGEST_LINE:,} plies. Limit the search with the option "
+                f"{option('depth')}, or use solve."
             )
         add_frames(2 * STRETCH)
 
@@ -191,6 +192,7 @@ class Walk:
             labels.insert(8, f"… ({len(cycle):,} states)")
         return LoopError(
             f"The search would never end, because play can loop: {' → '.join(labels)}.\n"
-            "Use --loops mark to stop at repeats, or solve for the exact value of every state.",
+            f"Use {option('loops', 'mark')} to stop at repeats, or solve for the exact value of "
+            "every state.",
             cycle,
         )

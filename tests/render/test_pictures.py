@@ -92,7 +92,7 @@ def test_views_show_where_they_are_clipped():
     assert texts(rg.draw(solution, depth=1)).count("⋯ 8 more moves") == 3
     best = texts(rg.draw(line(), at=(2, 3, "A"), best=True))
     assert ("⋯ 1 more move" in best, "B wins in 3" in best) == (True, False)
-    with pytest.raises(rg.InputError, match=r"over 100 states.*--at, --depth or --best"):
+    with pytest.raises(rg.InputError, match=r"over 100 states.* at, depth or best"):
         _ = rg.draw(solution, max_nodes=100).source
     with pytest.raises(rg.InputError, match="over 1,000 nodes"):
         _ = rg.draw(rg.alphabeta(solution.game)).source

@@ -154,7 +154,7 @@ def test_no_estimate_outranks_a_win_unless_the_game_is_scored():
 
 
 def test_a_loop_is_an_error_that_lists_the_cycle():
-    with pytest.raises(rg.LoopError, match=r"(?s)--loops mark.*solve") as caught:
+    with pytest.raises(rg.LoopError, match=r'(?s)loops="mark".*solve') as caught:
         rg.minimax(rg.load_game("line"))
     cycle, graph = caught.value.cycle, rg.expand(rg.load_game("line"))
     assert nx.is_path(graph, [*cycle, cycle[0]])
@@ -185,7 +185,7 @@ def test_very_long_lines():
 
 def test_a_huge_search_stops_and_keeps_no_tree():
     game = rg.load_game("connect-four", width=7, height=6)
-    with pytest.raises(rg.TooLargeError, match=r"1,000 nodes.*--depth.*solve"):
+    with pytest.raises(rg.TooLargeError, match=r"1,000 nodes.*option depth.*solve"):
         rg.alphabeta(game, max_nodes=1000)
     tracemalloc.start()
     search = rg.minimax(game, 5)

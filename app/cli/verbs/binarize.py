@@ -7,13 +7,7 @@ from typer import Argument, Option
 
 import retrograph as rg
 from retrograph.cli import flags as shared
-from retrograph.graphs.constraints.binarize import (
-    binarize,
-    read_problem,
-    solve_binary,
-    solve_problem,
-)
-from retrograph.graphs.errors import InputError, RetrographError
+from retrograph.graphs.errors import InputError
 from retrograph.graphs.support.text import counted, set_text
 from retrograph.parameters import alternatives
 from retrograph.render.limits import PICTURES
@@ -38,14 +32,11 @@ def command(
     """Turn constraints on many variables into binary ones."""
     pictures = shared.check_outputs(outputs, PICTURES, theme)
     domains, constraints = _sorted_out(words)
-    graph = binarize(domains, constraints, method)
-    before, after = solve_problem(*read_problem(domains, constraints)), solve_binary(graph)
-    projected = {tuple(solution[name] for name in domains) for solution in after}
-    if len(after) != len(before) or projected != {tuple(row.values()) for row in before}:
-        raise RetrographError("The two problems have different solutions. Please report this.")
+    graph = rg.binarize(domains, constraints, method, check=True)  # type: ignore[arg-type]
+    solutions = graph.graph["solutions"]
     shared.save_drawing(rg.draw(graph, blank=blank, theme=theme), pictures)
     if as_json:
-        counts = {"variables": len(graph), "constraints": len(graph.edges), "solutions": len(after)}
+        counts = {"variables": len(graph), "constraints": len(graph.edges), "solutions": solutions}
         shared.print_json(counts | {"one_to_one": True})
         return
     print(f"{counted(len(graph), 'variable')}:")
@@ -53,7 +44,7 @@ def command(
         (
             str(name),
             set_text(data["domain"], 6),
-            f"new, {counted(len(data['domain']), 'value')}" * data["hidden"],
+            f"new, {counted(len(data['domain']), 'value')}" if data["hidden"] else "",
         )
         for name, data in graph.nodes.items()
     )
@@ -62,8 +53,8 @@ def command(
         (f"{first}, {second}", data["words"]) for (first, second), data in graph.edges.items()
     )
     print(
-        f"By enumeration, the given problem has {counted(len(before), 'solution')} and the new "
-        f"one {len(after):,}. They correspond one to one."
+        f"By enumeration, the given problem has {counted(solutions, 'solution')} and the new "
+        f"one {solutions:,}. They correspond one to one."
     )
 
 

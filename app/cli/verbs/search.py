@@ -6,9 +6,9 @@ from typer import Option
 
 import retrograph as rg
 from retrograph.cli import flags as shared
-from retrograph.graphs.errors import InputError, RefusedError, require_choice
-from retrograph.graphs.expansion.expand import as_game
+from retrograph.graphs.errors import InputError, RefusedError, naming_flags, require_choice
 from retrograph.graphs.locate import locate
+from retrograph.graphs.sources.conversion import as_game
 from retrograph.graphs.support.text import counted, number_text
 from retrograph.render import limits as formats
 from retrograph.solver.search.search import MAX_NODES, Search, alphabeta, minimax
@@ -63,8 +63,11 @@ def command(
         if (explain or names) and search.node_count > MOST_EXPLAINED:
             raise RefusedError(f"Over {MOST_EXPLAINED:,} nodes are too many to name. Use --depth.")
         if pictures or frames:
-            drawing = rg.draw(search, names=names, blank=blank, theme=theme, max_nodes=max_drawn)
-            shared.save_drawing(drawing, pictures, frames, kind)
+            with naming_flags(max_nodes="--max-drawn"):
+                drawing = rg.draw(
+                    search, names=names, blank=blank, theme=theme, max_nodes=max_drawn
+                )
+                shared.save_drawing(drawing, pictures, frames, kind)
         summary = search.summary()
     if names:
         summary["names"] = search._trace.lettered()

@@ -6,10 +6,10 @@ from typer import Option
 
 import retrograph as rg
 from retrograph.cli import flags as shared
-from retrograph.graphs.expansion.expand import as_game
 from retrograph.graphs.game import State, overrides
 from retrograph.graphs.locate import locate
 from retrograph.graphs.rules import Rules
+from retrograph.graphs.sources.conversion import as_game
 from retrograph.graphs.support.text import counted, number_text
 from retrograph.render.limits import MAX_NODES, SUFFIXES
 from retrograph.solver.export import SUFFIXES as EXPORT_SUFFIXES

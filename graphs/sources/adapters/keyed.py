@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from ...errors import InputError, RulesError, UnknownStateError, brief
 from ...game import Game, Move, Payoff, State
+from ..traits import Traits
 
 
 class Facts(NamedTuple):
@@ -17,9 +18,10 @@ class Facts(NamedTuple):
     actions: Mapping[Move, Any]  # each hashable move, to the library's own
 
 
-class KeyedGame(Game):
+class KeyedGame(Game, Traits):
     """Positions with equal keys are one state, so transpositions merge."""
 
+    compilable = False
     interface = ""  # the attributes by which the library's games are recognised
 
     def __init__(self, source: Any, key: Callable[[Any], Hashable] | None = None) -> None:

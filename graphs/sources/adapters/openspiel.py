@@ -5,6 +5,7 @@ from typing import Any
 
 from ...errors import InputError, import_extra, suggest
 from ...game import MAX, Board, Move, State
+from ..traits import Converter
 from .keyed import Facts, KeyedGame
 
 
@@ -26,6 +27,9 @@ class OpenSpielGame(KeyedGame):
         }
         if found := [name for name, present in obstacles.items() if present]:
             raise InputError(f"{kind.short_name} cannot be solved: it has {' and '.join(found)}.")
+
+    def origin(self, encode: Converter) -> dict[str, Any] | None:
+        return {"kind": "openspiel", "name": str(self.source)} if self.key is None else None
 
     def initial(self) -> Any:
         return self.source.new_initial_state()
@@ -60,10 +64,8 @@ class OpenSpielGame(KeyedGame):
 def load_openspiel(name: str, parameters: dict[str, Any]) -> OpenSpielGame:
     """Return a game by its name, or by OpenSpiel's own form `name(parameter=value)`."""
     pyspiel = import_extra("pyspiel", "openspiel")
-    parameters, games = (
-        dict(parameters),
-        {kind.short_name: kind for kind in pyspiel.registered_games()},
-    )
+    parameters = dict(parameters)
+    games = {kind.short_name: kind for kind in pyspiel.registered_games()}
     key, short_name = parameters.pop("key", None), name.partition("(")[0]
     if short_name not in games:
         raise InputError(f"OpenSpiel has no game {short_name!r}. {suggest(short_name, games)}")

@@ -6,7 +6,8 @@ from typing import Any
 
 from ...errors import InputError, RefusedError, brief
 from ...game import Game
-from ..tree import TreeGame, parse_tree
+from ..tree import TreeGame
+from ..tree_text import parse_tree
 from .builder import UNDIRECTED, Builder
 
 DEEPEST = 100  # lists within a node-link state or move

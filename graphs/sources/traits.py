@@ -1,0 +1,43 @@
+"""What a game says of itself beyond its rules, so that nobody has to ask what kind it is."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from ..game import Game, State
+
+Converter: TypeAlias = Callable[[Any], Any]  # of plain data, to what JSON can hold or back
+
+
+class Traits:
+    """The defaults are those of a user's own rules. The games that we make inherit from it.
+
+    It is no part of `Game`, where its names could collide with those in users' rules.
+    """
+
+    compilable = True  # whether it has rules of its own that could be compiled
+    has_attributes = False  # whether its states and moves came with any
+    reduced = False  # whether its states are already one for each symmetry class
+    shows_states = True  # whether a state's label tells more than its place in a picture
+    numbers_moves = False  # whether a move that is an integer only counts the branches
+    names_moves_by_target = False  # whether that is what a move with no name is called
+    leaves_are_estimates = False  # whether finite results stand for estimates, as in textbooks
+
+    def graph_attributes(self) -> dict[str, Any]:
+        """Return the attributes that came with the whole game."""
+        return {}
+
+    def node_attributes(self, state: State) -> dict[str, Any]:
+        """Return a new dict of the attributes that came with a state, and mean nothing to us."""
+        return {}
+
+    def edge_attributes(self, source: State, target: State) -> dict[str, Any]:
+        """Return the same for an edge."""
+        return {}
+
+    def origin(self, encode: Converter) -> dict[str, Any] | None:
+        """Return what a saved solution needs to make the game again, or None if that is code."""
+        return None
+
+
+def traits_of(game: Game) -> Traits:
+    return game if isinstance(game, Traits) else Traits()
