@@ -10,21 +10,27 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 _HOMES = {
-    "graphs.errors": "CompileError InputError LoopError RetrographError RulesError TooLargeError "
-    "UnknownStateError VerificationError",
+    "graphs.errors": "CompileError InputError LoopError RefusedError RetrographError RulesError "
+    "TooLargeError UnknownStateError VerificationError",
+    "graphs.compilers.interface": "DisagreementError",
+    "graphs.views": "ReadOnlyError",
     "graphs.game": "Game MAX MIN",
     "graphs.graph": "GameGraph",
     "graphs.expansion.expand": "expand",
     "graphs.constraints.binarize": "binarize",
-    "solver.solution": "Position Solution solve",
-    "solver.verify": "verify",
+    "solver.position": "Option Position",
+    "solver.solution": "Solution",
+    "solver.solve": "solve",
     "solver.search.search": "Search alphabeta minimax",
-    "solver.export": "export",
-    "solver.analysis.figures": "analyze",
     "solver.analysis.puzzles": "puzzles",
     "render.drawing": "Drawing draw",
     "loading": "load_game load_solution",
-    "sweeps": "sweep",
+    "solutions": "export locate verify",
+    "analysis": "analyze",
+    "status": "showing_progress",
+    "sweeps.running": "sweep",
+    "teaching.sheets": "write_exercises",
+    "teaching.tutorial": "write_tutorial",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
 __all__ = sorted(_HOME_OF)
@@ -44,11 +50,14 @@ def __dir__() -> list[str]:
 
 
 if TYPE_CHECKING:  # what `__getattr__` gives, for editors and type checkers
+    from retrograph.analysis import analyze
+    from retrograph.graphs.compilers.interface import DisagreementError
     from retrograph.graphs.constraints.binarize import binarize
     from retrograph.graphs.errors import (
         CompileError,
         InputError,
         LoopError,
+        RefusedError,
         RetrographError,
         RulesError,
         TooLargeError,
@@ -58,12 +67,16 @@ if TYPE_CHECKING:  # what `__getattr__` gives, for editors and type checkers
     from retrograph.graphs.expansion.expand import expand
     from retrograph.graphs.game import MAX, MIN, Game
     from retrograph.graphs.graph import GameGraph
+    from retrograph.graphs.views import ReadOnlyError
     from retrograph.loading import load_game, load_solution
     from retrograph.render.drawing import Drawing, draw
-    from retrograph.solver.analysis.figures import analyze
+    from retrograph.solutions import export, locate, verify
     from retrograph.solver.analysis.puzzles import puzzles
-    from retrograph.solver.export import export
+    from retrograph.solver.position import Option, Position
     from retrograph.solver.search.search import Search, alphabeta, minimax
-    from retrograph.solver.solution import Position, Solution, solve
-    from retrograph.solver.verify import verify
-    from retrograph.sweeps import sweep
+    from retrograph.solver.solution import Solution
+    from retrograph.solver.solve import solve
+    from retrograph.status import showing_progress
+    from retrograph.sweeps.running import sweep
+    from retrograph.teaching.sheets import write_exercises
+    from retrograph.teaching.tutorial import write_tutorial

@@ -13,14 +13,25 @@ from retrograph.parameters import check_names
 from retrograph.rules_files import game_class, split_rules_spec
 from retrograph.solver.saved import SUFFIX as SAVED_SUFFIX
 from retrograph.solver.solution import Solution
+from retrograph.solver.solve import open_solution
 
 
 def load_game(spec: Any, /, **params: Any) -> Game:
-    """Return a game, from a built-in's name, `file.py`, `file.py:Class`, a game file, a tree,
-    a graph, or a game of another library. `params` go to the game's constructor.
+    """Return the game that a name, a file or an object stands for.
 
-    >>> load_game("nim", piles=(1, 2)).start()
-    (1, 2)
+    Args:
+        spec: A built-in's name, `file.py`, `file.py:Class`, a class, a game file, a saved
+            solution, a tree or its text, a graph, `openspiel:NAME`, or another library's game.
+        **params: The game's parameters. For another library's game, `key` is a function from a
+            position to what identifies it.
+
+    Raises:
+        InputError: There is no such game or parameter, or the file cannot be read.
+        RulesError: The rules file or the game's constructor raises.
+
+    Examples:
+        >>> load_game("nim", piles=(1, 2)).start()
+        (1, 2)
     """
     if isinstance(spec, os.PathLike):
         spec = os.fspath(spec)
@@ -34,22 +45,27 @@ def load_game(spec: Any, /, **params: Any) -> Game:
 def load_solution(path: PathLike, game: Any = None) -> Solution:
     """Open a solution that was saved as `.rgs`. The file is mapped, not read, and runs no code.
 
-    A built-in game, a graph or a tree opens by itself. Other rules are passed again as `game`: a
-    class or `file.py`, whose parameters the file supplies, or the game itself. Raises
-    `InputError` if the file is damaged or newer, or the rules no longer agree with it.
-    """
-    from retrograph.solver.saved.reading import SavedFile, SavedSolution
+    Args:
+        path: The file.
+        game: Your own rules: the game, or a class or `file.py` whose parameters the file
+            supplies. A built-in game, a graph or a tree opens without it.
 
-    file = SavedFile(path)
-    try:
-        rules = _saved_game(file.origin, path, game)
-    except InputError:
-        raise
-    except (ValueError, LookupError, TypeError, RecursionError):
-        raise InputError(
-            f"{path} describes a game that this release cannot make. Upgrade."
-        ) from None
-    return SavedSolution(file, rules)
+    Raises:
+        InputError: The file is damaged or from a newer release, or the rules are missing or no
+            longer agree with it.
+    """
+
+    def game_for(origin: dict[str, Any]) -> Game:
+        try:
+            return _saved_game(origin, path, game)
+        except InputError:
+            raise
+        except (ValueError, LookupError, TypeError, RecursionError):
+            raise InputError(
+                f"{path} describes a game that this release cannot make. Upgrade."
+            ) from None
+
+    return open_solution(path, game_for)
 
 
 def is_saved_solution(spec: Any) -> bool:

@@ -14,7 +14,10 @@ TERMINAL_PERIOD, LOG_PERIOD = 0.2, 5.0  # seconds between reports
 
 @contextmanager
 def showing_progress() -> Iterator[None]:
-    """Show what the enclosed work reports: in one live line, or in a log now and then."""
+    """Show on standard error how the work in a `with` block goes, once it has taken a second.
+
+    A terminal gets one live line, and anything else a line every five seconds.
+    """
     with ExitStack() as cleanup, listening(_Display(cleanup).update):
         yield
 

@@ -34,7 +34,7 @@ def drop_checks():
 
 
 def load(words):
-    from retrograph.cli.flags import open_game
+    from retrograph.cli.opening import open_game
 
     name, *rest = words.split()
     return open_game(name, [word for word in rest if "=" in word]), "--symmetry" in rest

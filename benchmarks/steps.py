@@ -9,7 +9,7 @@ import sys
 import time
 
 import retrograph as rg
-from retrograph.cli.flags import open_game
+from retrograph.cli.opening import open_game
 
 seconds = {}
 

@@ -25,7 +25,10 @@ class UnknownStateError(InputError, KeyError):
 
 
 class LoopError(InputError):
-    """A search met a state that is already on its path. `cycle` lists the states."""
+    """A search met a state that is already on its path."""
+
+    cycle: list[Hashable]
+    """The states of the loop, in order."""
 
     def __init__(self, message: str, cycle: Sequence[Hashable] = ()) -> None:
         super().__init__(message)

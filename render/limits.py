@@ -1,8 +1,14 @@
 """What a drawing can be saved as, and how large. Cheap to import, for the command line."""
 
-PICTURES = (".svg", ".png", ".pdf", ".dot", ".gv", ".tex")
-FORMATS = tuple(suffix[1:] for suffix in PICTURES)
+from typing import Literal, TypeAlias, get_args
+
+Format: TypeAlias = Literal["svg", "png", "pdf", "dot", "gv", "tex"]
+
+FORMATS = get_args(Format)
+PICTURES = tuple(f".{kind}" for kind in FORMATS)
 SUFFIXES = (*PICTURES, ".html")
+PLOTS = (".svg", ".png", ".pdf")
 MAX_NODES = 1000  # in a picture, by default
 PAGE_NODES = 300  # in the picture on a page, by default
+POSITION_NODES = 60  # in the picture of a position, unless a depth is chosen
 MAX_PAGE_STATES = 200_000

@@ -1,6 +1,8 @@
 """The colours of pictures. Blue and vermilion are from Okabe and Ito's colour-blind palette."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
+
+ThemeName: TypeAlias = Literal["light", "dark", "print"]
 
 
 class Theme(NamedTuple):

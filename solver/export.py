@@ -1,65 +1,136 @@
-"""A solution as a table of states, or as a labelled graph for other programs."""
+"""A solution as a table of states, or as a solved graph for other programs."""
 
 import csv
 import json
+import math
 import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import networkx as nx
 
-from ..graphs.errors import InputError, RefusedError, brief
-from ..graphs.game import State
+from ..graphs.errors import RefusedError, import_extra
+from ..graphs.game import Payoff, State
 from ..graphs.support.output import PathLike, atomic_path, check_output
 from ..graphs.support.progress import report
 from ..graphs.support.text import json_number, spreadsheet_text
-from .labels import outcome_of
-from .solution import Solution
+from .labels import GraphLabelling, Labelling, Outcome, outcome_of
 
-SUFFIXES = (".csv", ".graphml", ".json")
+if TYPE_CHECKING:
+    import pandas
+
+TABLES, GRAPHS = (".csv", ".parquet"), (".graphml", ".json")
+SUFFIXES = (*TABLES, *GRAPHS)
 MOST_MOVES = 2_000_000  # in a graph file, which is built in memory
+ROW_GROUP = 100_000  # rows of Parquet that are in memory at once
 NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
+SURROGATES = re.compile("[\ud800-\udfff]")  # which UTF-8 cannot hold
 
 
-def export(solution: Solution, path: PathLike) -> None:
-    """Write a solution to .csv, a state a row, or to .graphml or .json, as a labelled graph.
+class Row(NamedTuple):
+    """A state in a table."""
 
-    States and moves are written as their labels. `load_game` reads the graphs back.
-    """
-    if not isinstance(solution, Solution):
-        raise InputError(f"export takes a solution, not {brief(solution)}. Solve the game first.")
+    state: str
+    turn: int
+    depth: int
+    value: Payoff
+    outcome: Outcome
+    distance: int | None
+    best_moves: str
+
+
+def check_export(path: PathLike) -> str:
+    """Return the path's suffix, or raise `InputError` if a solution could not be written there."""
     suffix = check_output(path, SUFFIXES)
-    if suffix != ".csv" and solution._tally.moves > MOST_MOVES:
-        raise RefusedError(f"A graph file holds {MOST_MOVES:,} moves at most. Write .csv or .rgs.")
-    with atomic_path(path) as draft:
-        {".csv": _write_table, ".graphml": _write_graphml, ".json": _write_json}[suffix](
-            solution, draft
+    if suffix == ".parquet":
+        import_extra("pyarrow.parquet", "parquet")
+    return suffix
+
+
+def write_export(labelling: Labelling, path: PathLike) -> None:
+    suffix = check_export(path)
+    if suffix in GRAPHS and labelling.tally.moves > MOST_MOVES:
+        raise RefusedError(
+            f"A graph file holds {MOST_MOVES:,} moves at most. Write .csv, .parquet or .rgs."
         )
+    writers = {
+        ".csv": _write_csv,
+        ".parquet": _write_parquet,
+        ".graphml": _write_graphml,
+        ".json": _write_json,
+    }
+    solved = labelling.in_memory()
+    with atomic_path(path) as draft:
+        writers[suffix](solved, draft)
 
 
-def _write_table(solution: Solution, path: Path) -> None:
-    solved, rules = solution._solved, solution._rules
-    store = solved.store
+def data_frame(labelling: Labelling) -> "pandas.DataFrame":
+    pandas, solved = import_extra("pandas", "pandas"), labelling.in_memory()
+    frame = pandas.DataFrame(_columns(list(_rows(solved)), _value_type(solved)))
+    return frame.astype({"distance": "Int64"})  # which can be missing, and still whole
+
+
+def _rows(solved: GraphLabelling) -> Iterator[Row]:
+    store, rules = solved.store, solved.rules
+    for index, state in enumerate(store.states):
+        report("listing", index, len(store))
+        (value, distance), turn = solved.worth(index), store.turn(index)
+        best = [move for move, target in store.moves(index) if solved.is_best(index, target)]
+        names = " ".join(rules.move_label(state, move) for move in best)
+        outcome = outcome_of(value, turn)
+        yield Row(rules.label(state), turn, store.depth(index), value, outcome, distance, names)
+
+
+def _value_type(solved: GraphLabelling) -> type:
+    """Return int, float, or for whole numbers that either would change, str."""
+    numbers = [json_number(value) for value in solved.worths.values]
+    whole = [number for number in numbers if isinstance(number, int)]
+    if len(whole) == len(numbers) and all(abs(number) < 2**63 for number in whole):
+        return int
+    return float if all(abs(number) <= 2**53 for number in whole) else str
+
+
+def _columns(rows: Sequence[Row], value_type: type) -> dict[str, list[Any]]:
+    columns: dict[str, Any] = dict(
+        zip(Row._fields, map(list, zip(*rows, strict=True)), strict=True)
+    )
+    columns["value"] = [value_type(json_number(value)) for value in columns["value"]]
+    for name in "state", "best_moves":
+        columns[name] = [SURROGATES.sub("\ufffd", text) for text in columns[name]]
+    return columns
+
+
+def _write_csv(solved: GraphLabelling, path: Path) -> None:
     with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
         table = csv.writer(file)
-        table.writerow(["state", "turn", "depth", "value", "outcome", "distance", "best_moves"])
-        for index, state in enumerate(store.states):
-            (value, distance), turn = solved.labels[index], store.turn(index)
-            best = [move for move, target in store.moves(index) if solved.is_best(index, target)]
-            name = spreadsheet_text(rules.label(state))
-            names = spreadsheet_text(" ".join(rules.move_label(state, move) for move in best))
-            label = json_number(value), outcome_of(value, turn), distance
-            table.writerow([name, turn, store.depth(index), *label, names])
-            report("writing", index, len(store))
+        table.writerow(Row._fields)
+        for state, turn, depth, value, outcome, distance, best_moves in _rows(solved):
+            facts = turn, depth, json_number(value), outcome, distance
+            table.writerow([spreadsheet_text(state), *facts, spreadsheet_text(best_moves)])
 
 
-def _write_json(solution: Solution, path: Path) -> None:
-    data = nx.node_link_data(_as_text(solution), edges="edges")
+def _write_parquet(solved: GraphLabelling, path: Path) -> None:
+    import pyarrow
+    import pyarrow.parquet
+
+    value_type, rows = _value_type(solved), _rows(solved)
+    types = {str: pyarrow.string(), int: pyarrow.int64(), float: pyarrow.float64()}
+    kinds = str, int, int, value_type, str, int, str
+    schema = pyarrow.schema(zip(Row._fields, map(types.get, kinds), strict=True))
+    with path.open("wb") as file, pyarrow.parquet.ParquetWriter(file, schema) as writer:
+        while group := list(islice(rows, ROW_GROUP)):
+            writer.write_table(pyarrow.table(_columns(group, value_type), schema))
+
+
+def _write_json(solved: GraphLabelling, path: Path) -> None:
+    data = nx.node_link_data(_as_text(solved), edges="edges")
     path.write_text(json.dumps(data, allow_nan=False), encoding="utf-8")
 
 
-def _write_graphml(solution: Solution, path: Path) -> None:
-    graph = _as_text(solution)
+def _write_graphml(solved: GraphLabelling, path: Path) -> None:
+    graph = _as_text(solved)
     for data in (graph.graph, *graph.nodes.values(), *graph.edges.values()):
         for key, value in data.items():
             if isinstance(value, list):
@@ -69,9 +140,9 @@ def _write_graphml(solution: Solution, path: Path) -> None:
     nx.write_graphml_xml(graph, path, named_key_ids=False)
 
 
-def _as_text(solution: Solution) -> nx.DiGraph:
+def _as_text(solved: GraphLabelling) -> nx.DiGraph:
     """Return the graph with labels for states and moves, and only what JSON and XML can hold."""
-    source, rules = solution.graph, solution._rules
+    source, rules = solved.graph(), solved.rules
     names: dict[State, str] = {}
     graph: nx.DiGraph = nx.DiGraph()
     for state, data in source.nodes.items():
@@ -93,7 +164,7 @@ def _simple(data: dict[str, Any], *reserved: str) -> dict[str, Any]:
     def simple(key: str, value: Any) -> Any:
         if key in ("value", "result", "endless"):
             return json_number(value)
-        plain = isinstance(value, int) or (isinstance(value, float) and value - value == 0)
+        plain = isinstance(value, int) or (isinstance(value, float) and math.isfinite(value))
         return value if plain else NOT_XML.sub("\ufffd", str(value))
 
     return {

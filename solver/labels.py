@@ -1,31 +1,42 @@
-"""What solving finds for every state, and what its numbers mean."""
+"""What solving finds for every state, and the one protocol through which that is read.
+
+A state's *worth* is its value and its distance. A *labelling* gives every state of a game one.
+"""
 
 import math
 from array import array
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, Protocol, TypeAlias
 
-from ..graphs.game import MAX, MIN, Payoff
+from ..graphs.errors import RulesError, UnknownStateError, brief
+from ..graphs.game import MAX, MIN, Move, Payoff, State
+from ..graphs.graph import GameGraph
 from ..graphs.kernels.arrays import Array, HoldsArrays
 from ..graphs.rules import Rules
 from ..graphs.store.kinds import is_finished, side_of
-from ..graphs.store.store import Store
+from ..graphs.store.store import Store, changed_rules
 
-Worth = tuple[Payoff, int | None]  # a value and a distance
+Worth: TypeAlias = tuple[Payoff, int | None]
+Outcome: TypeAlias = Literal["win", "loss", "draw"]
 
 
 @dataclass(eq=False, repr=False)
 class Worths(HoldsArrays):
-    """A value and a distance for each state."""
+    """A worth for each state. A *span* counts the states of best play, with both its ends."""
 
     values: Sequence[Payoff]  # every value that can occur, in rising order
     ranks: Array  # each state's place in `values`
     spans: Array  # each state's distance + 1, or 0 where it has none
 
     def __getitem__(self, index: int) -> Worth:
-        length = self.spans[index]
-        return self.values[self.ranks[index]], length - 1 if length else None
+        span = self.spans[index]
+        return self.values[self.ranks[index]], span - 1 if span else None
+
+    def signs(self) -> Array:
+        """Return the sign of each rank's value."""
+        return memoryview(array("b", [(value > 0) - (value < 0) for value in self.values]))
 
 
 class Tally(NamedTuple):
@@ -39,7 +50,48 @@ class Tally(NamedTuple):
     draws: int
 
 
-def outcome_of(value: Payoff, turn: int) -> str:
+class Labelling(Protocol):
+    """A solved game, in memory or in a file. Each kind numbers the states in its own way."""
+
+    @property
+    def rules(self) -> Rules: ...
+
+    @property
+    def tally(self) -> Tally: ...
+
+    @property
+    def start(self) -> int:
+        """The number of the start."""
+
+    def __len__(self) -> int: ...
+
+    def __iter__(self) -> Iterator[State]: ...
+
+    def find(self, state: State) -> int | None:
+        """Return the number of a state as it is stored: with symmetry, a canonical one."""
+
+    def worth(self, index: int) -> Worth: ...
+
+    def successors(self, index: int) -> Callable[[State], int | None]:
+        """Return a `find` that need only know the states one move on from this one."""
+
+    def confirm(self, state: State, index: int) -> None:
+        """Raise if the rules may have changed, and do not now give this state its worth."""
+
+    def in_memory(self) -> "GraphLabelling":
+        """Return the whole graph with its worths. That may mean expanding the game again."""
+
+
+class Step(NamedTuple):
+    """A move, where it leads, and the worth that it gives the state that it is played from."""
+
+    move: Move
+    child: State
+    target: int  # the child's number
+    worth: Worth
+
+
+def outcome_of(value: Payoff, turn: int) -> Outcome:
     """Return what a payoff to MAX means for the mover."""
     return "draw" if value == 0 else "win" if (value > 0) == (turn == MAX) else "loss"
 
@@ -51,49 +103,116 @@ def hurries(turn: int, value: Payoff, endless: Payoff) -> bool:
 
 
 def backed_up(rules: Rules, child: Worth) -> Worth:
-    """Return the label that a state has if it moves to a state with this one."""
+    """Return the worth that a state has if it moves to a state with this one."""
     value, distance = child
     return 0 - value if rules.relative else value, None if distance is None else distance + 1
 
 
 def is_best(rules: Rules, state: Worth, move: Worth) -> bool:
-    """Return whether a move that would give a state the label `move` is among its best."""
+    """Return whether a move that would give a state the worth `move` is among its best."""
     return move == state or move[0] == state[0] == rules.endless == 0
 
 
 def regret(rules: Rules, turn: int, move: Worth) -> tuple[Payoff, float]:
-    """Return a key that sorts a player's moves best first, by the labels that they give."""
+    """Return a key that sorts a player's moves best first, by the worths that they give."""
     value, plies = move[0], math.inf if move[1] is None else move[1]
     loss = -value if turn == MAX else value
     return loss, plies if hurries(turn, value, rules.endless) else -plies
 
 
+def index_of(labelling: Labelling, state: State) -> int | None:
+    """Return the number of a state in any orientation, or None if the game does not have it."""
+    rules = labelling.rules
+    if type(state) is type(rules.start) and state == rules.start:
+        return labelling.start
+    index = labelling.find(state)
+    if index is None and rules.symmetry:
+        try:
+            return labelling.find(rules.canonical(state))
+        except RulesError:  # the rules owe nothing to what is not a state
+            return None
+    return index
+
+
+def confirmed_index(labelling: Labelling, state: State) -> int:
+    """Return the number of a state that the caller names, once its worth can be trusted."""
+    if (index := index_of(labelling, state)) is None:
+        raise UnknownStateError(
+            f"{brief(state)} is not a state of this game. To solve from a state that the "
+            "start does not reach, yield it from roots()."
+        )
+    labelling.confirm(state, index)
+    return index
+
+
+def confirmed_worth(labelling: Labelling, state: State) -> Worth:
+    return labelling.worth(confirmed_index(labelling, state))
+
+
+def steps_from(
+    labelling: Labelling, state: State, index: int, moves: Iterable[tuple[Move, State]]
+) -> Iterator[Step]:
+    """Yield what each of a state's moves is worth, in that state's orientation."""
+    rules, index_after = labelling.rules, labelling.successors(index)
+    for move, child in moves:
+        if (target := index_after(rules.representative(child))) is None:
+            raise changed_rules(state)
+        yield Step(move, child, target, backed_up(rules, labelling.worth(target)))
+
+
 @dataclass(eq=False, repr=False)
-class GraphLabels:
-    """Shows labels as attributes of a `GameGraph`."""
+class GraphLabelling:
+    """The `Labelling` of a graph in memory. It also gives a `GameGraph` its solved attributes."""
 
     store: Store
-    labels: Worths
+    worths: Worths
+    start = 0
+
+    @property
+    def rules(self) -> Rules:
+        return self.store.rules
+
+    @cached_property
+    def tally(self) -> Tally:
+        store, count = self.store, len(self.store)
+        arrays = store.kinds, self.worths.ranks, self.worths.signs()
+        blocks = store.workers().run(_count, 0, count, *arrays)
+        terminal, wins, losses = map(sum, zip(*blocks, strict=True))
+        return Tally(count, len(store.targets), terminal, wins, losses, count - wins - losses)
+
+    def __len__(self) -> int:
+        return len(self.store)
+
+    def __iter__(self) -> Iterator[State]:
+        return iter(self.store.states)
+
+    def find(self, state: State) -> int | None:
+        return self.store.states.find(state)
+
+    def worth(self, index: int) -> Worth:
+        return self.worths[index]
+
+    def successors(self, index: int) -> Callable[[State], int | None]:
+        # Following moves spares a huge graph from building its table of states again.
+        return {self.store.states[to]: to for to in self.store.successors(index)}.get
+
+    def confirm(self, state: State, index: int) -> None:
+        pass  # these very rules have just given it
+
+    def in_memory(self) -> "GraphLabelling":
+        return self
+
+    def graph(self) -> GameGraph:
+        return GameGraph(self.store, self)
 
     def node_attributes(self, index: int) -> dict[str, Any]:
-        value, distance = self.labels[index]
+        value, distance = self.worths[index]
         data = {"value": value, "outcome": outcome_of(value, self.store.turn(index))}
         return data if distance is None else {**data, "distance": distance}
 
     def is_best(self, source: int, target: int) -> bool:
-        rules = self.store.rules
-        return is_best(rules, self.labels[source], backed_up(rules, self.labels[target]))
-
-
-def signs_of(labels: Worths) -> Array:
-    """Return the sign of each rank's value."""
-    return memoryview(array("b", [(value > 0) - (value < 0) for value in labels.values]))
-
-
-def tally(store: Store, labels: Worths) -> Tally:
-    blocks = store.workers().run(_count, 0, len(store), store.kinds, labels.ranks, signs_of(labels))
-    terminal, wins, losses = map(sum, zip(*blocks, strict=True))
-    return Tally(len(store), len(store.targets), terminal, wins, losses, len(store) - wins - losses)
+        rules = self.rules
+        return is_best(rules, self.worths[source], backed_up(rules, self.worths[target]))
 
 
 def _count(start: int, stop: int, kinds: Array, ranks: Array, signs: Array) -> tuple[int, int, int]:

@@ -28,10 +28,10 @@ from ..graphs.kernels.primitives import (
 )
 from ..graphs.store.kinds import is_finished, payoff_place_of, turn_of
 from ..graphs.store.reverse import reverse_moves
-from ..graphs.store.store import Store
+from ..graphs.store.store import Store, too_large
 from ..graphs.support.memory import require_memory
 from ..graphs.support.progress import report
-from .labels import Worths, hurries
+from .labels import GraphLabelling, Worths, hurries
 
 RANK_MASK = 2**31 - 1
 SPAN_BITS = 8  # while labelling by layers
@@ -48,8 +48,15 @@ class Scale(NamedTuple):
     endless: int  # its rank
 
 
-def retrograde(store: Store) -> Worths:
-    """Label every state. Raises `MemoryError` rather than let the machine swap."""
+def retrograde(store: Store) -> GraphLabelling:
+    """Label every state. Raises `TooLargeError` rather than let the machine swap."""
+    try:
+        return GraphLabelling(store, _worths(store))
+    except MemoryError:
+        raise too_large(None, len(store), store.layers) from None
+
+
+def _worths(store: Store) -> Worths:
     rules = store.rules
     payoffs = [payoff for payoff in store.payoffs if payoff is not None]
     mirrored = [0 - payoff for payoff in payoffs] if rules.relative else []

@@ -1,6 +1,6 @@
 """An independent check of a solution. It shares no code with the solver.
 
-Every label must follow from the labels one move on. That local check also proves progress: a
+Every worth must follow from those one move on. That local check also proves progress: a
 value other than `endless` must come with a distance, and distances fall along best play, so no
 cycle of "wins" can support itself.
 """
@@ -11,19 +11,23 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 from random import Random
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import networkx as nx
 
-from ..graphs.errors import InputError, VerificationError, brief, require_choice
+from ..graphs.errors import VerificationError, brief
 from ..graphs.expansion.expand import expand
 from ..graphs.game import MAX, Payoff
+from ..graphs.graph import store_of
 from ..graphs.kernels.arrays import Array
 from ..graphs.kernels.primitives import coming, prefetch, wide
 from ..graphs.rules import as_payoff
 from ..graphs.store.kinds import payoff_place_of, side_of
 from ..graphs.store.store import Store
 from ..graphs.support.progress import report
+from .labels import Labelling
+
+Asked: TypeAlias = Literal["sample", "all", "none"]  # the states that the rules are asked about
 
 NEVER = 1 << 40  # the span of play that does not finish
 SMALL = 50_000  # states and moves, up to which a sample is the whole graph
@@ -31,37 +35,20 @@ SAMPLED = 1000  # states at random, and as many layers
 SOUND, WRONG_VALUE, NO_PROGRESS, WRONG_DISTANCE = range(4)
 
 
-def verify(solution: Any, *, rules: Literal["sample", "all", "none"] = "sample") -> None:
-    """Raise `VerificationError`, naming the state, unless every label is right.
+def verify_labelling(labelling: Labelling, rules: Asked) -> None:
+    """Raise `VerificationError` unless the worths fit the graph, and the graph the `rules`."""
+    solved = labelling.in_memory()
+    store, worths = solved.store, solved.worths
+    if rules != "none":
+        _check_graph(store, range(len(store)) if rules == "all" else _sample(store))
+    _check_worths(store, worths.values, worths.ranks, worths.spans)
 
-    It takes a solution, or a graph whose nodes carry `value` and, where they have one,
-    `distance`. Any `outcome` and `best` are checked too.
 
-    The graph itself is held to the interpreted `rules`: at a "sample" of states from all depths,
-    which in a small game is all of them, at "all" states, or at "none".
-
-    >>> import retrograph as rg
-    >>> graph = rg.solve(rg.load_game("line")).graph.copy()
-    >>> verify(graph)
-    >>> graph.nodes[1, 4, "A"]["distance"] = 5
-    >>> verify(graph)
-    Traceback (most recent call last):
-    retrograph.graphs.errors.VerificationError: State (1, 4, 'A') has distance 5, but its moves
-    give 3.
-    """
-    require_choice("rules", rules, ("sample", "all", "none"))
-    graph = solution if isinstance(solution, nx.Graph) else getattr(solution, "graph", None)
-    if not isinstance(graph, nx.Graph):
-        raise InputError(f"verify takes a solution or a labelled graph, not {brief(solution)}.")
-    if annotations := getattr(graph, "_annotations", None):
-        worths, store = annotations.labels, annotations.store
-        if rules != "none":
-            _check_graph(store, range(len(store)) if rules == "all" else _sample(store))
-        _check_labels(store, worths.values, worths.ranks, worths.spans)
-    else:
-        store = expand(graph)._store
-        _check_labels(store, *_read_labels(graph, store))
-        _check_words(graph, store)
+def verify_attributes(graph: nx.DiGraph) -> None:
+    """Raise `VerificationError` unless the attributes of a plain graph are its solution."""
+    store = store_of(expand(graph))
+    _check_worths(store, *_read_worths(graph, store))
+    _check_words(graph, store)
 
 
 def _sample(store: Store) -> Sequence[int]:
@@ -98,7 +85,7 @@ def _check_graph(store: Store, indices: Sequence[int]) -> None:
         raise VerificationError(f"State {brief(state)} has {complaint}.")
 
 
-def _check_labels(store: Store, values: Sequence[Payoff], ranks: Array, spans: Array) -> None:
+def _check_worths(store: Store, values: Sequence[Payoff], ranks: Array, spans: Array) -> None:
     """`ranks` are places in `values`. `spans` are distances + 1, or 0 for none."""
     rules = store.rules
     results = [0 if payoff is None else payoff for payoff in store.payoffs]
@@ -180,7 +167,7 @@ def _first_fault(
     return fault
 
 
-def _read_labels(graph: nx.Graph, store: Store) -> tuple[list[Payoff], Array, Array]:
+def _read_worths(graph: nx.Graph, store: Store) -> tuple[list[Payoff], Array, Array]:
     places: dict[Payoff, int] = {}
     ranks, spans = array("q"), array("q")
     for state in store.states:

@@ -6,11 +6,11 @@ import sys
 import types
 from collections.abc import Sequence
 from contextlib import redirect_stdout
-from contextvars import ContextVar
 from importlib import import_module
-from typing import Any, TextIO
+from typing import Any
 
 from retrograph import __version__
+from retrograph.cli.printing import JSON_OUTPUT
 from retrograph.graphs.errors import InputError, RetrographError, RulesError, naming_flags
 from retrograph.tuning import tune_process
 
@@ -27,7 +27,6 @@ VERBS = (
     "tutorial",
     "games",
 )
-JSON_OUTPUT: ContextVar[TextIO] = ContextVar("JSON_OUTPUT")
 
 
 def run() -> None:

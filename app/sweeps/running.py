@@ -1,5 +1,6 @@
 """`sweep`: handing the variants out, and gathering their rows."""
 
+import logging
 import os
 import queue
 import re
@@ -13,6 +14,7 @@ from math import prod
 from pathlib import Path
 from typing import Any
 
+from retrograph.analysis import checked_depths
 from retrograph.graphs.errors import (
     InputError,
     RefusedError,
@@ -22,13 +24,17 @@ from retrograph.graphs.errors import (
     require_choice,
     require_count,
 )
-from retrograph.graphs.expansion.expand import ENGINES
+from retrograph.graphs.expansion.expand import ENGINES, Engine
 from retrograph.graphs.kernels.workers import thread_count
 from retrograph.graphs.support.memory import available_memory
-from retrograph.graphs.support.output import PathLike, make_folder, write_file
+from retrograph.graphs.support.output import PathLike, make_folder, paths_in, write_file
 from retrograph.graphs.support.progress import report
 from retrograph.loading import find_class
 from retrograph.parameters import MOST_ALTERNATIVES, check_names, parameter_text
+from retrograph.render.plots.canvas import check_plots
+from retrograph.render.plots.measures import measures_named
+from retrograph.render.plots.variants import Variants, plot_measures, plot_winners
+from retrograph.render.themes import THEMES, ThemeName
 from retrograph.solver.analysis.figures import FIGURES, GRADES
 from retrograph.sweeps.tables import Row, Table
 from retrograph.sweeps.variants import Outcome, Recipe, Variant
@@ -52,45 +58,94 @@ def sweep(
     seed: int = 0,
     symmetry: bool = False,
     max_states: int | None = None,
-    engine: str = "auto",
+    engine: Engine = "auto",
     threads: int = 1,
+    plot: PathLike | Iterable[PathLike] | None = None,
+    show: str | Iterable[str] = (),
+    theme: ThemeName = "light",
 ) -> list[Row]:
-    """Analyse a game for every combination of its parameters, and return a row for each.
+    """Analyse a game for every combination of its parameters.
 
-    `game` is a built-in's name, `file.py`, a class, or a function that returns a game. A row has
-    the parameters, the figures of `analyze`, and `error`. Rows are in grid order, the last
-    parameter varying fastest. Variants run in `jobs` processes, by default one a core, or on a
-    Dask `client`. With an `output` (.csv, .jsonl or .parquet), a second call does only what is
-    missing. `draw` is a folder for each variant's diagram.
+    Args:
+        game: A built-in's name, `file.py`, a class, or a function that returns a game.
+        grid: The values to try for each parameter. There are at most 100,000 combinations.
+        output: A file for the rows, or several: .csv, .jsonl or .parquet. A journal is kept
+            beside it, so that a second call does only what is missing.
+        overwrite: Replace an output that is not as a sweep left it.
+        draw: A folder for each variant's diagram.
+        jobs: The number of local processes. By default, one for each core.
+        client: A `dask.distributed.Client` to run the variants on instead.
+        timeout: The seconds that each variant may take.
+        search_depths: As for `analyze`.
+        sample: As for `analyze`.
+        seed: As for `analyze`.
+        symmetry: As for `solve`.
+        max_states: As for `solve`, for each variant.
+        engine: As for `solve`.
+        threads: For each variant.
+        plot: A file to plot in, or several: .svg, .png or .pdf. One or two parameters may vary.
+        show: The keys of the figures to plot, or "random" for all three chances of random play.
+            By default the plot has who wins, and how fast.
+        theme: The plot's colours.
 
-    >>> [row["winner"] for row in sweep("line", {"squares": range(3, 7)})]
-    ['B', 'A', 'B', 'A']
+    Returns:
+        A dict for each variant, with its parameters, the figures of `analyze`, and `error`. That
+        is None unless the variant failed. The last parameter varies fastest.
+
+    Raises:
+        InputError: The game has no such parameter, or an output cannot be written.
+        RefusedError: The grid is too large.
+
+    Examples:
+        >>> [row["winner"] for row in sweep("line", {"squares": range(3, 7)})]
+        ['B', 'A', 'B', 'A']
     """
     _check_options(jobs, timeout, max_states, engine, threads)
     if maker := find_class(os.fspath(game) if isinstance(game, os.PathLike) else game):
         check_names(maker, maker.__name__, grid)
+    axes, depths = _axes(grid), checked_depths(search_depths, sample)
+    plots = check_plots(plot, theme)
+    measures, varied = measures_named(show, depths, bool(plots)), _varied(axes)
+    if plots and len(varied) not in (1, 2):
+        raise InputError(f"{option('plot')} shows one or two parameters, but {len(varied)} vary.")
     solving = {"symmetry": symmetry, "max_states": max_states, "engine": engine, "threads": threads}
-    analysing = {"search_depths": list(search_depths), "sample": sample, "seed": seed}
+    analysing = {"search_depths": depths, "sample": sample, "seed": seed}
     recipe = Recipe.of(game)
+    points = [dict(zip(axes, point, strict=True)) for point in product(*axes.values())]
     variants = [
         Variant(recipe, point, solving, analysing, timeout, bool(draw), names_flags())
-        for point in _points(grid)
+        for point in points
     ]
-    paths = [output] if isinstance(output, str | os.PathLike) else list(output or ())
-    tables = [Table(path, overwrite) for path in dict.fromkeys(paths)]
-    folder = make_folder(draw) if draw else None
+    tables = [Table(path, overwrite) for path in paths_in(output)]
+    rows = _gather(variants, tables, make_folder(draw) if draw else None, jobs, client)
+    if measures:
+        plot_measures(Variants(rows, varied), measures, plots, THEMES[theme])
+    elif plots:
+        plot_winners(Variants(rows, varied), plots, THEMES[theme])
+    return rows
 
+
+def _gather(
+    variants: list[Variant], tables: list[Table], folder: Path | None, jobs: int | None, client: Any
+) -> list[Row]:
+    """Run the variants that no journal has, and keep the tables and diagrams up to date."""
     known = {key: outcome for table in tables for key, outcome in table.outcomes.items()}
     rows: dict[int, Row] = {}
     for number, variant in enumerate(variants):
         outcome = known.get(variant.key)
         if outcome and (outcome.error or not folder or _diagram_path(folder, variant).exists()):
             rows[number] = _row(variant, outcome)
+    if any(_lacks_figures(known[variants[number].key]) for number in rows):
+        logging.getLogger("retrograph").warning(
+            "Some rows are from a journal that has no count of games, so theirs is left empty. "
+            "Delete the journal to work them out again."
+        )
     missing = {number: variant for number, variant in enumerate(variants) if number not in rows}
 
     def write_tables() -> None:
-        for table in tables if rows else ():
-            table.write([rows[number] for number in sorted(rows)])
+        for table in tables:
+            if rows:
+                table.write([rows[number] for number in sorted(rows)])
 
     due = 0.0
     outcomes = _on_cluster(missing, client) if client else _locally(missing, thread_count(jobs))
@@ -98,8 +153,9 @@ def sweep(
         for number, outcome in outcomes:
             if folder and outcome.diagram:
                 write_file(_diagram_path(folder, variants[number]), outcome.diagram)
-            for table in tables if outcome.lasting else ():
-                table.record(variants[number].key, outcome)
+            if outcome.lasting:
+                for table in tables:
+                    table.record(variants[number].key, outcome)
             rows[number] = _row(variants[number], outcome)
             report("sweeping", len(rows), len(variants), "variants")
             if (began := time.monotonic()) >= due:
@@ -123,17 +179,27 @@ def _check_options(
         )
 
 
-def _points(grid: Mapping[str, Iterable[Any]]) -> list[dict[str, Any]]:
-    axes = []
+def _axes(grid: Mapping[str, Iterable[Any]]) -> dict[str, list[Any]]:
+    axes = {}
     for name, values in grid.items():
         single = isinstance(values, str) or not isinstance(values, Iterable)
         some = [values] if single else list(islice(values, MOST_ALTERNATIVES + 1))
-        axes.append([value.item() if hasattr(value, "item") else value for value in some])
+        axes[name] = [value.item() if hasattr(value, "item") else value for value in some]
         if not some:
             raise InputError(f"{name} has no values: {brief(values)}. Give it at least one.")
-    if prod(map(len, axes)) > MOST_ALTERNATIVES:
+    if prod(map(len, axes.values())) > MOST_ALTERNATIVES:
         raise RefusedError(f"The grid has over {MOST_ALTERNATIVES:,} variants. Split it.")
-    return [dict(zip(grid, point, strict=True)) for point in product(*axes)]
+    return axes
+
+
+def _varied(axes: dict[str, list[Any]]) -> dict[str, list[str]]:
+    """Return the parameters that have several values, or else the first, with those as text."""
+    names = [name for name, values in axes.items() if len(values) > 1] or [*axes][:1]
+    return {name: list(map(parameter_text, axes[name])) for name in names}
+
+
+def _lacks_figures(outcome: Outcome) -> bool:
+    return not outcome.error and "games" not in outcome.figures
 
 
 def _row(variant: Variant, outcome: Outcome) -> Row:
@@ -151,7 +217,9 @@ def _row(variant: Variant, outcome: Outcome) -> Row:
 def _diagram_path(folder: Path, variant: Variant) -> Path:
     name = "_".join(f"{key}={parameter_text(value)}" for key, value in variant.parameters.items())
     safe = re.sub(r"[^\w=,.+-]", "-", name)[:150]
-    return folder / f"{safe or 'game'}{f'-{zlib.crc32(name.encode()):08x}' * (safe != name)}.svg"
+    if safe != name:  # other names may have become the same
+        safe += f"-{zlib.crc32(name.encode()):08x}"
+    return folder / f"{safe or 'game'}.svg"
 
 
 def _locally(variants: dict[int, Variant], jobs: int) -> Outcomes:

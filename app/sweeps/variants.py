@@ -7,7 +7,7 @@ import re
 import sys
 import tempfile
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,11 +15,14 @@ from typing import Any, NamedTuple
 import cloudpickle
 
 from retrograph import __version__
+from retrograph.analysis import analyze
 from retrograph.graphs.errors import RefusedError, RetrographError, TooLargeError, naming_flags
 from retrograph.graphs.game import Game
 from retrograph.loading import construct, find_class, load_game
+from retrograph.render.themes import THEMES
 from retrograph.rules_files import game_class, split_rules_spec
-from retrograph.solver.solution import Solution, solve
+from retrograph.solver.solution import Solution
+from retrograph.solver.solve import solve
 
 CLASS_TAG = re.compile(rb"\x8c [0-9a-f]{32}")  # cloudpickle gives each class a random one
 MOST_DRAWN = 150  # states in a variant's diagram
@@ -97,8 +100,6 @@ class Variant:
             return self._outcome()
 
     def _outcome(self) -> Outcome:
-        from retrograph.solver.analysis.figures import analyze
-
         try:
             solution = solve(self.recipe.make(self.parameters), **self.solving)
             figures = analyze(solution, **self.analysing)
@@ -112,16 +113,18 @@ class Variant:
 
 def _diagram(solution: Solution) -> str:
     """Return the whole graph as SVG, or as many plies of it as make a readable picture."""
-    from retrograph.render.drawing import draw
+    from retrograph.render.drawing import Drawing, view_of  # which most workers never need
+    from retrograph.render.figures.graph import GraphFigure
 
-    store = solution._solved.store
-    deepest = sum(end <= MOST_DRAWN for end in store.layers[2 : store.root_layer + 1])
-    for depth in None, deepest, 1:
-        try:
-            return draw(solution, depth=depth, max_nodes=MOST_DRAWN)._repr_svg_()
-        except RefusedError:
-            continue
-    return draw(solution, depth=0)._repr_svg_()
+    def svg(**view: Any) -> str:
+        return Drawing(
+            GraphFigure(replace(view_of(solution), **view), THEMES["light"], MOST_DRAWN)
+        ).svg
+
+    try:
+        return svg(fit=MOST_DRAWN)
+    except RefusedError:
+        return svg(depth=0)
 
 
 def _digest(*parts: Any) -> str:

@@ -10,9 +10,9 @@ import networkx as nx
 
 from retrograph.graphs.errors import InputError, RefusedError, option, require_count
 from retrograph.graphs.game import MAX
-from retrograph.solver.search.search import alphabeta, minimax
+from retrograph.solver.search.search import alphabeta, minimax, trace_of
 from retrograph.solver.search.trace import CUT
-from retrograph.solver.solution import solve
+from retrograph.solver.solve import solve
 
 MOST_LEAVES = 256
 HIGHEST = 20  # leaves are from 1 to this
@@ -78,7 +78,7 @@ class TreeMaker:
         misfit = min(abs(count - cuts) for cuts in self.cuts) if self.cuts else 0
         misfit += minimax(rivals).value == search.value
         if self.deep_cut:
-            cuts = [step.visit for step in search._trace.steps if step.action == CUT]
+            cuts = [step.visit for step in trace_of(search).steps if step.action == CUT]
             causes = [(v, v.beta_from if v.turn == MAX else v.alpha_from) for v in cuts]
             misfit += not any(cause and visit.ply - cause.ply > 1 for visit, cause in causes)
         return misfit

@@ -1,23 +1,24 @@
 """Writes the tutorial. Its text is `tutorial.md`; its commands are run and its numbers computed."""
 
-import io
+import os
 import re
 import shlex
-from contextlib import chdir, redirect_stderr, redirect_stdout, suppress
+import subprocess
+import sys
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from string import Template
 
-from retrograph.cli import main
 from retrograph.graphs.errors import RetrographError
 from retrograph.graphs.locate import locate
 from retrograph.graphs.sources.tree_text import parse_tree
 from retrograph.graphs.support.output import PathLike, make_folder, write_file
 from retrograph.graphs.support.text import number_text
 from retrograph.loading import load_game
+from retrograph.solver.position import Position
 from retrograph.solver.search.search import alphabeta, minimax
-from retrograph.solver.solution import Position, solve
-from retrograph.solver.words import verdict
+from retrograph.solver.solve import solve
 
 TWO_PLIES = "[[5,8],[3,9],[6,7]]"
 FINISHED_GAMES = "[[[4,inf,2],[-inf,6]],[[3,-inf],[8,9]],[-inf,[7,1]]]"
@@ -25,27 +26,41 @@ SILENCED = " >/dev/null"
 
 
 def write_tutorial(folder: PathLike) -> Path:
-    """Write tutorial.md and its figures, and return the page's path."""
+    """Write five course problems, worked, as a Markdown page with figures.
+
+    Args:
+        folder: It is created if need be.
+
+    Returns:
+        The path of the page, `tutorial.md`.
+
+    Raises:
+        InputError: The folder cannot be written.
+    """
     text = Template(files(__package__).joinpath("tutorial.md").read_text(encoding="utf-8"))
     page = text.substitute(_line() | _two_plies() | _tictactoe() | _finished_games())
     folder = make_folder(folder)
-    with chdir(folder):
-        write_file("tutorial.md", re.sub(r"^!(retrograph .*)$", _shown, page, flags=re.MULTILINE))
+    page = re.sub(r"^!(retrograph .*)$", partial(_shown, folder), page, flags=re.MULTILINE)
+    write_file(folder / "tutorial.md", page)
     return folder / "tutorial.md"
 
 
-def _shown(line: re.Match[str]) -> str:
-    """Run a command, and return it in Markdown with what it prints and draws."""
+def _shown(folder: Path, line: re.Match[str]) -> str:
+    """Run a command as a reader would, and return it in Markdown with what it prints and draws."""
     command = line[1].removesuffix(SILENCED)
-    words = shlex.split(command)[1:]
-    printed, complaints = io.StringIO(), io.StringIO()
-    with redirect_stdout(printed), redirect_stderr(complaints), suppress(SystemExit):
-        main(words)
-    error = "".join(complaints.getvalue().partition("error: ")[1:])  # without any progress
+    words = shlex.split(command)
+    run = subprocess.run(
+        [sys.executable, "-P", "-m", *words],
+        cwd=folder,
+        env={**os.environ, "PYTHONIOENCODING": "utf-8"},
+        capture_output=True,
+        encoding="utf-8",
+    )
+    error = "".join(run.stderr.partition("error: ")[1:])  # without any progress
     picture = words[words.index("-o") + 1] if "-o" in words else None
-    if error and picture:
-        raise RetrographError(error.removeprefix("error: ").strip())
-    output = printed.getvalue() * (command == line[1]) + error
+    if run.returncode and (picture or not error):  # one command is there to show its error
+        raise RetrographError((error or run.stderr).removeprefix("error: ").strip())
+    output = error if line[1].endswith(SILENCED) else run.stdout + error
     image = f"\n\n![{Path(picture).stem.replace('-', ' ')}]({picture})" if picture else ""
     return f"```console\n$ {command}\n{output}```{image}"
 
@@ -61,8 +76,7 @@ def _line() -> dict[str, object]:
         return number_text(value, signed=True)
 
     def row(one: Position) -> str:
-        words = verdict(solution._rules, one.value, one.distance)
-        return f"| {game.label(one.state)} | {signed(one.value)} | {words} |"
+        return f"| {one.label} | {signed(one.value)} | {one.verdict} |"
 
     rows = [row(solution[state]) for state in solution]
     return {
@@ -98,7 +112,7 @@ def _tictactoe() -> dict[str, object]:
             f"{number_text(value)} for cell {cell}" for cell, value in values.items()
         )
         place = ["a corner", "an edge"][search.move % 2] if search.move != 4 else "the centre"
-        tied = ", the first of the best" * (list(values.values()).count(search.value) > 1)
+        tied = ", the first of the best" if [*values.values()].count(search.value) > 1 else ""
         return f"The backed-up values are {listed}. X plays in {place}, cell {search.move}{tied}."
 
     return {"first_move": answer(""), "after_edge": answer("4 1"), "after_corner": answer("4 0")}
@@ -106,7 +120,8 @@ def _tictactoe() -> dict[str, object]:
 
 def _finished_games() -> dict[str, object]:
     plain, pruning = (search(parse_tree(FINISHED_GAMES)) for search in (minimax, alphabeta))
-    plain_line, letters = plain._trace.lettered()["line"], pruning._trace.lettered()
+    plain_line = plain.summary(names=True)["names"]["line"]
+    letters = pruning.summary(names=True)["names"]
     return {
         "finished_games": FINISHED_GAMES,
         "minimax_move": plain_line[1],

@@ -25,12 +25,16 @@ LONGEST_GAME = 200  # plies of a sampled game
 class Finding:
     """A fault, with the state nearest the start that shows it."""
 
-    # "rules", "determinism", "mutation", "canonical", "labels", "moves", "order" or "compiled"
     kind: str
+    """One of rules, determinism, mutation, canonical, labels, moves, order and compiled."""
     problem: str
+    """What is wrong, and the remedy."""
     state: State
+    """The state that shows it."""
     label: str
-    moves: tuple[str, ...] | None  # that reach it; None if it is reached from another root
+    """That state as text."""
+    moves: tuple[str, ...] | None
+    """The labels of the moves that reach it, or None if it is reached from another root."""
 
     def __str__(self) -> str:
         way = "from one of the roots" if self.moves is None else f"after {' '.join(self.moves)}"
@@ -41,11 +45,18 @@ class Finding:
 
 @dataclass(frozen=True)
 class Report:
-    states: int  # that were checked
-    sampled: bool  # whether the game has more
+    """What `check_game` did. As text, it is what `retrograph check` prints."""
+
+    states: int
+    """How many states were checked."""
+    sampled: bool
+    """Whether the game has more."""
     compiles: bool
-    compiler: str  # that in words, with each line that keeps states from compiling
+    """Whether the rules compile."""
+    compiler: str
+    """That in words, with each line that keeps states from compiling."""
     findings: list[Finding]
+    """The faults."""
 
     def __str__(self) -> str:
         states = counted(self.states, "state")
@@ -61,33 +72,47 @@ class Report:
 
 
 class CheckError(RetrographError, AssertionError):
-    """Rules with faults. `findings` lists them."""
+    """Rules with faults."""
 
-    def __init__(self, message: str, findings: list[Finding] | None = None) -> None:
+    findings: list[Finding]
+    """The faults."""
+    report: Report | None
+    """All that was checked."""
+
+    def __init__(
+        self, message: str, findings: list[Finding] | None = None, report: Report | None = None
+    ) -> None:
         super().__init__(message)
-        self.findings = findings or []
+        self.findings, self.report = findings or [], report
 
 
 def check_game(game: Any, *, max_states: int = MAX_STATES, seed: int = 0) -> Report:
-    """Raise `CheckError` if a game's rules have a fault; otherwise return what was checked.
+    """Look for the faults in a game's rules that solving would not notice.
 
     It finds rules that are not deterministic or that change a state, a `canonical` that is no
     symmetry, labels that collide or do not parse back, two moves with one name, answers that
-    go by the order of a set, and compiled rules that disagree with interpreted ones. A game of
-    over `max_states` is sampled.
+    go by the order of a set, and compiled rules that disagree with interpreted ones.
 
-    >>> check_game("line").states
-    9
+    Args:
+        game: Anything that `load_game` takes.
+        max_states: Past this many states it goes on with random games.
+        seed: For those games.
+
+    Returns:
+        What was checked.
+
+    Raises:
+        CheckError: The rules have a fault.
+
+    Examples:
+        >>> check_game("line").states
+        9
     """
-    result = inspect_game(load_game(game), max_states, seed)
-    if result.findings:
-        raise CheckError(str(result), result.findings)
-    return result
-
-
-def inspect_game(game: Any, max_states: int, seed: int) -> Report:
     require_count(option("max_states"), max_states, 1)
-    return _Inspection(Rules(load_game(game)), max_states).run(random.Random(seed))
+    result = _Inspection(Rules(load_game(game)), max_states).run(random.Random(seed))
+    if result.findings:
+        raise CheckError(str(result), result.findings, result)
+    return result
 
 
 class _Inspection:
@@ -103,8 +128,9 @@ class _Inspection:
         whole = self.explore()
         if not whole and not self.findings:
             self.sample(chance)
-        for state in self.answers if not self.findings else ():  # some answers change only later
-            self.attempt("determinism", self.determinism, state)
+        if not self.findings:
+            for state in self.answers:  # some answers change only later
+                self.attempt("determinism", self.determinism, state)
         compiles, words = self.compare_compiled()
         return Report(len(self.answers), not whole, compiles, words, list(self.findings.values()))
 

@@ -15,10 +15,18 @@ PAYOFFS = (0, 1, -1, 2, -2, 0.5, inf, -inf)  # few, so that ties are common
 def game_graphs(
     *, max_states: int = 8, cycles: bool = True, payoffs: Sequence[Payoff] = PAYOFFS
 ) -> Any:
-    """Return a strategy for digraphs that read as games, with the states 0, 1, 2…
+    """Return a Hypothesis strategy for digraphs that read as games, with the states 0, 1, 2…
 
     They have self-loops, parallel moves, extra turns, stuck and unreachable states, and any
     `endless`. Some are relative.
+
+    Args:
+        max_states: The most states in a graph.
+        cycles: Whether play may loop.
+        payoffs: The results to choose among.
+
+    Raises:
+        InputError: Hypothesis is not installed.
     """
     st = import_extra("hypothesis.strategies", "testing")
 
@@ -48,7 +56,16 @@ def game_graphs(
 def game_trees(
     *, max_depth: int = 4, max_branching: int = 3, payoffs: Sequence[Payoff] = PAYOFFS
 ) -> Any:
-    """Return a strategy for trees as nested lists, with ragged depths, ties and infinities."""
+    """Return a Hypothesis strategy for trees as nested lists, with ragged depths and ties.
+
+    Args:
+        max_depth: The most plies.
+        max_branching: The most moves at a node.
+        payoffs: The leaves to choose among.
+
+    Raises:
+        InputError: Hypothesis is not installed.
+    """
     st = import_extra("hypothesis.strategies", "testing")
 
     @st.composite

@@ -37,7 +37,10 @@ class Obstacle(NamedTuple):
 
 
 class DisagreementError(CompileError):
-    """Compiled rules gave another answer than the interpreter at `state`."""
+    """Compiled rules gave another answer than the interpreter."""
+
+    state: State
+    """Where they did."""
 
     def __init__(self, message: str, state: State = None) -> None:
         super().__init__(message)

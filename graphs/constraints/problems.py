@@ -35,7 +35,7 @@ def read_problem(
             raise RefusedError(f"{name} has over {LARGEST_DOMAIN:,} values. Narrow its domain.")
     items: list[Any] = [constraints] if isinstance(constraints, str) else list(constraints)
     if len(items) == 2 and callable(items[1]):
-        items: list[Any] = [tuple(items)]
+        items = [tuple(items)]
     return values, [_read_constraint(item, values) for item in items]
 
 

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
@@ -10,6 +10,12 @@ from typing import TypeAlias
 from ..errors import InputError, RetrographError
 
 PathLike: TypeAlias = str | os.PathLike[str]
+
+
+def paths_in(given: PathLike | Iterable[PathLike] | None) -> list[Path]:
+    """Return the distinct paths of an option that takes none, one or several."""
+    some = [given] if isinstance(given, str | os.PathLike) else given or ()
+    return list(dict.fromkeys(map(Path, some)))
 
 
 def check_output(path: PathLike, suffixes: Collection[str]) -> str:

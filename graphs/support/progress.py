@@ -24,3 +24,16 @@ def listening(listener: Listener | None) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+@contextmanager
+def during(task: str) -> Iterator[None]:
+    """Put a task's name before the phases of the enclosed work, to say why it is being done."""
+    outer = _listener.get()
+
+    def forward(phase: str, done: int, total: int | None, unit: str) -> None:
+        if outer:
+            outer(f"{task}: {phase}", done, total, unit)
+
+    with listening(forward):
+        yield

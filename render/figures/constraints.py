@@ -41,9 +41,6 @@ class ConstraintFigure:
     def frames(self) -> list[str]:
         raise InputError("A constraint graph has no steps. Save it as one picture.")
 
-    def page(self) -> str:
-        raise InputError("A constraint graph has no page to explore. Save it as .svg or .pdf.")
-
     def _node(self, variable: Any, data: dict[str, Any]) -> dict[str, str]:
         theme, domain = self.theme, set_text(data["domain"], 4)
         rows = [dot.cell(dot.span(str(variable), theme.ink, 15, bold=True), height=22)]

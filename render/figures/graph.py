@@ -35,7 +35,7 @@ class GraphFigure:
 
     def frames(self) -> list[str]:
         """Return a picture for each wave of retrograde analysis."""
-        if not self.view.label_of:
+        if not self.view.worth_of:
             raise InputError("Only a solution or a search has steps. Solve the game first.")
         wave_of, sentences = waves(self.view.rules, self.spots)
         return [
@@ -44,11 +44,6 @@ class GraphFigure:
             )
             for now, sentence in enumerate(sentences)
         ]
-
-    def page(self) -> str:
-        from ..pages.pages import solution_page
-
-        return solution_page(self)
 
     def _source(self, revealed: list[bool], caption: str = "") -> str:
         spots, theme = self.spots, self.theme
@@ -80,7 +75,7 @@ class GraphFigure:
     def _node(self, spot: Spot, revealed: bool) -> dict[str, str]:
         rules, theme = self.view.rules, self.theme
         finished = spot.result is not None
-        label = _label_of(spot)
+        worth = _worth_of(spot)
         mover = "" if rules.relative else f"{rules.players[spot.turn]} to move"
         rows = []
         if heading := "finished" if finished else mover:
@@ -94,27 +89,27 @@ class GraphFigure:
                 )
             )
         line, fill = theme.muted, theme.paper
-        if label:
+        if worth:
             answer = ""
             if revealed or finished:
-                line, fill = theme.of_value(label[0])
-                value, words = self._answer(label)
+                line, fill = theme.of_value(worth[0])
+                value, words = self._answer(worth)
                 answer = dot.span(value, theme.ink, 11, bold=True)
                 answer += f" {dot.span(words, theme.ink, 11, wrap=90)}"
             rows.append(dot.cell(answer, *self._answer_size, valign="bottom"))
         look = {"label": f"<{dot.table([row] for row in rows)}>", "color": line, "fillcolor": fill}
         return look | ({"peripheries": "2"} if finished else {"class": "playing"})
 
-    def _answer(self, label: Worth) -> tuple[str, str]:
-        value, distance = label
+    def _answer(self, worth: Worth) -> tuple[str, str]:
+        value, distance = worth
         words = verdict(self.view.rules, value, distance).replace(" by endless play", ", endless")
         return number_text(value, signed=True), words
 
     @cached_property
     def _answer_size(self) -> tuple[int, int]:
         """One size for every answer, so that an empty place gives nothing away."""
-        labels = {label for spot in self.spots if (label := _label_of(spot))}
-        answers = [" ".join(self._answer(label)) for label in labels] or [""]
+        worths = {worth for spot in self.spots if (worth := _worth_of(spot))}
+        answers = [" ".join(self._answer(worth)) for worth in worths] or [""]
         return max(dot.text_size(answer, 11, wrap=200)[0] for answer in answers) + 3, 19
 
     def _edge(self, source: Spot, arcs: list[Arc], revealed: bool) -> dict[str, str]:
@@ -130,7 +125,7 @@ class GraphFigure:
 
     def _legend(self) -> list[list[tuple[str, str, str]]]:
         rules, theme, spots = self.view.rules, self.theme, self.spots
-        signs = {(label[0] > 0) - (label[0] < 0) for spot in spots if (label := _label_of(spot))}
+        signs = {(worth[0] > 0) - (worth[0] < 0) for spot in spots if (worth := _worth_of(spot))}
         loser = f"{rules.players[MAX]} loses" if rules.relative else f"{rules.players[MIN]} wins"
         meanings = {1: f"{rules.players[MAX]} wins", -1: loser, 0: "draw"}
         fills = [
@@ -139,7 +134,7 @@ class GraphFigure:
         marks = [
             (symbol, colour, meaning)
             for shown, symbol, colour, meaning in (
-                (self.view.label_of, "━━", theme.ink, "best move"),
+                (self.view.worth_of, "━━", theme.ink, "best move"),
                 (spots.back_edges, "╌╌", theme.muted, "loops back"),
                 (any(spot.result is not None for spot in spots), "▣", theme.muted, "finished"),
             )
@@ -156,5 +151,5 @@ class GraphFigure:
         return [fills, marks, notes]
 
 
-def _label_of(spot: Spot) -> Worth | None:
-    return spot.label or (None if spot.result is None else (spot.result, 0))
+def _worth_of(spot: Spot) -> Worth | None:
+    return spot.worth or (None if spot.result is None else (spot.result, 0))

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from ...graphs.errors import InputError, RefusedError, option
-from ...solver.solution import Position
-from ...solver.words import verdict
+from ...solver.position import Position, labelling_of
 from ..formats import dot
 from ..themes import Theme
 
@@ -32,13 +31,10 @@ class PuzzleFigure:
     def frames(self) -> list[str]:
         raise InputError("Puzzles have no steps. Save them as one picture.")
 
-    def page(self) -> str:
-        raise InputError("Puzzles have no page to explore. Save them as .svg or .pdf.")
-
     def _card(self, number: int, puzzle: Position) -> str:
-        rules, theme = puzzle._solution._rules, self.theme
-        task = f"{number}. {verdict(rules, puzzle.value, puzzle.distance)}"
-        line = ", ".join(rules.move_labels(puzzle.state, puzzle.line))
+        rules, theme = labelling_of(puzzle).rules, self.theme
+        task = f"{number}. {puzzle.verdict}"
+        line = ", ".join(puzzle.line_labels)
         width, height = dot.text_size(line, 10, WRAP)
         width = max(width, dot.text_size(task, 11)[0] + 12, 110)
         rows = [

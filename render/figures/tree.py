@@ -15,7 +15,7 @@ from ...graphs.errors import RefusedError, option
 from ...graphs.game import MAX, Board
 from ...graphs.sources.traits import Traits, traits_of
 from ...solver.search.explain import Narrator
-from ...solver.search.search import Search
+from ...solver.search.search import Search, trace_of
 from ...solver.search.trace import Trace, Visit
 from ...solver.search.walk import ESTIMATE, FINISHED, REPEAT
 from ..formats import dot
@@ -79,7 +79,7 @@ class TreeFigure:
         # Counting the visited first spares a huge search from being recorded.
         if (
             self.search.node_count > self.max_nodes
-            or sum(visit.visited or visit.is_cut for visit in self.search._trace.visits)
+            or sum(visit.visited or visit.is_cut for visit in trace_of(self.search).visits)
             > self.max_nodes
         ):
             raise RefusedError(
@@ -87,7 +87,7 @@ class TreeFigure:
                 f"the options {option('depth')}, {option('at')} or {option('symmetry')}, "
                 f"or raise {option('max_nodes')}."
             )
-        return self.search._trace
+        return trace_of(self.search)
 
     @cached_property
     def numbers(self) -> dict[Visit, int]:
@@ -126,11 +126,6 @@ class TreeFigure:
             caption = dot.caption_cell(sentence, self.sentences, self.theme)
             frames.append(self.source_for(looks, caption, step.visit))
         return frames
-
-    def page(self) -> str:
-        from ..pages.pages import search_page
-
-        return search_page(self)
 
     def source_for(
         self, looks: dict[Visit, Look], caption: str = "", active: Visit | None = None

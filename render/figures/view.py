@@ -1,7 +1,7 @@
 """The part of a game that a picture or a page shows."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ MOVES_PER_STATE = 8  # on average; more make a tangle that Graphviz takes minute
 class Arc(NamedTuple):
     move: Move
     target: int
-    label: Worth | None  # what the move gives its source
+    worth: Worth | None  # what the move gives its source
     best: bool
 
 
@@ -29,7 +29,7 @@ class Spot:
 
     state: State
     depth: int
-    label: Worth | None
+    worth: Worth | None
     turn: int = 0
     result: Payoff | None = None
     arcs: list[Arc] = field(default_factory=list)
@@ -41,10 +41,11 @@ class View:
     """States reached from `at`, within `depth` plies and, if `best`, only by best moves."""
 
     rules: Rules
-    label_of: Callable[[State], Worth] | None = None  # None if the game is not solved
+    worth_of: Callable[[State], Worth] | None = None  # None if the game is not solved
     at: State = None
     depth: int | None = None
     best: bool = False
+    fit: int | None = None  # a picture shows only as many plies as have this many states
 
     def spots(self, limit: int, remedy: str, most_edges: int | None = None) -> "Spots":
         """Return what is in view, or refuse if that is over `limit` states."""
@@ -58,7 +59,7 @@ class View:
             if number == len(spots):
                 if number == limit:
                     raise RefusedError(f"That would show over {limit:,} states. {remedy}")
-                spots.append(Spot(state, depth, self.label_of(state) if self.label_of else None))
+                spots.append(Spot(state, depth, self.worth_of(state) if self.worth_of else None))
             return number
 
         def explore(first: int) -> None:
@@ -67,10 +68,10 @@ class View:
                 spot.turn, spot.result, moves = rules.examine(spot.state)
                 shown = [] if spot.depth == self.depth else moves
                 for move, child in shown:
-                    label = backed_up(rules, self.label_of(child)) if self.label_of else None
-                    best = bool(label and spot.label and is_best(rules, spot.label, label))
+                    worth = backed_up(rules, self.worth_of(child)) if self.worth_of else None
+                    best = bool(worth and spot.worth and is_best(rules, spot.worth, worth))
                     if best or not self.best:
-                        spot.arcs.append(Arc(move, number_of(child, spot.depth + 1), label, best))
+                        spot.arcs.append(Arc(move, number_of(child, spot.depth + 1), worth, best))
                 spot.hidden = len(moves) - len(spot.arcs)
 
         explore(number_of(rules.origin(self.at), 0))
@@ -86,10 +87,31 @@ class View:
     def for_picture(self, max_nodes: int) -> "Spots":
         remedy = f"Choose a view with {_choosers()}, write an .html page, "
         remedy += f"or raise {option('max_nodes')}."
-        return self.spots(max_nodes, remedy, max(MOVES_PER_STATE * max_nodes, 100))
+        view = self._fitted(min(self.fit, max_nodes)) if self.fit else self
+        return view.spots(max_nodes, remedy, _most_edges(max_nodes))
 
     def for_page(self) -> "Spots":
         return self.spots(MAX_PAGE_STATES, f"Choose a part of the game with {_choosers()}.")
+
+    def _fitted(self, most: int) -> "View":
+        """Return the deepest view that has at most so many states, or else the first ply."""
+        if self.fits(most):
+            return self
+        depth = 1
+        while depth < most and replace(self, depth=depth + 1).fits(most):
+            depth += 1
+        return replace(self, depth=depth)
+
+    def fits(self, most: int) -> bool:
+        try:
+            self.spots(most, "", _most_edges(most))
+        except RefusedError:
+            return False
+        return True
+
+
+def _most_edges(states: int) -> int:
+    return max(MOVES_PER_STATE * states, 100)
 
 
 def _choosers() -> str:

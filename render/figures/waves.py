@@ -13,8 +13,8 @@ def waves(rules: Rules, spots: Spots) -> tuple[list[int], list[str]]:
     """
 
     def moment(spot: Spot) -> tuple[int, float, int]:
-        assert spot.label
-        value, distance = spot.label
+        assert spot.worth
+        value, distance = spot.worth
         if distance is None or (distance and value == rules.endless):
             return 2, 0, 0
         return (1, -abs(float(value) - float(rules.endless)), distance) if distance else (0, 0, 0)
@@ -32,7 +32,7 @@ def _sentence(rules: Rules, stage: int, distance: int, spots: list[Spot]) -> str
     if stage == 0:
         return f"The rules give the value of {counted(len(spots), 'finished state')}."
     if stage == 1:
-        values = sorted({spot.label[0] for spot in spots if spot.label}, reverse=True)
+        values = sorted({spot.worth[0] for spot in spots if spot.worth}, reverse=True)
         worth = " or ".join(number_text(value, signed=True) for value in values)
         return (
             f"{counted(distance, 'ply', 'plies')} from the end: {states} worth {worth}. The mover "

@@ -95,7 +95,7 @@ def _commands(operations: list[dict[str, Any]], colours: dict[str, str]) -> Iter
             case {"op": "S", "style": style} if thickness := re.search(r"\((.*)\)", style):
                 width = thickness[1]
             case {"op": "S", "style": style}:
-                dashes = ",dashed" * (style == "dashed")
+                dashes = ",dashed" if style == "dashed" else ""
             case {"op": "F"}:
                 size = operation["size"]
             case {"op": "t"}:
@@ -103,12 +103,12 @@ def _commands(operations: list[dict[str, Any]], colours: dict[str, str]) -> Iter
             case {"op": "T", "pt": [x, y], "text": text} if text.strip():
                 # Centred, since LaTeX's fonts are narrower than those that Graphviz measured.
                 x += operation["width"] * {"l": 0.5, "c": 0, "r": -0.5}[operation["align"]]
-                font = rf"\fontsize{{{size:g}}}{{{size:g}}}\sffamily" + r"\bfseries" * bold
+                font = rf"\fontsize{{{size:g}}}{{{size:g}}}\sffamily"
+                font += r"\bfseries" if bold else ""
                 yield rf"\node[text={pen},font={font}] at {_point([x, y])} {{{tex_text(text)}}};"
             case {"op": kind} if kind in "EePpLBb":
-                paint = f"draw={pen},line width={width}bp{dashes}" + f",fill={fill}" * (
-                    kind in "EPB"
-                )
+                paint = f"draw={pen},line width={width}bp{dashes}"
+                paint += f",fill={fill}" if kind in "EPB" else ""
                 yield rf"\path[{paint}] {_path(operation)};"
 
 
@@ -120,7 +120,8 @@ def _path(operation: dict[str, Any]) -> str:
     if operation["op"] in "Bb":
         curves = zip(rest[::3], rest[1::3], rest[2::3], strict=True)
         return first + "".join(f" .. controls {a} and {b} .. {end}" for a, b, end in curves)
-    return " -- ".join([first, *rest] + ["cycle"] * (operation["op"] != "L"))
+    line = " -- ".join([first, *rest])
+    return line if operation["op"] == "L" else f"{line} -- cycle"
 
 
 def _point(place: list[float]) -> str:

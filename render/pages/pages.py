@@ -24,13 +24,14 @@ from ..themes import THEMES, Theme
 
 def solution_page(figure: GraphFigure) -> str:
     view = figure.view
-    if not view.label_of:
+    if not view.worth_of:
         raise InputError("A page shows a solution or a search. Solve the game first.")
     spots = view.for_page()
     data = _positions(view, spots)
     try:
         most = PAGE_NODES if figure.max_nodes == MAX_NODES else figure.max_nodes
-        svg = _svg(replace(figure, theme=THEMES["light"], blank=False, max_nodes=most).source())
+        whole = GraphFigure(replace(view, fit=None), THEMES["light"], most)
+        svg = _svg(whole.source())
         data["waveOf"], data["waves"] = waves(view.rules, spots)
     except TooLargeError:
         svg = ""
@@ -44,17 +45,22 @@ def _positions(view: View, spots: Spots) -> dict[str, Any]:
     def text(words: str) -> int:
         return texts.setdefault(words, len(texts))
 
-    def answer(label: Worth | None) -> int:
-        return answers.setdefault(label, len(answers))
+    def answer(worth: Worth | None) -> int:
+        return answers.setdefault(worth, len(answers))
 
     states = []
     for spot in spots:
         board = [list(map(text, row)) for row in rules.picture(spot.state) or ()]
         moves = [
-            [text(rules.move_label(spot.state, arc.move)), arc.target, answer(arc.label), +arc.best]
-            for arc in sorted(spot.arcs, key=lambda arc: regret(rules, spot.turn, arc.label))  # type: ignore[arg-type]
+            [
+                text(rules.move_label(spot.state, arc.move)),
+                arc.target,
+                answer(arc.worth),
+                int(arc.best),
+            ]
+            for arc in sorted(spot.arcs, key=lambda arc: regret(rules, spot.turn, arc.worth))  # type: ignore[arg-type]
         ]
-        row = rules.label(spot.state), board, spot.turn, answer(spot.label), moves, spot.hidden
+        row = rules.label(spot.state), board, spot.turn, answer(spot.worth), moves, spot.hidden
         states.append(row)
     return {
         "players": rules.players,

@@ -5,18 +5,19 @@ from typing import Any
 
 from ...graphs.support.progress import listening, report
 from ...graphs.support.text import json_number
+from ..labels import GraphLabelling
+from ..position import Position, position_at
 from ..search.search import alphabeta, minimax
-from ..solution import Position, Solution
 
 NODE_BUDGET = 15_000_000  # roughly what the deepest minimax may visit, over all the states
 FEWEST, MOST = 10, 5_000  # states graded, unless the caller chooses
 
 
 def grade_search(
-    solution: Solution, depths: list[int], sample: int | None, seed: int
+    solved: GraphLabelling, depths: list[int], sample: int | None, seed: int
 ) -> dict[str, Any]:
     """Return a row for each depth under "search", and whether the states were "sampled"."""
-    store, tally = solution._solved.store, solution._tally
+    store, tally = solved.store, solved.tally
     unfinished = tally.states - tally.terminal
     if sample is None:
         nodes = max(tally.moves / max(unfinished, 1), 1) ** min(max(depths), 20)
@@ -29,14 +30,14 @@ def grade_search(
             if store.result(index := chance.randrange(len(store))) is None:
                 chosen.add(index)
         indices = sorted(chosen)
-    positions = solution._positions(indices)
-    rows = [_grade(solution, positions, depth) for depth in depths if positions]
+    positions = [position_at(solved, index) for index in indices]
+    rows = [_grade(solved, positions, depth) for depth in depths if positions]
     return {"search": rows, "sampled": sample < unfinished, "seed": seed}
 
 
-def _grade(solution: Solution, positions: list[Position], depth: int) -> dict[str, Any]:
-    rules, kept, plain_nodes, pruned_nodes, example = solution._rules, 0, 0, 0, None
-    game = solution.game if rules.symmetry else solution.graph
+def _grade(solved: GraphLabelling, positions: list[Position], depth: int) -> dict[str, Any]:
+    rules, kept, plain_nodes, pruned_nodes, example = solved.rules, 0, 0, 0, None
+    game = rules.game if rules.symmetry else solved.graph()
     for done, position in enumerate(positions):
         report(f"searching to depth {depth}", done, len(positions))
         with listening(None):
@@ -49,11 +50,11 @@ def _grade(solution: Solution, positions: list[Position], depth: int) -> dict[st
         kept += value == position.value
         if value != position.value and not example:
             example = {
-                "state": rules.label(position.state),
+                "state": position.label,
                 "value": json_number(position.value),
-                "move": rules.move_label(position.state, search.move),
+                "move": position.move_label(search.move),
                 "move_value": json_number(value),
-                "best_moves": [rules.move_label(position.state, m) for m in position.best_moves],
+                "best_moves": list(map(position.move_label, position.best_moves)),
             }
     return {
         "depth": depth,

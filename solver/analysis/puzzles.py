@@ -1,33 +1,63 @@
 """Positions that make good puzzles."""
 
-from typing import Any
-
 from ...graphs.errors import option, require_count
-from ..solution import Position, Solution, solve
+from ...graphs.expansion.expand import Engine
+from ...graphs.sources.conversion import GameLike
+from ..position import Position, labelling_of, position_at
+from ..solve import solve
 from .figures import winning_moves
 
 
-def puzzles(game: Any, win_in: int, *, count: int | None = None, **options: Any) -> list[Position]:
-    """Return the states won in exactly `win_in` plies by a single winning move.
+class Puzzles(list[Position]):
+    """The list that `puzzles` returns."""
 
-    They come nearest the start first, and at most `count` of them. It takes a game or a
-    solution, and the options of `solve`.
+    total: int = 0
+    """How many puzzles the game has, even past `count`."""
 
-    >>> import retrograph as rg
-    >>> [(puzzle.state, puzzle.best_moves) for puzzle in puzzles(rg.load_game("line"), 1)]
-    [((2, 3, 'A'), ('right',)), ((3, 2, 'B'), ('left',))]
+
+def puzzles(
+    game: GameLike,
+    win_in: int,
+    *,
+    count: int | None = None,
+    symmetry: bool = False,
+    max_states: int | None = None,
+    engine: Engine = "auto",
+    threads: int | None = None,
+) -> Puzzles:
+    """Find the states that are won in exactly so many plies, by a single winning move.
+
+    Args:
+        game: A game, a graph, a tree or a solution.
+        win_in: The plies to the win.
+        count: The most to return. By default, all of them.
+        symmetry: As for `solve`. It leaves one puzzle of each symmetry class.
+        max_states: As for `solve`.
+        engine: As for `solve`.
+        threads: As for `solve`.
+
+    Returns:
+        A list of positions, those nearest the start first, which `draw` takes. Its attribute
+        `total` is how many the game has, even past `count`.
+
+    Raises:
+        TooLargeError: The game passes `max_states` or the memory available.
+        RulesError: The rules break their contract, or raise.
+
+    Examples:
+        >>> import retrograph as rg
+        >>> [(puzzle.state, puzzle.best_moves) for puzzle in puzzles(rg.load_game("line"), 1)]
+        [((2, 3, 'A'), ('right',)), ((3, 2, 'B'), ('left',))]
     """
+    import numpy as np
+
     require_count(option("win_in"), win_in, 1)
     if count is not None:
         require_count(option("count"), count, 1)
-    return find_puzzles(solve(game, **options), win_in, count)[0]
-
-
-def find_puzzles(solution: Solution, win_in: int, count: int | None) -> tuple[list[Position], int]:
-    """Return the first `count` puzzles, and how many there are in all."""
-    import numpy as np
-
-    solved = solution._solved
+    solution = solve(game, symmetry=symmetry, max_states=max_states, engine=engine, threads=threads)
+    solved = labelling_of(solution).in_memory()
     single = np.asarray(winning_moves(solved)) == 1
-    indices = np.flatnonzero(single & (np.asarray(solved.labels.spans) == win_in + 1))
-    return solution._positions(indices[:count].tolist()), len(indices)
+    indices = np.flatnonzero(single & (np.asarray(solved.worths.spans) == win_in + 1))
+    found = Puzzles(position_at(solved, index) for index in indices[:count].tolist())
+    found.total = len(indices)
+    return found

@@ -41,19 +41,23 @@ def write_container(
         file.write(PREAMBLE.pack(MAGIC, version, zlib.crc32(tail), size, len(text)))
 
 
+def _mapped(path: PathLike) -> mmap.mmap:
+    try:
+        with open(path, "rb") as file:
+            if file.read(len(MAGIC)) != MAGIC:
+                raise InputError(f"{path} is not a saved solution, or its start is damaged.")
+            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+
+
 class Container:
     """An open file. Nothing is returned from it before its checksum has been checked."""
 
-    def __init__(self, path: PathLike) -> None:
+    def __init__(self, path: PathLike, content: bytes | None = None) -> None:
         self.path = path
-        try:
-            with open(path, "rb") as file:
-                preamble = file.read(PREAMBLE.size)
-                if not preamble.startswith(MAGIC):
-                    raise InputError(f"{path} is not a saved solution, or its start is damaged.")
-                self._mapping = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        except OSError as error:
-            raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+        self.content = _mapped(path) if content is None else content
+        preamble = self.content[: PREAMBLE.size]
         if len(preamble) < PREAMBLE.size:
             raise self.damaged("truncated")
         _, version, checksum, size, header_size = PREAMBLE.unpack(preamble)
@@ -62,7 +66,7 @@ class Container:
                 f"{path} has format version {version}, which is newer than the {VERSION} that this "
                 "release reads. Upgrade Retrograph."
             )
-        pages, data = -(-size // PAGE), memoryview(self._mapping)
+        pages, data = -(-size // PAGE), memoryview(self.content)
         self._body, tail = data[PREAMBLE.size :][:size], data[PREAMBLE.size :][size:]
         if len(tail) != header_size + 4 * pages:
             raise self.damaged("truncated or damaged")
@@ -91,8 +95,12 @@ class Container:
                     raise self.damaged()
                 self._unchecked.pop(page, None)
                 # Reading one number can map megabytes around it, so let go now and then.
-                if len(self._unchecked) % 16 == 0 and hasattr(mmap, "MADV_DONTNEED"):
-                    self._mapping.madvise(mmap.MADV_DONTNEED)
+                if len(self._unchecked) % 16 == 0:
+                    self._let_go()
+
+    def _let_go(self) -> None:
+        if isinstance(self.content, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+            self.content.madvise(mmap.MADV_DONTNEED)
 
     def damaged(self, how: str = "damaged") -> InputError:
         return InputError(f"{self.path} is {how}. Restore it from a copy, or solve the game again.")

@@ -18,6 +18,7 @@ from ...graphs.compilers.circuits.program import Program
 from ...graphs.compilers.circuits.sampling import Samples
 from ...graphs.compilers.pacing import Deadline
 from ...graphs.kernels.arrays import Array
+from ...graphs.store.keyed_states import KeyedStates
 from ...graphs.store.states import States
 from ...graphs.support.progress import report
 from .fingerprints import Place, fact, fingerprint, of_part
@@ -27,7 +28,7 @@ BLOCK = 1 << 18  # states
 
 def integers(states: States) -> Array | None:
     """Return the states as an array, if they are all 64-bit integers."""
-    if hasattr(states, "keys") and layout_of(states) is None:
+    if isinstance(states, KeyedStates) and layout_of(states) is None:
         return states.keys
     if all(type(state) is int and state.bit_length() < 64 for state in states):
         return np.fromiter(states, np.int64, len(states))
@@ -35,8 +36,9 @@ def integers(states: States) -> Array | None:
 
 
 def layout_of(states: States) -> Layout | None:
-    codec = getattr(states, "codec", None)
-    return codec if isinstance(codec, Layout) else None
+    if isinstance(states, KeyedStates) and isinstance(states.codec, Layout):
+        return states.codec
+    return None
 
 
 def fingerprints(states: States, salt: int) -> Array:

@@ -1,26 +1,26 @@
-"""A solution that answers from its file."""
+"""A labelling that answers from its file."""
 
 import random
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cached_property
+from dataclasses import replace
 from typing import Any
 
 from ...graphs.errors import InputError, RulesError, TooLargeError, VerificationError, brief
-from ...graphs.expansion.expand import expand
+from ...graphs.expansion.expand import Engine, expand
 from ...graphs.game import Game, State
-from ...graphs.graph import GameGraph
+from ...graphs.graph import store_of
 from ...graphs.kernels.arrays import LARGEST
 from ...graphs.kernels.workers import sorting_order
 from ...graphs.rules import Rules, as_key
 from ...graphs.store.store import Store
 from ...graphs.support.output import PathLike
-from ..labels import GraphLabels, Tally, Worths
-from ..solution import Position, Solution
-from ..verify import verify
+from ...graphs.support.progress import during
+from ..labels import GraphLabelling, Step, Tally, Worth, Worths, regret, steps_from
+from ..verify import verify_labelling
 from .codec import decode, digest
-from .container import Container
+from .container import CheckedArray, Container
 from .fingerprints import fingerprint
 from .origins import code_digest
 
@@ -30,10 +30,14 @@ KEYINGS = "integer", "digest", "fingerprint", "order"
 
 
 class SavedFile:
-    """An open `.rgs` file, before it is joined to its game."""
+    """An open `.rgs` file, before it is joined to its game.
 
-    def __init__(self, path: PathLike) -> None:
-        self.path, container = path, Container(path)
+    It pickles with all its `content`, since the file may have moved or changed by then.
+    """
+
+    def __init__(self, path: PathLike, content: bytes | None = None) -> None:
+        self.path = path
+        self._container = container = Container(path, content)
         try:
             header = container.header()
             self.origin: dict[str, Any] = dict(header["game"])
@@ -44,133 +48,153 @@ class SavedFile:
             if self.keying not in KEYINGS or not set(codes) <= set(LARGEST):
                 raise ValueError
             self.keys, *arrays = (container.next_array(self.tally.states, code) for code in codes)
-            self.labels = Worths([decode(value) for value in header["values"]], *arrays)
+            self.worths = Worths([decode(value) for value in header["values"]], *arrays)
         except (ValueError, LookupError, TypeError, ArithmeticError, RecursionError):
             raise container.damaged() from None
 
+    def __reduce__(self) -> tuple[type, tuple[str, bytes]]:
+        return SavedFile, (str(self.path), bytes(self._container.content))
 
-class SavedSolution(Solution):
-    """Reads only the pages that a question needs. `graph` expands the game again."""
+
+class FileLabelling:
+    """A `Labelling` that reads only the pages that a question needs.
+
+    A state's number is the place of its key in the file.
+    """
 
     def __init__(self, file: SavedFile, game: Game) -> None:
-        self._file, self._labels = file, file.labels
-        self._rules = Rules(game, file.symmetry)
-        start = self._rules.start
-        if (index := self._number(self._rules.representative(start))) is None:
+        self.file, self.rules, self.tally = file, Rules(game, file.symmetry), file.tally
+        self._store: Store | None = None
+        self._solved: GraphLabelling | None = None
+        if (start := self.find(self.rules.representative(self.rules.start))) is None:
             raise self._disagreement("it does not have their start")
-        Position.__init__(self, self, start, index)
+        self.start = start
         small = file.tally.states + file.tally.moves <= CHECKED_IN_FULL
         code = file.origin.get("code", "")  # only a user's rules have this
         if small or code is None or (code and code != code_digest(game)):
-            self._solved  # noqa: B018  (expands the game, and checks every label against it)
+            self.in_memory()  # which checks every state
         else:
             self._check_samples()
 
-    def __getitem__(self, state: State) -> Position:
-        return self._checked(super().__getitem__(state))
+    def __len__(self) -> int:
+        return self.tally.states
 
     def __iter__(self) -> Iterator[State]:
-        return iter(self._file.keys if self._file.keying == "integer" else self._store.states)
+        return iter(self.file.keys if self.file.keying == "integer" else self._expanded().states)
 
-    def __len__(self) -> int:
-        return self._file.tally.states
+    def __reduce__(self) -> tuple[type, tuple[SavedFile, Game]]:
+        return FileLabelling, (self.file, self.rules.game)
 
-    @cached_property
-    def _tally(self) -> Tally:
-        return self._file.tally
+    def find(self, state: State) -> int | None:
+        keys, key = self.file.keys, self._key(state)
+        place = len(keys) if key is None else bisect_left(keys, key)
+        return place if place < len(keys) and keys[place] == key else None
 
-    @cached_property
-    def _store(self) -> Store:  # type: ignore[override]
-        symmetry, engine = self._file.symmetry, "python" if self._file.keying == "order" else "auto"
-        try:
-            store = expand(self.game, symmetry=symmetry, max_states=len(self), engine=engine)._store
-        except TooLargeError as error:
-            if error.limit is None:
-                raise
-            raise self._disagreement("they have more states") from None
-        if (len(store), len(store.targets)) != self._tally[:2]:
-            raise self._disagreement(
-                f"they have {len(store):,} states and {len(store.targets):,} moves"
-            )
-        return store
+    def worth(self, index: int) -> Worth:
+        return self.file.worths[index]
 
-    @cached_property
-    def _solved(self) -> GraphLabels:
+    def successors(self, index: int) -> Callable[[State], int | None]:
+        return self.find
+
+    def confirm(self, state: State, index: int) -> None:
+        if self._solved is None:
+            self._confirmed_steps(state, index)
+
+    def in_memory(self) -> GraphLabelling:
+        if self._solved is None:
+            solved = GraphLabelling(self._expanded(), self._in_graph_order())
+            try:
+                verify_labelling(solved, rules="none")  # the graph has just come from them
+            except VerificationError as error:
+                how = str(error).rstrip(".").replace("State", "state", 1)
+                raise self._disagreement(how) from None
+            self._solved = solved
+        return self._solved
+
+    def _expanded(self) -> Store:
+        """Expand the game again, the first time. A file holds no moves."""
+        if self._store is None:
+            engine: Engine = "python" if self.file.keying == "order" else "auto"
+            game, symmetry = self.rules.game, self.rules.symmetry
+            try:
+                with during("a saved solution has no moves"):
+                    graph = expand(game, symmetry=symmetry, max_states=len(self), engine=engine)
+            except TooLargeError as error:
+                if error.limit is None:
+                    raise
+                raise self._disagreement("they have more states") from None
+            states, moves = len(graph), len(store_of(graph).targets)
+            if (states, moves) != (self.tally.states, self.tally.moves):
+                raise self._disagreement(f"they have {states:,} states and {moves:,} moves")
+            self._store = replace(store_of(graph), rules=self.rules)
+        return self._store
+
+    def _in_graph_order(self) -> Worths:
+        """Return the file's worths as the graph numbers the states."""
         import numpy as np
 
         from .keys import fingerprints, integers
 
-        store, file = self._store, self._file
-        keys = integers(store.states) if file.keying == "integer" else None
+        states, file = self._expanded().states, self.file
+        keys = integers(states) if file.keying == "integer" else None
         if file.keying == "fingerprint":
             with suppress(TypeError):
-                keys = fingerprints(store.states, file.salt)
+                keys = fingerprints(states, file.salt)
         if keys is None:
-            keys = [self._key(state) or 0 for state in store.states]
+            keys = [self._key(state) or 0 for state in states]
         order = sorting_order(keys)
         if not np.array_equal(np.asarray(keys)[order], file.keys.whole()):
             raise self._disagreement("they have other states")
-        if np.max(file.labels.ranks.whole()) >= len(file.labels.values):  # kernels check no bounds
-            raise self._disagreement("it has a label that is no value")
+        if np.max(file.worths.ranks.whole()) >= len(file.worths.values):  # kernels check no bounds
+            raise self._disagreement("it has a rank that is no value")
 
-        def in_graph_order(column: Any) -> memoryview:
+        def reordered(column: CheckedArray) -> memoryview:
             moved = np.empty_like(column.whole())
             moved[order] = column.whole()
             return moved.data.cast("B").cast(column.whole().format)
 
-        labels = Worths(
-            file.labels.values, *map(in_graph_order, (file.labels.ranks, file.labels.spans))
-        )
-        solved = GraphLabels(store, labels)
-        try:
-            verify(GameGraph(store, solved), rules="none")  # the graph has just come from them
-        except VerificationError as error:
-            raise self._disagreement(str(error).rstrip(".").replace("State", "state", 1)) from None
-        return solved
+        worths = file.worths
+        return Worths(worths.values, reordered(worths.ranks), reordered(worths.spans))
 
     def _key(self, state: State) -> int | None:
-        if self._file.keying == "order":
-            return self._store.states.find(state)
+        if self.file.keying == "order":
+            return self._expanded().states.find(state)
         try:
-            if self._file.keying == "fingerprint":
-                return fingerprint(state, self._file.salt)
-            return as_key(state) if self._file.keying == "integer" else digest(state)
+            if self.file.keying == "fingerprint":
+                return fingerprint(state, self.file.salt)
+            return as_key(state) if self.file.keying == "integer" else digest(state)
         except TypeError:
             return None
-
-    def _number(self, state: State) -> int | None:
-        keys, key = self._file.keys, self._key(state)
-        place = len(keys) if key is None else bisect_left(keys, key)
-        return place if place < len(keys) and keys[place] == key else None
-
-    def _successors(self, index: int) -> Callable[[State], int | None]:
-        return self._number
 
     def _check_samples(self) -> None:
         """Check states of every depth: along random games, and where keys are states, at random."""
         chance, moves = random.Random(0), 0
-        position: Position = self
+        start = self.rules.start, self.start
+        state, index = start
         while moves < SAMPLED_MOVES:
-            options = self._checked(position)._options
-            moves += 1 + len(options)
-            position = chance.choice(options).position if options else self
-            if self._file.keying == "integer":
-                index = chance.randrange(len(self))
-                moves += len(self._checked(Position(self, self._file.keys[index], index))._options)
+            steps = self._confirmed_steps(state, index)
+            moves += 1 + len(steps)
+            step = chance.choice(steps) if steps else None
+            state, index = (step.child, step.target) if step else start
+            if self.file.keying == "integer":
+                other = chance.randrange(len(self))
+                moves += len(self._confirmed_steps(self.file.keys[other], other))
 
-    def _checked(self, position: Position) -> Position:
-        """Return the position, if its label is the one that its moves give."""
+    def _confirmed_steps(self, state: State, index: int) -> list[Step]:
+        """Return a state's moves, if its worth is the one that they give."""
         try:
-            result = position._examined[1]
-            expected = position._ranked[0].label if result is None else (result, 0)
+            turn, result, moves = self.rules.examine(state)
+            steps = list(steps_from(self, state, index, moves))
         except RulesError as error:
-            raise self._disagreement(f"at state {brief(position.state)}") from error
-        if expected != (position.value, position.distance):
-            raise self._disagreement(f"at state {brief(position.state)}")
-        return position
+            raise self._disagreement(f"at state {brief(state)}") from error
+        worths = (step.worth for step in steps)
+        best = min(worths, key=lambda worth: regret(self.rules, turn, worth), default=(result, 0))
+        if best != self.worth(index):
+            raise self._disagreement(f"at state {brief(state)}")
+        return steps
 
     def _disagreement(self, how: str) -> InputError:
         return InputError(
-            f"The rules no longer agree with {self._file.path}: {how}. "
+            f"The rules no longer agree with {self.file.path}: {how}. "
             "Pass the rules that it was saved with, or solve the game again."
         )

@@ -1,4 +1,4 @@
-"""Saving a solution: each state's key, in order, with its label."""
+"""Saving a solution: each state's key, in order, with its worth."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -7,13 +7,16 @@ from typing import Any
 import numpy as np
 
 from ...graphs.errors import TooLargeError
+from ...graphs.expansion.expand import expand
+from ...graphs.graph import store_of
 from ...graphs.kernels.arrays import Array
 from ...graphs.kernels.workers import sorting_order
 from ...graphs.store.states import States
 from ...graphs.support.memory import require_memory
 from ...graphs.support.output import PathLike, check_output
 from ...graphs.support.progress import report
-from ..solution import Solution, solve
+from ..labels import Labelling
+from ..retrograde import retrograde
 from . import SUFFIX
 from .codec import digest, encode
 from .container import write_container
@@ -24,9 +27,10 @@ CHUNK = 1 << 22  # states
 SALTS = 8  # that are tried; two of a billion states share a fingerprint once in 37 tries
 
 
-def save_solution(solution: Solution, path: PathLike) -> None:
+def save(labelling: Labelling, path: PathLike) -> None:
     check_output(path, [SUFFIX])
-    store, worths = solution._solved.store, solution._solved.labels
+    solved = labelling.in_memory()
+    store, worths, rules = solved.store, solved.worths, solved.rules
     try:
         require_memory((17 if layout_of(store.states) else 9) * len(store))
     except MemoryError:
@@ -36,17 +40,16 @@ def save_solution(solution: Solution, path: PathLike) -> None:
     report("sorting", 0)
     if (keyed := _keys(store.states)) is None:
         if layout_of(store.states):  # which may number the states otherwise than the interpreter
-            save_solution(
-                solve(solution.game, symmetry=store.rules.symmetry, engine="python"), path
-            )
+            graph = expand(rules.game, symmetry=rules.symmetry, engine="python")
+            save(retrograde(store_of(graph)), path)
             return
         places = np.arange(len(store), dtype=np.int64)
         keyed = {"keys": "order"}, places, places
     keying, keys, order = keyed
     header = {
-        "game": describe(solution.game),
-        "symmetry": store.rules.symmetry,
-        "counts": solution._tally._asdict(),
+        "game": describe(rules.game),
+        "symmetry": rules.symmetry,
+        "counts": labelling.tally._asdict(),
         "values": [encode(value) for value in worths.values],
         **keying,
         "ranks": worths.ranks.format,

@@ -22,7 +22,9 @@ class Narrator:
         while visit.parent and len(moves) < LONGEST_PATH:
             moves.insert(0, self.trace.move_label(visit))
             visit = visit.parent
-        return f"({'… ' * bool(visit.parent)}{' '.join(moves)})" if moves else "the root"
+        if visit.parent:
+            moves.insert(0, "…")
+        return f"({' '.join(moves)})" if moves else "the root"
 
     def sentence(self, step: Step) -> str:
         tell = {ENTER: self._enter, LEAF: self._leaf, BACK_UP: self._back_up, CUT: self._cut}
@@ -48,13 +50,13 @@ class Narrator:
         player, name = self.players[visit.turn], self.name(visit)
         if not step.improves:
             return f"That is no better for {player}, who keeps {value} at {name}."
-        window = f", so {'α' if visit.turn == MAX else 'β'} = {value}" * step.narrows
+        window = f", so {'α' if visit.turn == MAX else 'β'} = {value}" if step.narrows else ""
         return f"{player}'s best at {name} is now {value}{window}."
 
     def _cut(self, step: Step) -> str:
         visit, value = step.visit, number_text(step.value)
         names = [self.name(child) for child in visit.children if not child.visited]
-        skipped = ", ".join(names[:6]) + ", …" * (len(names) > 6)
+        skipped = ", ".join([*names[:6], "…"] if len(names) > 6 else names)
         mover, other = self.players[visit.turn], self.players[1 - visit.turn]
         if visit.turn == MAX:
             bound, window, limit, ancestor = "at least", "β", step.beta, visit.beta_from
@@ -82,5 +84,6 @@ class Narrator:
         if visit.parent or not visit.best:
             return f"{worth}."
         choice = f"move {self.trace.move_label(visit.best)}"
-        choice += f", to {self.name(visit.best)}" * self.letters
+        if self.letters:
+            choice += f", to {self.name(visit.best)}"
         return f"{worth}, and {self.players[visit.turn]} chooses {choice}."

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal, TypeAlias, get_args
 
 import networkx as nx
 
@@ -17,41 +17,62 @@ from ...graphs.errors import (
 from ...graphs.game import Game, Move, Payoff, State
 from ...graphs.graph import GameGraph, store_of
 from ...graphs.rules import Rules
-from ...graphs.sources.conversion import as_game
+from ...graphs.sources.conversion import GameLike, as_game
 from ...graphs.support.text import json_number
+from ..display import ShowsItself
 from .algorithms import Conventions
+from .explain import Narrator
 from .trace import Trace, cut_arcs
 from .walk import OnGraph, OnRules, Walk
 
 MAX_NODES = 2_000_000
-Evaluate = Callable[[State], Payoff]
+DEEPEST_INDENT = 20  # plies
+
+Evaluate: TypeAlias = Callable[[State], Payoff]
+Loops: TypeAlias = Literal["error", "mark"]
+Order: TypeAlias = Literal["left", "right"]
+Fail: TypeAlias = Literal["soft", "hard"]
+Ties: TypeAlias = Literal["prune", "keep"]
+RootWindow: TypeAlias = Literal["shared", "fresh"]
 
 
-class Search:
-    """The result of a search. It keeps no tree: asking for one runs the search again."""
+class Search(ShowsItself):
+    """What `minimax` or `alphabeta` found.
+
+    It keeps no tree. Asking for `pruned`, `tree`, an explanation or a picture runs the search
+    again, so `evaluate` must give the same answer each time.
+    """
+
+    state: State
+    """The state at the root."""
+    value: Payoff
+    """The root's value for MAX."""
+    move: Move
+    """The move chosen, or None if the root is a leaf."""
+    line: list[tuple[Move, State]]
+    """The `(move, state)` pairs from the root to the leaf whose value it has."""
+    target: State
+    """The leaf that the line reaches."""
+    node_count: int
+    """How many nodes were visited, leaves included."""
+    leaf_count: int
+    """How many leaves were visited."""
 
     def __init__(self, walk: Walk) -> None:
         self._walk, space = walk, walk.space
-        (value, chain), nodes, leaves = walk.run()
-        self.value: Payoff = value
-        """The root's value for MAX."""
-        self.node_count: int = nodes
-        self.leaf_count: int = leaves
-        self.line: list[tuple[Move, State]] = []
-        """The `(move, state)` pairs from the root to the leaf whose value it has."""
-        node = walk.root
+        (self.value, chain), self.node_count, self.leaf_count = walk.run()
+        node, self.line = walk.root, []
         self.state = space.state(node)
         while chain:
             move, child, chain = chain
             self.line.append((space.move(node, move), space.state(child)))
             node = child
-        self.move: Move = self.line[0][0] if self.line else None
-        """The move chosen, or None if the root is a leaf."""
-        self.target: State = space.state(node)
-        """The leaf that the line reaches."""
+        self.move = self.line[0][0] if self.line else None
+        self.target = space.state(node)
 
     @property
     def game(self) -> Game:
+        """The game that was searched."""
         return self._rules.game
 
     @cached_property
@@ -70,17 +91,28 @@ class Search:
         """
         return self._trace.digraph()
 
-    def explain(self, *, names: bool = False) -> list[str]:
-        """Return a sentence for each step. With `names`, nodes are lettered level by level."""
-        from .explain import Narrator
+    def explain(self, *, names: bool = False, indent: bool = False) -> list[str]:
+        """Return a sentence for each step of the search.
 
-        return list(map(Narrator(self._trace, names).sentence, self._trace.steps))
+        Args:
+            names: Letter the nodes level by level, instead of naming them by their moves.
+            indent: Put two spaces before a sentence for each ply of its node's depth.
+        """
+        narrator, margin = Narrator(self._trace, names), "  " if indent else ""
+        return [
+            margin * min(step.visit.ply, DEEPEST_INDENT) + narrator.sentence(step)
+            for step in self._trace.steps
+        ]
 
-    def summary(self) -> dict[str, Any]:
-        """Return the answers, ready for JSON."""
+    def summary(self, *, names: bool = False) -> dict[str, Any]:
+        """Return the answers that `retrograph search --json` prints.
+
+        Args:
+            names: Add "names", with the "line" and the "pruned" arcs in the nodes' letters.
+        """
         name = self._rules.move_label
         line = self._rules.move_labels(self.state, self.line)
-        return {
+        summary = {
             "value": json_number(self.value),
             "move": line[0] if line else None,
             "line": line,
@@ -89,6 +121,7 @@ class Search:
             "leaf_count": self.leaf_count,
             "pruned": [[name(*step) for step in arc] for arc in self._cut_arcs],
         }
+        return summary | {"names": self._trace.lettered()} if names else summary
 
     def __repr__(self) -> str:
         return f"<Search: value {self.value}, move {self.move!r}, {self.node_count:,} nodes>"
@@ -106,68 +139,112 @@ class Search:
         return Trace(self._walk)
 
 
+def trace_of(search: Search) -> Trace:
+    """Return a search's record. It is no attribute, since those are promised to users."""
+    return search._trace  # noqa: SLF001
+
+
+def walk_of(search: Search) -> Walk:
+    return search._walk  # noqa: SLF001
+
+
 def minimax(
-    game: Any,
+    game: GameLike,
     depth: int | None = None,
     *,
     at: State = None,
     symmetry: bool = False,
-    loops: str = "error",
-    order: str = "left",
+    loops: Loops = "error",
+    order: Order = "left",
     evaluate: Evaluate | None = None,
     max_nodes: int = MAX_NODES,
 ) -> Search:
-    """Search a game, a graph or a tree by minimax, from the start or the state `at`.
+    """Search depth first, by minimax.
 
-    `depth` counts plies, and there `evaluate`, by default the game's, gives an estimate.
-    `symmetry` drops a move that is symmetric to an earlier one. `order` is "left" or "right".
-    Without a depth, a repeat raises `LoopError`; with `loops="mark"` it is a leaf worth
-    `endless`. Past `max_nodes`, it raises `TooLargeError`.
+    Args:
+        game: A game, a graph or a tree.
+        depth: The plies after which states are estimated. By default it searches to the end.
+        at: The state to search from, by default the start.
+        symmetry: Drop a move whose state is symmetric to that of an earlier move.
+        loops: What becomes of a state that is already on the path, if there is no `depth`: an
+            "error", or with "mark" a leaf that is worth the game's `endless`.
+        order: Whether moves are tried from the "left" or from the "right".
+        evaluate: A function from a state to its estimate for MAX. By default, the game's.
+        max_nodes: Stop past this many nodes.
 
-    >>> search = minimax([[3, 12, 8], [2, 4, 6], [14, 5, 2]])
-    >>> search.value, search.move, search.leaf_count
-    (3, 0, 9)
+    Returns:
+        The value, the move, and what was visited.
+
+    Raises:
+        LoopError: Play can loop, and there is neither a `depth` nor `loops="mark"`.
+        TooLargeError: The search passes `max_nodes`.
+        RulesError: The rules break their contract, or raise.
+
+    Examples:
+        >>> search = minimax([[3, 12, 8], [2, 4, 6], [14, 5, 2]])
+        >>> search.value, search.move, search.leaf_count
+        (3, 0, 9)
     """
     return _search(game, depth, at, symmetry, loops, order, evaluate, max_nodes, None)
 
 
 def alphabeta(
-    game: Any,
+    game: GameLike,
     depth: int | None = None,
     *,
     at: State = None,
     symmetry: bool = False,
-    loops: str = "error",
-    order: str = "left",
+    loops: Loops = "error",
+    order: Order = "left",
     evaluate: Evaluate | None = None,
     max_nodes: int = MAX_NODES,
-    fail: str = "soft",
-    ties: str = "prune",
-    root_window: str = "shared",
+    fail: Fail = "soft",
+    ties: Ties = "prune",
+    root_window: RootWindow = "shared",
 ) -> Search:
     """Find the value, move and target of `minimax`, without visiting what cannot matter.
 
-    With `fail="hard"` each node clamps its value to its window. With `ties="keep"` equality
-    makes no cut. With `root_window="fresh"` each root move gets a full window.
+    Args:
+        game: A game, a graph or a tree.
+        depth: The plies after which states are estimated. By default it searches to the end.
+        at: The state to search from, by default the start.
+        symmetry: Drop a move whose state is symmetric to that of an earlier move.
+        loops: What becomes of a state that is already on the path, if there is no `depth`: an
+            "error", or with "mark" a leaf that is worth the game's `endless`.
+        order: Whether moves are tried from the "left" or from the "right".
+        evaluate: A function from a state to its estimate for MAX. By default, the game's.
+        max_nodes: Stop past this many nodes.
+        fail: With "hard", each node clamps the value that it returns to its window.
+        ties: With "keep", α = β makes no cut.
+        root_window: With "fresh", each of the root's moves gets a full window.
 
-    >>> search = alphabeta([[3, 12, 8], [2, 4, 6], [14, 5, 2]])
-    >>> search.value, search.move, search.pruned
-    (3, 0, [(1, 1), (1, 2)])
+    Returns:
+        The value, the move, and what was visited and cut.
+
+    Raises:
+        LoopError: Play can loop, and there is neither a `depth` nor `loops="mark"`.
+        TooLargeError: The search passes `max_nodes`.
+        RulesError: The rules break their contract, or raise.
+
+    Examples:
+        >>> search = alphabeta([[3, 12, 8], [2, 4, 6], [14, 5, 2]])
+        >>> search.value, search.move, search.pruned
+        (3, 0, [(1, 1), (1, 2)])
     """
-    require_choice("fail", fail, ("soft", "hard"))
-    require_choice("ties", ties, ("prune", "keep"))
-    require_choice("root_window", root_window, ("shared", "fresh"))
+    require_choice("fail", fail, get_args(Fail))
+    require_choice("ties", ties, get_args(Ties))
+    require_choice("root_window", root_window, get_args(RootWindow))
     conventions = Conventions(fail == "hard", ties == "keep", root_window == "fresh")
     return _search(game, depth, at, symmetry, loops, order, evaluate, max_nodes, conventions)
 
 
 def _search(
-    game: Any,
+    game: GameLike,
     depth: int | None,
     at: State,
     symmetry: bool,
-    loops: str,
-    order: str,
+    loops: Loops,
+    order: Order,
     evaluate: Evaluate | None,
     max_nodes: int,
     conventions: Conventions | None,
@@ -175,8 +252,8 @@ def _search(
     if depth is not None:
         require_count(option("depth"), depth)
     require_count(option("max_nodes"), max_nodes, 1)
-    require_choice("loops", loops, ("error", "mark"))
-    require_choice("order", order, ("left", "right"))
+    require_choice("loops", loops, get_args(Loops))
+    require_choice("order", order, get_args(Order))
     if evaluate is not None and not callable(evaluate):
         raise InputError(f"evaluate must be a function of a state, not {brief(evaluate)}.")
     space, root = _starting_point(game, at)
@@ -186,7 +263,7 @@ def _search(
     )
 
 
-def _starting_point(game: Any, at: State) -> tuple[OnRules, Any]:
+def _starting_point(game: GameLike, at: State) -> tuple[OnRules, Any]:
     rules = Rules(as_game(game))
     if not isinstance(game, GameGraph):
         return OnRules(rules), rules.origin(at)

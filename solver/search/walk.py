@@ -137,8 +137,9 @@ class Walk:
         try:
             return visit(None, self.root, -inf, inf), nodes, leaves
         except (TypeError, ValueError, RulesError) as error:
-            for node in path if not isinstance(error, InputError) else ():
-                examine(node)  # thoroughly this time, to name any fault in the moves
+            if not isinstance(error, InputError):
+                for node in path:
+                    examine(node)  # thoroughly this time, to name any fault in the moves
             raise
         finally:
             add_frames(2 * (STRETCH - deepest))

@@ -11,6 +11,7 @@ import pytest
 
 import retrograph as rg
 from retrograph.games import REGISTRY
+from retrograph.solver.position import labelling_of
 from retrograph.testing import check_game
 
 
@@ -171,7 +172,7 @@ def test_symmetry_makes_the_graph_smaller_and_keeps_every_label(name):
 )
 def test_longest_mates(pieces, moves):
     solution = rg.solve(rg.load_game("chess", pieces=pieces), symmetry=True)
-    assert max(solution._labels.spans) - 1 in (2 * moves - 1, 2 * moves)
+    assert max(labelling_of(solution).worths.spans) - 1 in (2 * moves - 1, 2 * moves)
 
 
 def test_king_and_rook_against_king_matches_bains_data():

@@ -6,11 +6,12 @@ from sample_games import Scatter, TakeAway, variant
 
 import retrograph as rg
 from retrograph.graphs.expansion import choice, compiled
+from retrograph.graphs.graph import store_of
 from retrograph.graphs.support import memory
 
 
 def arrays(graph):
-    store = graph._store
+    store = store_of(graph)
     results = [(store.turn(i), store.result(i), type(store.result(i))) for i in range(len(store))]
     return list(store.states), list(store.offsets), list(store.targets), list(store.layers), results
 
@@ -117,8 +118,8 @@ def test_rules_that_do_not_compile_are_interpreted_with_a_note(eager, monkeypatc
 
 
 def test_auto_compiles_only_large_graphs():
-    assert type(rg.expand(Scatter(500))._store.states).__name__ == "HashedStates"
-    assert type(rg.expand(Scatter(200_000))._store.states).__name__ == "KeyedStates"
+    assert type(store_of(rg.expand(Scatter(500))).states).__name__ == "HashedStates"
+    assert type(store_of(rg.expand(Scatter(200_000))).states).__name__ == "KeyedStates"
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from sample_games import Scatter
 
 import retrograph as rg
 from retrograph.graphs.expansion import compiled, interpreted
+from retrograph.graphs.graph import store_of
 
 KERNEL = """
 from retrograph.graphs.kernels.workers import compiled
@@ -58,7 +59,7 @@ def test_offsets_of_64_bits_change_nothing(name, engine, kernels_as, monkeypatch
         figures = rg.analyze(solution)
         chances = [figures.pop(f"random_{end}") for end in ("max", "min", "draw")]
         facts = dict(graph.nodes), dict(graph.edges), parents, figures
-        return graph._store.offsets.itemsize, facts, chances
+        return store_of(graph).offsets.itemsize, facts, chances
 
     size, facts, chances = answers()
     kernels_as(engine)

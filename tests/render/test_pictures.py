@@ -41,9 +41,7 @@ def awkward_game():
 
 
 def texts(drawing):
-    return [
-        text.text for text in ElementTree.fromstring(drawing._repr_svg_()).iterfind(".//{*}text")
-    ]
+    return [text.text for text in ElementTree.fromstring(drawing.svg).iterfind(".//{*}text")]
 
 
 def places(source):
@@ -189,10 +187,10 @@ def test_the_print_theme_has_no_colour():
     assert all(colour == colour[:2] * 3 for colour in colours)
 
 
-def test_graphviz_has_a_time_limit(monkeypatch):
+def test_graphviz_has_a_time_limit(monkeypatch, tmp_path):
     monkeypatch.setattr(layout, "TIME_LIMIT", -0.999)
     with pytest.raises(rg.TooLargeError, match="Show less"):
-        rg.draw(TakeAway())._repr_svg_()
+        rg.draw(TakeAway()).save(tmp_path / "late.svg")
 
 
 @pytest.mark.parametrize("use", [rg.solve, rg.alphabeta])

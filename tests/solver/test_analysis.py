@@ -5,6 +5,7 @@ from references import depths_of, labels_of, moves_of, random_play_of
 from sample_games import Scatter, variant
 
 import retrograph as rg
+from retrograph.graphs.graph import store_of
 from retrograph.solver.analysis import random_play
 from retrograph.solver.analysis.figures import FIGURES
 from retrograph.testing import game_graphs
@@ -58,7 +59,7 @@ def test_figures_follow_their_definitions(kernels_as, monkeypatch, mode, graph):
     "game", [rg.load_game("line", squares=40), Scatter(1500), rg.load_game("mu-torere")]
 )
 def test_iterating_and_eliminating_agree(game):
-    store = rg.expand(game)._store
+    store = store_of(rg.expand(game))
     fates = random_play._fates(store)
     assert random_play._iterate(store, fates) == pytest.approx(
         random_play._eliminate(store, fates), abs=1e-9

@@ -5,6 +5,8 @@ from references import graph_from
 from sample_games import Scatter
 
 import retrograph as rg
+from retrograph.graphs.graph import store_of
+from retrograph.solver.position import labelling_of
 from retrograph.testing import game_graphs
 
 
@@ -70,7 +72,7 @@ def test_only_the_true_labels_pass(graph, data):
 def test_the_compiled_verifier_catches_a_spoiled_array(kernels_as, array):
     kernels_as("compiled")
     solution = rg.solve(Scatter(200))
-    numbers = getattr(solution._labels, array)
+    numbers = getattr(labelling_of(solution).worths, array)
     numbers[57] = 2 if numbers[57] == 1 else 1
     with pytest.raises(rg.VerificationError):
         rg.verify(solution)
@@ -78,7 +80,7 @@ def test_the_compiled_verifier_catches_a_spoiled_array(kernels_as, array):
 
 def spoilt(size, change):
     """Return a solution whose labels are right for a graph that is not the game's."""
-    store = rg.expand(Scatter(size))._store
+    store = store_of(rg.expand(Scatter(size)))
     change(store)
     return rg.solve(rg.GameGraph(store))
 
@@ -106,7 +108,7 @@ def test_a_spoilt_graph_is_caught_by_the_rules(change, complaint):
 
 
 def test_a_large_graph_is_sampled_at_every_depth_or_checked_whole(cli):
-    deep = rg.expand(Scatter(100_000))._store.layers[12]
+    deep = store_of(rg.expand(Scatter(100_000))).layers[12]
     with pytest.raises(rg.VerificationError):
         rg.verify(
             spoilt(100_000, lambda store: store.kinds.__setitem__(deep, store.kinds[deep] ^ 1))

@@ -1,80 +1,81 @@
 """`retrograph analyze`."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
-from retrograph.cli import flags as shared
-from retrograph.graphs.rules import Rules
+import retrograph as rg
+from retrograph.cli import flags
+from retrograph.cli.opening import open_game
+from retrograph.cli.printing import print_json, print_table
 from retrograph.graphs.support.text import counted, number_text
-from retrograph.render.plots import winners as plots
-from retrograph.render.themes import THEMES
-from retrograph.solver.analysis.figures import analyze
-from retrograph.solver.solution import Solution, solve
-from retrograph.solver.words import headline, verdict
-from retrograph.status import showing_progress
+from retrograph.render.plots.canvas import check_plots
+from retrograph.render.plots.measures import measures_named
+from retrograph.solver.words import headline
 
 Rows = list[tuple[str, ...]]
 
 
 def command(
-    game: shared.GameSpec,
-    assignments: shared.Assignments = None,
-    search_depths: shared.SearchDepths = None,
-    sample: Annotated[
-        int | None, Option(min=1, help="Grade the search on this many states.")
+    game: flags.GameSpec,
+    assignments: flags.Assignments = None,
+    search_depths: flags.SearchDepths = None,
+    sample: flags.Sample = None,
+    seed: flags.Seed = 0,
+    symmetry: flags.Symmetry = False,
+    max_states: flags.MaxStates = None,
+    engine: flags.Engine = "auto",
+    threads: flags.Threads = None,
+    rules: flags.RulesFile = None,
+    plots: Annotated[
+        list[Path] | None,
+        Option("-o", "--output", "--plot", metavar="FILE", help="Write a plot. Repeatable."),
     ] = None,
-    seed: shared.Seed = 0,
-    symmetry: shared.Symmetry = False,
-    max_states: shared.MaxStates = None,
-    engine: shared.Engine = "auto",
-    threads: shared.Threads = None,
-    rules: shared.RulesFile = None,
-    outputs: shared.Outputs = None,
-    theme: shared.ThemeName = "light",
-    as_json: shared.AsJson = False,
+    show: flags.Show = "",
+    theme: flags.ThemeName = "light",
+    as_json: flags.AsJson = False,
 ) -> None:
     """Report a game's shape, balance and sharpness."""
-    charts = shared.check_outputs(outputs, plots.SUFFIXES, theme)
-    if charts:
-        plots.require_matplotlib()
-    depths, opened = shared.read_depths(search_depths), shared.open_game(game, assignments, rules)
-    with showing_progress():
-        solution = solve(
+    depths, opened = flags.read_depths(search_depths), open_game(game, assignments, rules)
+    measures_named(show, depths, bool(check_plots(plots, theme)))  # finds a mistake before solving
+    with rg.showing_progress():
+        solution = rg.solve(
             opened, symmetry=symmetry, max_states=max_states, engine=engine, threads=threads
         )
-        figures = analyze(solution, search_depths=depths, sample=sample, seed=seed)
-        for path in charts:
-            plots.plot_solution(solution, path, THEMES[theme])
+        figures = rg.analyze(
+            solution,
+            search_depths=depths,
+            sample=sample,
+            seed=seed,
+            plot=plots,
+            show=show,
+            theme=theme,
+        )
     if as_json:
-        shared.print_json(figures)
+        print_json(figures)
         return
     _print_report(solution, figures)
     if figures.get("search"):
         _print_grades(figures)
 
 
-def _print_report(solution: Solution, figures: dict[str, Any]) -> None:
-    rules = solution._rules
-    print(headline(rules, solution.value, solution.distance))
+def _print_report(solution: rg.Solution, figures: dict[str, Any]) -> None:
+    print(headline(solution.verdict, solution.value, solution.distance))
     openings: Rows = [
-        (
-            rules.move_label(solution.state, move),
-            verdict(rules, *label),
-            number_text(label[0], signed=True),
-        )
-        for move, _, label, _ in solution._ranked
+        (solution.move_label(option.move), option.verdict, number_text(option.value, signed=True))
+        for option in solution.options
     ]
     sections = {
         "Opening moves": openings,
         "Shape": _shape(figures),
-        "Balance": _balance(rules, figures),
+        "Balance": _balance(solution.game, figures),
         "Sharpness": _sharpness(figures),
     }
     for title, rows in sections.items():
         if rows:
             print(f"\n{title}")
-            shared.print_table(rows)
+            print_table(rows)
 
 
 def _shape(figures: dict[str, Any]) -> Rows:
@@ -85,16 +86,25 @@ def _shape(figures: dict[str, Any]) -> Rows:
         ("moves", f"{figures['moves']:,}, or {figures['branching'] or 0:.2f} an unfinished state"),
         ("greatest depth", f"{figures['max_depth']:,}"),
         ("cycles", f"{counted(figures['back_edges'], 'back-edge')}, {cyclic} on a cycle"),
+        ("distinct games", _games(figures)),
         ("longest win", "none" if longest is None else win),
     ]
 
 
-def _balance(rules: Rules, figures: dict[str, Any]) -> Rows:
-    if rules.relative:
+def _games(figures: dict[str, Any]) -> str:
+    if figures["games"] is not None:
+        return f"{figures['games']:,}"
+    return (
+        "no end of them, since play can loop" if figures["cyclic_states"] else "too many to count"
+    )
+
+
+def _balance(game: rg.Game, figures: dict[str, Any]) -> Rows:
+    if game.relative:
         first, second = "the first player", "the second player"
         won = f"{figures['wins']:,} by the mover, {figures['losses']:,} by the opponent"
     else:
-        first, second = rules.players
+        first, second = game.players
         won = f"{figures['max_wins']:,} by {first}, {figures['min_wins']:,} by {second}"
     chances = f"{figures['random_max']:.1%} {first}, {figures['random_min']:.1%} {second}"
     return [
@@ -129,4 +139,4 @@ def _print_grades(figures: dict[str, Any]) -> None:
         )
         nodes = f"{row['minimax_nodes']:,.1f}", f"{row['alphabeta_nodes']:,.1f}"
         rows.append((str(row["depth"]), f"{row['keeps_value']:.1%}", *nodes, example))
-    shared.print_table(rows)
+    print_table(rows)

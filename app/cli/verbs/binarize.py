@@ -1,17 +1,19 @@
 """`retrograph binarize`."""
 
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
-from typer import Argument, Option
+from typer import Argument
 
 import retrograph as rg
-from retrograph.cli import flags as shared
-from retrograph.graphs.errors import InputError
+from retrograph.cli import flags
+from retrograph.cli.outputs import check_outputs, save_drawing
+from retrograph.cli.printing import print_json, print_table
 from retrograph.graphs.support.text import counted, set_text
 from retrograph.parameters import alternatives
 from retrograph.render.limits import PICTURES
 
+Method = Literal["pairs", "hidden"]
 DOMAIN = re.compile(r"(\w+)\s*=\s*\{?([^=<>()*/{}]+)\}?")
 
 
@@ -23,24 +25,24 @@ def command(
             help="Constraints such as 'A + B = C', and domains such as A=0..3 or B=1,5.",
         ),
     ],
-    method: Annotated[str, Option(help="pairs or hidden.")] = "pairs",
-    outputs: shared.Outputs = None,
-    blank: shared.Blank = False,
-    theme: shared.ThemeName = "light",
-    as_json: shared.AsJson = False,
+    method: Annotated[Method, flags.choice(Method, "What the new variables hold.")] = "pairs",
+    outputs: flags.Outputs = None,
+    blank: flags.Blank = False,
+    theme: flags.ThemeName = "light",
+    as_json: flags.AsJson = False,
 ) -> None:
     """Turn constraints on many variables into binary ones."""
-    pictures = shared.check_outputs(outputs, PICTURES, theme)
+    pictures = check_outputs(outputs, PICTURES, theme)
     domains, constraints = _sorted_out(words)
-    graph = rg.binarize(domains, constraints, method, check=True)  # type: ignore[arg-type]
+    graph = rg.binarize(domains, constraints, method, check=True)
     solutions = graph.graph["solutions"]
-    shared.save_drawing(rg.draw(graph, blank=blank, theme=theme), pictures)
+    save_drawing(rg.draw(graph, blank=blank, theme=theme), pictures)
     if as_json:
         counts = {"variables": len(graph), "constraints": len(graph.edges), "solutions": solutions}
-        shared.print_json(counts | {"one_to_one": True})
+        print_json(counts | {"one_to_one": True})
         return
     print(f"{counted(len(graph), 'variable')}:")
-    shared.print_table(
+    print_table(
         (
             str(name),
             set_text(data["domain"], 6),
@@ -49,7 +51,7 @@ def command(
         for name, data in graph.nodes.items()
     )
     print(f"{counted(len(graph.edges), 'binary constraint')}:")
-    shared.print_table(
+    print_table(
         (f"{first}, {second}", data["words"]) for (first, second), data in graph.edges.items()
     )
     print(
@@ -71,9 +73,9 @@ def _sorted_out(words: list[str]) -> tuple[dict[str, list[Any]], list[str]]:
         if not name or (not lists_values and (others or " " in word.strip() or name in domains)):
             constraints.append(word)
         elif name in domains:
-            raise InputError(f"{name} has two domains. Give it one.")
+            raise rg.InputError(f"{name} has two domains. Give it one.")
         else:
             domains[name] = alternatives(name, values, Any)
     if not constraints:
-        raise InputError("There is no constraint. Give one in quotes, such as 'A + B = C'.")
+        raise rg.InputError("There is no constraint. Give one in quotes, such as 'A + B = C'.")
     return domains, constraints

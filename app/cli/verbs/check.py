@@ -4,22 +4,29 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from retrograph.cli import flags as shared
-from retrograph.status import showing_progress
-from retrograph.testing.checks import MAX_STATES, inspect_game
+import retrograph as rg
+from retrograph.cli import flags
+from retrograph.cli.opening import open_game
+from retrograph.cli.printing import print_json
+from retrograph.testing.checks import MAX_STATES, CheckError, check_game
 
 
 def command(
-    game: shared.GameSpec,
-    assignments: shared.Assignments = None,
+    game: flags.GameSpec,
+    assignments: flags.Assignments = None,
     max_states: Annotated[int, Option(help="Sample a game with more states.")] = MAX_STATES,
-    seed: shared.Seed = 0,
-    rules: shared.RulesFile = None,
-    as_json: shared.AsJson = False,
+    seed: flags.Seed = 0,
+    rules: flags.RulesFile = None,
+    as_json: flags.AsJson = False,
 ) -> None:
     """Look for faults in a game's rules, and say whether they compile."""
-    with showing_progress():
-        report = inspect_game(shared.open_game(game, assignments, rules), max_states, seed)
+    opened = open_game(game, assignments, rules)
+    try:
+        with rg.showing_progress():
+            report = check_game(opened, max_states=max_states, seed=seed)
+    except CheckError as error:
+        assert error.report
+        report = error.report
     if as_json:
         findings = [
             {
@@ -30,7 +37,7 @@ def command(
             }
             for found in report.findings
         ]
-        shared.print_json(vars(report) | {"findings": findings})
+        print_json(vars(report) | {"findings": findings})
     else:
         print(report)
     if report.findings:

@@ -1,6 +1,7 @@
 """`retrograph games`."""
 
-from retrograph.cli.flags import AsJson, print_json, print_table
+from retrograph.cli.flags import AsJson
+from retrograph.cli.printing import print_json, print_table
 from retrograph.games import REGISTRY, built_in
 from retrograph.parameters import parameter_text, parameters_of
 

@@ -3,80 +3,81 @@
 import sys
 from typing import Annotated
 
-from typer import Option as Flag
+from typer import Option
 
-from retrograph.cli import flags as shared
-from retrograph.graphs.errors import InputError, brief
-from retrograph.graphs.game import State
-from retrograph.graphs.locate import locate
+import retrograph as rg
+from retrograph.cli import flags
+from retrograph.cli.opening import open_game
+from retrograph.cli.printing import print_table
+from retrograph.graphs.errors import brief
 from retrograph.graphs.support.text import number_text
-from retrograph.solver.solution import Option, Position, Solution, solve
-from retrograph.status import showing_progress
 
 HELP = "Type a move or its number, or hint, undo, help or quit."
 
 
 def command(
-    game: shared.GameSpec,
-    assignments: shared.Assignments = None,
-    side: Annotated[str, Flag(help="Yours: first, second, or a player's name.")] = "first",
-    at: shared.At = None,
-    after: shared.After = None,
-    symmetry: shared.Symmetry = False,
-    max_states: shared.MaxStates = None,
-    engine: shared.Engine = "auto",
-    threads: shared.Threads = None,
-    rules: shared.RulesFile = None,
+    game: flags.GameSpec,
+    assignments: flags.Assignments = None,
+    side: Annotated[str, Option(help="Yours: first, second, or a player's name.")] = "first",
+    at: flags.At = None,
+    after: flags.After = None,
+    symmetry: flags.Symmetry = False,
+    max_states: flags.MaxStates = None,
+    engine: flags.Engine = "auto",
+    threads: flags.Threads = None,
+    rules: flags.RulesFile = None,
 ) -> None:
     """Play against perfect play, with hints and undo."""
-    opened = shared.open_game(game, assignments, rules)
-    with showing_progress():
-        solution = solve(
+    opened = open_game(game, assignments, rules)
+    with rg.showing_progress():
+        solution = rg.solve(
             opened, symmetry=symmetry, max_states=max_states, engine=engine, threads=threads
         )
     if hasattr(sys.stdin, "reconfigure"):
         sys.stdin.reconfigure(errors="replace")
-    _Match(solution, locate(solution.game, at, after, solution), side).play()
+    _Match(solution[rg.locate(solution, at=at, after=after)], side).play()
 
 
 class _Match:
-    def __init__(self, solution: Solution, state: State, side: str) -> None:
-        self.rules, self.history = solution._rules, [solution[state]]
-        first = self.history[0].turn
-        sides = {"max": 0, "min": 1, "first": first, "second": 1 - first}
-        sides |= {name.lower(): turn for turn, name in enumerate(self.rules.players)}
+    def __init__(self, position: rg.Position, side: str) -> None:
+        self.game, self.history = position.game, [position]
+        self.players = [str(name) for name in self.game.players]
+        first = position.turn
+        sides = {"max": rg.MAX, "min": rg.MIN, "first": first, "second": 1 - first}
+        sides |= {name.lower(): turn for turn, name in enumerate(self.players)}
         if side.lower() not in sides:
-            names = " or ".join(self.rules.players)
-            raise InputError(f"side cannot be {brief(side)}. Choose first, second, {names}.")
+            names = " or ".join(self.players)
+            raise rg.InputError(f"--side cannot be {brief(side)}. Choose first, second, {names}.")
         self.human = sides[side.lower()]
 
     @property
-    def now(self) -> Position:
+    def now(self) -> rg.Position:
         return self.history[-1]
 
     def is_yours(self, ply: int) -> bool:
-        return (ply % 2 if self.rules.relative else self.history[ply].turn) == self.human
+        return (ply % 2 if self.game.relative else self.history[ply].turn) == self.human
 
     def your_margin(self, value: float) -> float:
         """Return a value of the present state as you see it."""
-        return -value if self.is_yours(len(self.history) - 1) == bool(self.now.turn) else value
+        you_are_max = self.is_yours(len(self.history) - 1) == (self.now.turn == rg.MAX)
+        return value if you_are_max else -value
 
     def outlook(self, value: float, distance: int | None) -> str:
         margin = self.your_margin(value)
         words = "you win" if margin > 0 else "you lose" if margin < 0 else "a draw"
-        if margin and (abs(margin) != 1 or self.rules.game.scored):
+        if margin and (abs(margin) != 1 or self.game.scored):
             words += f" by {number_text(abs(margin))}"
         if distance is None:
             return f"{words} by endless play"
         return f"{words} in {distance}" if distance else words
 
     def play(self) -> None:
-        you = (("first", "second") if self.rules.relative else self.rules.players)[self.human]
+        you = (("first", "second") if self.game.relative else self.players)[self.human]
         outlook = self.outlook(self.now.value, self.now.distance)
         print(f"You play {you}. With best play: {outlook}.\n{HELP}")
         while self.reply():
             self.show()
-            if not self.now._options:
+            if not self.now.moves:
                 print(f"Game over: {self.outlook(self.now.value, 0)}. Type undo or quit.")
             if not self.take_turn():
                 return
@@ -84,22 +85,23 @@ class _Match:
     def reply(self) -> bool:
         """Make the machine's moves. Return False if they would go on for ever."""
         seen = set()
-        while self.now._options and not self.is_yours(len(self.history) - 1):
+        while self.now.moves and not self.is_yours(len(self.history) - 1):
             if self.now.state in seen:
                 print(f"I move on for ever: {self.outlook(self.now.value, None)}.")
                 return False
             seen.add(self.now.state)
-            print(f"I play {self.name(self.now._ranked[0])}.")
-            self.history.append(self.now._ranked[0].position)
+            best = self.now.options[0]
+            print(f"I play {self.name(best)}.")
+            self.history.append(best.position)
         return True
 
     def show(self) -> None:
         print()
-        if board := self.rules.picture(self.now.state):
-            shared.print_table([mark or "." for mark in row] for row in board)
+        if board := self.now.picture:
+            print_table([mark or "." for mark in row] for row in board)
         else:
-            print(f"  {self.rules.label(self.now.state)}")
-        names = [self.name(option) for option in self.now._options]
+            print(f"  {self.now.label}")
+        names = list(map(self.now.move_label, self.now.moves))
         if not any(name.isdecimal() for name in names):  # two sets of numbers would confuse
             names = [f"{number}) {name}" for number, name in enumerate(names, 1)]
         if names:
@@ -114,9 +116,9 @@ class _Match:
                 print()
                 return False
             if option := self.option_for(typed):
-                if option.label[0] != self.now.value:
+                if option.value != self.now.value:
                     before = self.outlook(self.now.value, self.now.distance)
-                    after = self.outlook(*option.label)
+                    after = self.outlook(option.value, option.distance)
                     print(f"That changes the outcome: it was {before}, and is now {after}.")
                 self.history.append(option.position)
                 return True
@@ -128,18 +130,22 @@ class _Match:
                     return True
                 print("There is no move of yours to undo.")
             elif typed.lower() in ("hint", "h", "?"):
-                shared.print_table(
-                    (self.name(option), self.outlook(*option.label), "best" * option.best)
-                    for option in self.now._ranked
+                print_table(
+                    (
+                        self.name(option),
+                        self.outlook(option.value, option.distance),
+                        "best" if option.best else "",
+                    )
+                    for option in self.now.options
                 )
+            elif typed.lower() in ("", "help"):
+                print(HELP)
             else:
-                print(
-                    f"{brief(typed, 30)} is not a move here. " * (typed.lower() not in ("", "help"))
-                    + HELP
-                )
+                print(f"{brief(typed, 30)} is not a move here. {HELP}")
 
-    def option_for(self, typed: str) -> Option | None:
-        options = self.now._options
+    def option_for(self, typed: str) -> rg.Option | None:
+        moves = self.now.moves
+        options = sorted(self.now.options, key=lambda option: moves.index(option.move))
         names = [self.name(option) for option in options]
         numbers = [] if any(map(str.isdecimal, names)) else [str(n + 1) for n in range(len(names))]
         for known, wanted in (
@@ -151,5 +157,5 @@ class _Match:
                 return options[known.index(wanted)]
         return None
 
-    def name(self, option: Option) -> str:
-        return self.rules.move_label(self.now.state, option.move)
+    def name(self, option: rg.Option) -> str:
+        return self.now.move_label(option.move)

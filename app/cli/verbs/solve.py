@@ -1,109 +1,110 @@
 """`retrograph solve`."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option
 
 import retrograph as rg
-from retrograph.cli import flags as shared
-from retrograph.graphs.game import State, overrides
-from retrograph.graphs.locate import locate
+from retrograph.cli import flags
+from retrograph.cli.opening import open_game
+from retrograph.cli.outputs import check_outputs, save_drawing
+from retrograph.cli.printing import print_json, print_table
+from retrograph.graphs.game import overrides
 from retrograph.graphs.rules import Rules
-from retrograph.graphs.sources.conversion import as_game
-from retrograph.graphs.support.text import counted, number_text
+from retrograph.graphs.support.text import number_text
+from retrograph.render.figures.view import View
 from retrograph.render.limits import MAX_NODES, SUFFIXES
-from retrograph.solver.export import SUFFIXES as EXPORT_SUFFIXES
-from retrograph.solver.saved import SUFFIX as SAVED_SUFFIX
-from retrograph.solver.solution import Solution, solve
-from retrograph.solver.words import headline, verdict
-from retrograph.status import showing_progress
-
-DATA_SUFFIXES = (*EXPORT_SUFFIXES, SAVED_SUFFIX)
+from retrograph.solver.export import SUFFIXES as EXPORTS
+from retrograph.solver.export import check_export
+from retrograph.solver.saved import SUFFIX as SAVED
+from retrograph.solver.words import best_play, census, headline
 
 
 def command(
-    game: shared.GameSpec,
-    assignments: shared.Assignments = None,
-    at: shared.At = None,
-    after: shared.After = None,
-    symmetry: shared.Symmetry = False,
-    max_states: shared.MaxStates = None,
-    engine: shared.Engine = "auto",
-    threads: shared.Threads = None,
-    rules: shared.RulesFile = None,
+    game: flags.GameSpec,
+    assignments: flags.Assignments = None,
+    at: flags.At = None,
+    after: flags.After = None,
+    symmetry: flags.Symmetry = False,
+    max_states: flags.MaxStates = None,
+    engine: flags.Engine = "auto",
+    threads: flags.Threads = None,
+    rules: flags.RulesFile = None,
     verify: Annotated[bool, Option("--verify", help="Check every label afresh.")] = False,
     verify_all: Annotated[
         bool, Option("--verify-all", help="Verify, and ask the rules again about every state.")
     ] = False,
-    outputs: shared.Outputs = None,
+    outputs: flags.Outputs = None,
     depth: Annotated[int | None, Option(help="Draw only this many plies.")] = None,
     best: Annotated[bool, Option("--best", help="Draw only best play.")] = False,
     max_nodes: Annotated[int, Option(help="The most states in a picture.")] = MAX_NODES,
-    blank: shared.Blank = False,
-    theme: shared.ThemeName = "light",
-    frames: shared.Frames = None,
-    kind: shared.Format = "svg",
-    as_json: shared.AsJson = False,
+    blank: flags.Blank = False,
+    theme: flags.ThemeName = "light",
+    frames: flags.Frames = None,
+    kind: flags.Format = "svg",
+    as_json: flags.AsJson = False,
 ) -> None:
     """Solve a game exactly: who wins, how fast, and what each move is worth."""
-    files = shared.check_outputs(outputs, (*SUFFIXES, *DATA_SUFFIXES), theme, frames, kind)
+    files = check_outputs(outputs, (*SUFFIXES, *EXPORTS, SAVED), theme, frames, kind)
     pictures = [path for path, suffix in files.items() if suffix in SUFFIXES]
-    opened = shared.open_game(game, assignments, rules)
+    exports = [path for path, suffix in files.items() if suffix in EXPORTS]
+    for path in exports:
+        check_export(path)
+    opened = open_game(game, assignments, rules)
+    is_chosen = at is not None or bool(after)
     # A mistake is best found before solving, but some labels can only be sought afterwards.
-    findable = at is None or overrides(as_game(opened), "parse")
-    state = locate(as_game(opened), at, after) if findable else None
-    chosen = at is not None or bool(after)
-    if findable and not best and not isinstance(opened, Solution) and (pictures or frames):
-        from retrograph.render.figures.view import View
-
-        view = View(Rules(opened, symmetry), None, state if chosen else None, depth)
-        only_pages = not frames and all(files[path] == ".html" for path in pictures)
-        view.for_page() if only_pages else view.for_picture(max_nodes)  # refuses one too large
-    with showing_progress():
-        solution = solve(
+    if isinstance(opened, rg.Game) and (at is None or overrides(opened, "parse")):
+        state = rg.locate(opened, at=at, after=after)
+        if (pictures or frames) and not best:
+            only_pages = not frames and all(files[path] == ".html" for path in pictures)
+            view = View(Rules(opened, symmetry), at=state if is_chosen else None, depth=depth)
+            view.for_page() if only_pages else view.for_picture(max_nodes)  # refuses one too large
+    with rg.showing_progress():
+        solution = rg.solve(
             opened, symmetry=symmetry, max_states=max_states, engine=engine, threads=threads
         )
-        state = locate(solution.game, at, after, solution)
+        state = rg.locate(solution, at=at, after=after)
         if verify := verify or verify_all:
             rg.verify(solution, rules="all" if verify_all else "sample")
-        for path in files.keys() - pictures:
-            solution.save(path) if files[path] == SAVED_SUFFIX else rg.export(solution, path)
+        for path, suffix in files.items():
+            if suffix == SAVED:
+                solution.save(path)
+            elif suffix in EXPORTS:
+                rg.export(solution, path)
         summary = solution.summary(state)
         if pictures or frames:
-            looks: dict[str, Any] = {"blank": blank, "theme": theme, "max_nodes": max_nodes}
             drawing = rg.draw(
-                solution, at=state if chosen else None, depth=depth, best=best, **looks
+                solution,
+                at=state if is_chosen else None,
+                depth=depth,
+                best=best,
+                blank=blank,
+                theme=theme,
+                max_nodes=max_nodes,
             )
-            shared.save_drawing(drawing, pictures, frames, kind)
+            save_drawing(drawing, pictures, frames, kind)
     if as_json:
-        shared.print_json({**summary, "verified": True} if verify else summary)
+        print_json({**summary, "verified": True} if verify else summary)
         return
-    _print_answer(solution, state, summary)
+    _print_position(solution[state], summary["line"])
+    print(f"\n{census(summary, solution.symmetry)}")
     if verify:
         print("Verified: every label follows from the moves.")
 
 
-def _print_answer(solution: Solution, state: State, summary: dict) -> None:
-    rules, position = solution._rules, solution[state]
-    print(headline(rules, position.value, position.distance))
-    if position.distance == 0:
-        print(f"\nThe game is over at {summary['state']}.")
-    else:
-        print(f"\nMoves for {rules.players[position.turn]} at {summary['state']}:")
-        shared.print_table(
-            (
-                rules.move_label(state, option.move),
-                number_text(option.label[0], signed=True),
-                verdict(rules, *option.label),
-                "best" if option.best else "",
-            )
-            for option in position._ranked
+def _print_position(position: rg.Position, line: list[str]) -> None:
+    print(headline(position.verdict, position.value, position.distance))
+    if not position.moves:
+        print(f"\nThe game is over at {position.label}.")
+        return
+    print(f"\nMoves for {position.game.players[position.turn]} at {position.label}:")
+    print_table(
+        (
+            position.move_label(option.move),
+            number_text(option.value, signed=True),
+            option.verdict,
+            "best" if option.best else "",
         )
-        repeats = " and so on" * (position.distance is None)
-        print(f"Best play: {shared.shortened(summary['line'])}{repeats}")
-    print(
-        f"\n{counted(summary['states'], 'state')}{' up to symmetry' * rules.symmetry} "
-        f"({summary['terminal']:,} finished) and {counted(summary['moves'], 'move')}. "
-        f"For the mover: {summary['wins']:,} won, {summary['losses']:,} lost, "
-        f"{summary['draws']:,} drawn."
+        for option in position.options
     )
+    print(best_play(line, position.distance))

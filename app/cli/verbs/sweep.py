@@ -7,8 +7,10 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from retrograph.cli import flags as shared
-from retrograph.graphs.errors import InputError, import_extra
+import retrograph as rg
+from retrograph.cli import flags
+from retrograph.cli.printing import print_json, print_table
+from retrograph.graphs.errors import import_extra
 from retrograph.graphs.support.text import counted, number_text
 from retrograph.loading import find_class
 from retrograph.parameters import (
@@ -18,28 +20,26 @@ from retrograph.parameters import (
     split_assignments,
     type_of,
 )
-from retrograph.render.plots import winners as plots
-from retrograph.render.themes import THEMES
-from retrograph.status import showing_progress
-from retrograph.sweeps import sweep
 from retrograph.sweeps.tables import Row, json_row
 
 CONNECTING = 10  # seconds
 
 
 def command(
-    game: shared.GameSpec,
+    game: flags.GameSpec,
     assignments: Annotated[
         list[str] | None,
         Argument(metavar="[NAME=VALUES]...", help="Values as a..b or x,y, or by repeating a name."),
     ] = None,
-    outputs: shared.Outputs = None,
+    outputs: flags.Outputs = None,
     overwrite: Annotated[
         bool, Option("--overwrite", help="Replace a file that no sweep wrote.")
     ] = False,
     plot: Annotated[
-        Path | None, Option(metavar="FILE", help="Plot who wins, and how fast.")
+        Path | None,
+        Option(metavar="FILE", help="Plot who wins, and how fast, or what --show names."),
     ] = None,
+    show: flags.Show = "",
     draw: Annotated[
         Path | None, Option(metavar="DIR", help="Write each variant's diagram.")
     ] = None,
@@ -50,26 +50,20 @@ def command(
         str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")
     ] = None,
     timeout: Annotated[float | None, Option(help="Seconds for each variant.")] = None,
-    search_depths: shared.SearchDepths = None,
-    seed: shared.Seed = 0,
-    symmetry: shared.Symmetry = False,
-    max_states: shared.MaxStates = None,
-    engine: shared.Engine = "auto",
+    search_depths: flags.SearchDepths = None,
+    sample: flags.Sample = None,
+    seed: flags.Seed = 0,
+    symmetry: flags.Symmetry = False,
+    max_states: flags.MaxStates = None,
+    engine: flags.Engine = "auto",
     threads: Annotated[int, Option(help="For each variant.")] = 1,
-    theme: shared.ThemeName = "light",
-    as_json: shared.AsJson = False,
+    theme: flags.ThemeName = "light",
+    as_json: flags.AsJson = False,
 ) -> None:
     """Analyse every combination of a game's parameters, a row each."""
     grid = _grid(game, assignments or [])
-    varied = {name: values for name, values in grid.items() if len(values) > 1} or dict(
-        [*grid.items()][:1]
-    )
-    if shared.check_outputs([plot] if plot else [], plots.SUFFIXES, theme):
-        plots.require_matplotlib()
-        if len(varied) not in (1, 2):
-            raise InputError(f"--plot shows one or two parameters, but {len(varied)} vary.")
-    with _connected(scheduler) as client, showing_progress():
-        rows = sweep(
+    with _connected(scheduler) as client, rg.showing_progress():
+        rows = rg.sweep(
             game,
             grid,
             output=outputs or (),
@@ -78,18 +72,19 @@ def command(
             jobs=jobs,
             client=client,
             timeout=timeout,
-            search_depths=shared.read_depths(search_depths),
+            search_depths=flags.read_depths(search_depths),
+            sample=sample,
             seed=seed,
             symmetry=symmetry,
             max_states=max_states,
             engine=engine,
             threads=threads,
+            plot=plot,
+            show=show,
+            theme=theme,
         )
-    if plot:
-        axes = {name: list(map(parameter_text, values)) for name, values in varied.items()}
-        plots.plot_sweep(rows, axes, plot, THEMES[theme])
     if as_json:
-        shared.print_json({"rows": list(map(json_row, rows))})
+        print_json({"rows": list(map(json_row, rows))})
     elif outputs:
         print(f"{counted(len(rows), 'row')} in {', '.join(map(str, outputs))}.")
     else:
@@ -118,10 +113,10 @@ def _connected(address: str | None) -> Any:
         return import_extra("distributed", "dask").Client(
             address, timeout=CONNECTING, set_as_default=False
         )
-    except InputError:
+    except rg.InputError:
         raise
     except (OSError, ValueError):
-        raise InputError(f"No Dask scheduler answers at {address}. Check the address.") from None
+        raise rg.InputError(f"No Dask scheduler answers at {address}. Check the address.") from None
 
 
 def _print_rows(rows: list[Row], parameters: int) -> None:
@@ -142,7 +137,7 @@ def _print_rows(rows: list[Row], parameters: int) -> None:
         cells.append("∞" if row["distance"] is None else str(row["distance"]))
         shares = ("random_max", "random_min", "random_draw", "mistake_share")
         table.append((*cells, *(f"{row[name] or 0:.1%}" for name in shares)))
-    shared.print_table(table)
+    print_table(table)
     for row in filter(lambda row: row["error"], rows):
         print(
             f"{' '.join(f'{name}={parameter_text(row[name])}' for name in names)}: {row['error']}"

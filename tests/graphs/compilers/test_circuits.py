@@ -21,6 +21,7 @@ from retrograph.graphs.compilers.circuits.rules import CircuitRules
 from retrograph.graphs.compilers.referee import Referee
 from retrograph.graphs.expansion import choice, compiled
 from retrograph.graphs.game import overrides
+from retrograph.graphs.graph import store_of
 from retrograph.graphs.rules import Rules
 from retrograph.testing import CheckError, check_game
 
@@ -34,7 +35,7 @@ def load(name, **parameters):
 
 
 def is_compiled(solution):
-    return isinstance(getattr(solution.graph._store.states, "codec", None), Layout)
+    return isinstance(getattr(store_of(solution.graph).states, "codec", None), Layout)
 
 
 def whole(graph):

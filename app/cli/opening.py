@@ -1,0 +1,25 @@
+"""From the GAME and the parameters on a command line to a game or a saved solution."""
+
+import retrograph as rg
+from retrograph.loading import construct, find_class, is_saved_solution
+from retrograph.parameters import convert_all, split_assignments
+
+
+def open_game(
+    spec: str, assignments: list[str] | None, rules: str | None = None
+) -> rg.Game | rg.Solution:
+    """Return what a command line names. Any function that takes a game takes either."""
+    pairs = split_assignments(assignments or ())
+    texts = dict(pairs)
+    if len(texts) < len(pairs):
+        raise rg.InputError("A parameter is given twice. To try several values, use sweep.")
+    if is_saved_solution(spec):
+        if texts:
+            raise rg.InputError(f"{spec} supplies the parameters, so leave out {', '.join(texts)}.")
+        with rg.showing_progress():
+            return rg.load_solution(spec, rules)
+    if rules:
+        raise rg.InputError("--rules goes with a saved solution. Name a rules file as the GAME.")
+    if maker := find_class(spec):
+        return construct(maker, spec, convert_all(maker, texts))
+    return rg.load_game(spec, **convert_all(None, texts))

@@ -1,0 +1,21 @@
+"""Tables and JSON on standard output."""
+
+import json
+from collections.abc import Iterable, Sequence
+from contextvars import ContextVar
+from itertools import zip_longest
+from typing import Any, TextIO
+
+JSON_OUTPUT: ContextVar[TextIO] = ContextVar("JSON_OUTPUT")  # what the rules print goes elsewhere
+
+
+def print_json(data: dict[str, Any]) -> None:
+    print(json.dumps(data, allow_nan=False), file=JSON_OUTPUT.get())
+
+
+def print_table(rows: Iterable[Sequence[str]]) -> None:
+    """Print indented columns of plain text. It starts quicker than a `rich` table."""
+    rows = list(rows)
+    widths = [max(map(len, column)) for column in zip_longest(*rows, fillvalue="")]
+    for row in rows:
+        print("  " + "  ".join(map(str.ljust, row, widths)).rstrip())

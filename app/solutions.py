@@ -1,0 +1,88 @@
+"""The public functions that take a solution, or in its place a game or a graph."""
+
+from typing import get_args
+
+import networkx as nx
+
+from retrograph.graphs import locate as locating
+from retrograph.graphs.errors import InputError, brief, require_choice
+from retrograph.graphs.game import State
+from retrograph.graphs.graph import GameGraph, annotations_of
+from retrograph.graphs.sources.conversion import GameLike, as_game
+from retrograph.graphs.support.output import PathLike
+from retrograph.solver.export import write_export
+from retrograph.solver.labels import GraphLabelling
+from retrograph.solver.position import labelling_of
+from retrograph.solver.solution import Solution
+from retrograph.solver.verify import Asked, verify_attributes, verify_labelling
+
+
+def verify(solution: Solution | nx.DiGraph, *, rules: Asked = "sample") -> None:
+    """Check a solution, with code that the solver does not share.
+
+    Args:
+        solution: A solution, or a graph whose nodes carry `value` and, where they have one,
+            `distance`. Any `outcome` and `best` are checked too.
+        rules: At which states the graph itself is held to the interpreted rules: at a "sample"
+            from all depths, which in a small game is every state, at "all", or at "none".
+
+    Raises:
+        VerificationError: A state is wrong. The message names it.
+
+    Examples:
+        >>> import retrograph as rg
+        >>> graph = rg.solve(rg.load_game("line")).graph.copy()
+        >>> verify(graph)
+        >>> graph.nodes[1, 4, "A"]["distance"] = 5
+        >>> verify(graph)
+        Traceback (most recent call last):
+        retrograph.graphs.errors.VerificationError: State (1, 4, 'A') has distance 5, but its moves
+        give 3.
+    """
+    require_choice("rules", rules, get_args(Asked))
+    solved = annotations_of(solution) if isinstance(solution, GameGraph) else None
+    if isinstance(solved, GraphLabelling):
+        verify_labelling(solved, rules)
+    elif isinstance(solution, Solution):
+        verify_labelling(labelling_of(solution), rules)
+    elif isinstance(solution, nx.Graph):
+        verify_attributes(solution)
+    else:
+        raise InputError(f"verify takes a solution or a labelled graph, not {brief(solution)}.")
+
+
+def export(solution: Solution, path: PathLike) -> None:
+    """Write a solution for other programs. States and moves are written as their labels.
+
+    Args:
+        solution: What `solve` or `load_solution` gave.
+        path: `.csv` or `.parquet` for a table with a row for each state. `.graphml` or `.json`
+            for the solved graph, which `load_game` reads back.
+
+    Raises:
+        InputError: The path has another suffix or cannot be written, or Parquet lacks its extra.
+        RefusedError: A graph file would have over 2,000,000 moves.
+    """
+    if not isinstance(solution, Solution):
+        raise InputError(f"export takes a solution, not {brief(solution)}. Solve the game first.")
+    write_export(labelling_of(solution), path)
+
+
+def locate(game: GameLike, *, at: str | None = None, after: str | None = None) -> State:
+    """Return the state that a label or some moves name, without solving the game.
+
+    Args:
+        game: A game, a graph, a tree or a solution.
+        at: The label of a state. By default, the start is meant.
+        after: The labels of moves to play from there, with spaces between them.
+
+    Raises:
+        UnknownStateError: No state has that label.
+        InputError: A move is not legal, or a label fits several states or moves.
+
+    Examples:
+        >>> import retrograph as rg
+        >>> locate(rg.load_game("line"), after="right left")
+        (2, 3, 'A')
+    """
+    return locating.locate(as_game(game), at, after, game if isinstance(game, Solution) else ())

@@ -1,0 +1,86 @@
+"""Solutions, positions and searches as the HTML that a notebook shows."""
+
+from collections.abc import Iterable
+from html import escape
+
+from ..graphs.errors import TooLargeError
+from ..graphs.support.text import number_text
+from ..solver.position import Position
+from ..solver.search.search import Search, walk_of
+from ..solver.solution import Solution
+from ..solver.words import best_play, census, headline, search_answer
+from .drawing import Drawable, draw
+
+MOST_STATES, MOST_NODES = 30, 80  # in a graph and in a tree, past which a picture is left out
+MOST_OPTIONS = 40
+SQUARE = "width:1.9em;height:1.9em;padding:0;text-align:center;font-weight:bold"
+LINED = "border:1px solid #a3adb8"
+
+
+def as_html(result: object) -> str:
+    assert isinstance(result, Position | Search)
+    parts = _search(result) if isinstance(result, Search) else _position(result)
+    # The last two classes keep a $ in a label from being set as mathematics.
+    return f'<div class="retrograph tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+
+
+def _search(search: Search) -> Iterable[str]:
+    prunes = walk_of(search).conventions is not None
+    first, *rest = search_answer(search.value, search.summary(), prunes)
+    yield f"<p><b>{escape(first)}</b><br>{'<br>'.join(map(escape, rest))}</p>"
+    yield _picture(search, MOST_NODES)
+
+
+def _position(position: Position) -> Iterable[str]:
+    yield f"<p><b>{escape(headline(position.verdict, position.value, position.distance))}</b></p>"
+    yield _board(position)
+    if options := position.options:
+        mover = position.game.players[position.turn]
+        yield _paragraph(f"Moves for {mover} at {position.label}:")
+        rows = [
+            (
+                position.move_label(option.move),
+                number_text(option.value, signed=True),
+                option.verdict,
+                "best" if option.best else "",
+            )
+            for option in options[:MOST_OPTIONS]
+        ]
+        if len(options) > MOST_OPTIONS:
+            rows.append((f"and {len(options) - MOST_OPTIONS:,} more", "", "", ""))
+        yield _table([_cell(text, "text-align:left") for text in row] for row in rows)
+        yield _paragraph(best_play(position.line_labels, position.distance))
+    else:
+        yield _paragraph(f"The game is over at {position.label}.")
+    if isinstance(position, Solution):
+        yield _paragraph(census(position.summary(), position.symmetry))
+        yield _picture(position, MOST_STATES) if len(position) <= MOST_STATES else ""
+
+
+def _board(position: Position) -> str:
+    rows = position.picture or ()
+    return _table(
+        [_cell(mark, SQUARE if mark == " " else f"{SQUARE};{LINED}") for mark in row]
+        for row in rows
+    )
+
+
+def _picture(result: Drawable, most: int) -> str:
+    try:
+        svg = draw(result, max_nodes=most).svg
+    except TooLargeError:
+        return ""
+    return svg[svg.index("<svg") :].replace("<svg", '<svg style="max-width:100%;height:auto"', 1)
+
+
+def _paragraph(text: str) -> str:
+    return f"<p>{escape(text)}</p>"
+
+
+def _cell(text: str, style: str) -> str:
+    return f'<td style="{style}">{escape(text)}</td>'
+
+
+def _table(rows: Iterable[list[str]]) -> str:
+    body = "".join(f'<tr style="background:none">{"".join(row)}</tr>' for row in rows)
+    return f'<table style="border-collapse:collapse">{body}</table>' if body else ""

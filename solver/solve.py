@@ -1,0 +1,61 @@
+"""`solve`, and opening what was solved before."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ..graphs.expansion.expand import Engine, expand
+from ..graphs.game import Game
+from ..graphs.graph import store_of
+from ..graphs.sources.conversion import GameLike
+from ..graphs.support.output import PathLike
+from .retrograde import retrograde
+from .solution import Solution
+
+
+def solve(
+    game: GameLike,
+    *,
+    symmetry: bool = False,
+    max_states: int | None = None,
+    engine: Engine = "auto",
+    threads: int | None = None,
+) -> Solution:
+    """Find the exact value of every state of a game, loops included.
+
+    Args:
+        game: A game, a graph or a tree. A solution is returned as it is, unless it lacks the
+            `symmetry` that is asked for; then its game is solved again.
+        symmetry: Keep one state of each class that the game's `canonical` gives.
+        max_states: Stop past this many states. By default it stops before memory runs out.
+        engine: Whether to interpret the rules or compile them. "auto" compiles a game that proves
+            large. The answers are the same either way.
+        threads: How many to use. By default, one for each core.
+
+    Returns:
+        The solution, which answers for the start and for any other state.
+
+    Raises:
+        TooLargeError: The game passes `max_states` or the memory available.
+        RulesError: The rules break their contract, or raise.
+        CompileError: `engine` is "compiled", and the rules do not compile.
+
+    Examples:
+        The cycle cannot save the player at "a", because the one at "b" leaves it.
+
+        >>> import networkx as nx
+        >>> solution = solve(nx.DiGraph([("a", "b"), ("b", "a"), ("b", "c")]))
+        >>> solution.outcome, solution.distance, solution["b"].best_moves
+        ('loss', 2, ('c',))
+    """
+    if isinstance(game, Solution) and (game.symmetry or not symmetry):
+        return game
+    graph = expand(game, symmetry=symmetry, max_states=max_states, engine=engine, threads=threads)
+    return Solution(retrograde(store_of(graph)))
+
+
+def open_solution(path: PathLike, game_for: Callable[[dict[str, Any]], Game]) -> Solution:
+    """Return the solution in a file. `game_for` makes its game from what the file says of that."""
+    from .saved.reading import FileLabelling, SavedFile  # which a plain solve can start without
+
+    file = SavedFile(path)
+    return Solution(FileLabelling(file, game_for(file.origin)))
