@@ -400,7 +400,7 @@ if __name__ == "__main__":
         try:
             possible, answered = trial.compare(Writer(seed).program())
             totals.update(programs=1, possible=possible, answered=answered)
-        except AssertionError as error:
+        except Exception as error:
             print(f"Seed {seed}:{error}\n", flush=True)
             totals.update(wrong=1)
     print(dict(totals))

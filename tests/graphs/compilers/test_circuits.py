@@ -87,6 +87,20 @@ def test_random_programs_do_what_cpython_does(first):
     assert answered > 0.9 * possible > 5000
 
 
+def test_a_row_with_gaps_keeps_them_where_some_of_its_cases_are_ruled_out():
+    program = """
+def program(state):
+    _, b, _, _, t, _, s, fs, _, p, _, _ = state
+    seen = set(fs) - frozenset(t)
+    for i in sorted(seen):
+        s = repr(t[::-1])
+    i, *xs = itertools.chain(deque(t), ROWS[b])
+    return s, xs
+"""
+    possible, answered = Trial().compare(program)
+    assert answered > 0.5 * possible > 0
+
+
 @pytest.mark.parametrize(
     ("container", "change", "all_answered"),
     [

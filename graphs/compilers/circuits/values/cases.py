@@ -30,6 +30,7 @@ ALL_TRIED = 150  # cases; of more, only those that some sample takes are kept
 ALL_CROSSED = 700  # likewise for the pairs of two values' cases
 MOST_CASES = 3000
 SHORT = 4  # items in a tuple that stays a table of real tuples
+ABSENT = object()  # an item that a state lacks. Unlike `GONE`, it may not be filled in
 TOO_MANY = "this has too many cases to tabulate. Apply it to a smaller part of the state."
 
 
@@ -256,9 +257,9 @@ def _gathered(trace: Trace, build: Callable[[list[Any]], Any], slots: list[Slot]
         if (real := trace.under(guard, plain, trace, item)) is GONE:
             continue
         if guard != TRUE:
-            real = lift(trace, lambda there, x: x if there else GONE, boolean(guard), real)
+            real = lift(trace, lambda there, x: x if there else ABSENT, boolean(guard), real)
         columns.append(real)
-    return lift(trace, lambda *row: build([item for item in row if item is not GONE]), *columns)
+    return lift(trace, lambda *row: build([item for item in row if item is not ABSENT]), *columns)
 
 
 def _word_cases(trace: Trace, value: Word) -> tuple[Any, Value]:
