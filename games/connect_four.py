@@ -30,7 +30,7 @@ class ConnectFour(Game):
             raise InputError(f"{width}×{height} is too big: width × (height + 1) is at most 62.")
         self.width, self.height, self.stride = width, height, height + 1
         self.turn_bit = width * self.stride
-        self.bottom = sum(1 << column * self.stride for column in range(width))
+        self.bottom = sum(1 << (column * self.stride) for column in range(width))
         self.column = (1 << self.stride) - 1
         self.cells = self.bottom * (self.column >> 1)
 
@@ -42,41 +42,41 @@ class ConnectFour(Game):
 
     def filled(self, state: int) -> int:
         """Return the cells that hold a disc: those below a marker."""
-        below = state >> 1 & self.cells
+        below = (state >> 1) & self.cells
         for _ in range(self.height - 1):
-            below |= below >> 1 & self.cells
+            below |= (below >> 1) & self.cells
         return below
 
     def result(self, state: int) -> int | None:
         filled = self.filled(state)
-        x_moved_last = state >> self.turn_bit == MIN
+        x_moved_last = (state >> self.turn_bit) == MIN
         discs = filled & state if x_moved_last else filled & ~state
         for step in (1, self.height, self.stride, self.stride + 1):
-            pairs = discs & discs >> step
-            if pairs & pairs >> step >> step:
+            pairs = discs & (discs >> step)
+            if pairs & (pairs >> step >> step):
                 return 1 if x_moved_last else -1
         return 0 if filled == self.cells else None
 
     def moves(self, state: int) -> Iterator[tuple[int, int]]:
-        markers = self.filled(state) + self.bottom & self.cells
+        markers = (self.filled(state) + self.bottom) & self.cells
         # Adding a marker to itself lifts it and leaves O's zero; adding it twice leaves X's one.
-        times, handed_over = 2 - (state >> self.turn_bit), state ^ 1 << self.turn_bit
+        times, handed_over = 2 - (state >> self.turn_bit), state ^ (1 << self.turn_bit)
         for column in range(self.width):
-            marker = markers & self.column << column * self.stride
+            marker = markers & (self.column << (column * self.stride))
             if marker:
                 yield column, handed_over + times * marker
 
     def canonical(self, state: int) -> int:
         mirrored = state >> self.turn_bit
         for column in range(self.width):
-            mirrored = mirrored << self.stride | state >> column * self.stride & self.column
+            mirrored = (mirrored << self.stride) | ((state >> (column * self.stride)) & self.column)
         return min(state, mirrored)
 
     def picture(self, state: int) -> Board:
         filled = self.filled(state)
         return [
             [
-                "OX"[state >> bit & 1] if filled >> bit & 1 else ""
+                "OX"[(state >> bit) & 1] if (filled >> bit) & 1 else ""
                 for bit in range(row, self.turn_bit, self.stride)
             ]
             for row in reversed(range(self.height))
@@ -92,5 +92,5 @@ class ConnectFour(Game):
         if state not in (0, 1) or "." in "".join(columns):
             raise InputError(f"{text!r} cannot arise: discs fall, and X and O take turns.")
         for discs in reversed(columns):
-            state = state << self.stride | int("1" + discs.replace("X", "1").replace("O", "0"), 2)
+            state = (state << self.stride) | int("1" + discs.replace("X", "1").replace("O", "0"), 2)
         return state

@@ -30,28 +30,28 @@ class Counters(Game):
         self.images = list(images) or [list(range(self.cells))]
 
     def turn(self, state: int) -> int:
-        return state >> 2 * self.cells
+        return state >> (2 * self.cells)
 
     def counters(self, state: int, player: int) -> int:
         """Return the cells that a player holds."""
-        return state >> player * self.cells & self.full
+        return (state >> (player * self.cells)) & self.full
 
     def after(self, state: int, origin: int, target: int) -> int:
         """Return the state once the mover has made a step, taking any counter at its target."""
         own = self.turn(state) * self.cells
         if origin != OFF:
-            state ^= 1 << origin + own
+            state ^= 1 << (origin + own)
         if target != OFF:
-            state = state & ~(1 << target + self.cells - own) | 1 << target + own
-        return state ^ 1 << 2 * self.cells
+            state = (state & ~(1 << (target + self.cells - own))) | (1 << (target + own))
+        return state ^ (1 << (2 * self.cells))
 
     def canonical(self, state: int) -> int:
-        board = state & (1 << 2 * self.cells) - 1
-        return state - board + least_image(board, 1 | 1 << self.cells, self.images)
+        board = state & ((1 << (2 * self.cells)) - 1)
+        return state - board + least_image(board, 1 | (1 << self.cells), self.images)
 
     def marks(self, state: int) -> list[list[str]]:
         cells = [
-            "X" * (state >> cell & 1) + "O" * (state >> cell + self.cells & 1)
+            "X" * ((state >> cell) & 1) + "O" * ((state >> (cell + self.cells)) & 1)
             for cell in range(self.cells)
         ]
         return [cells[first : first + self.width] for first in range(0, self.cells, self.width)]
@@ -66,8 +66,8 @@ class Counters(Game):
         board, mover = text.upper().split(",")
         marks = grid_cells(board.strip(), self.width, self.height, "XO")
         sides = {"X": 0, "O": self.cells}
-        state = sum(1 << cell + sides[mark] for cell, mark in enumerate(marks) if mark in sides)
-        return state | self.players.index(mover.strip()) << 2 * self.cells
+        state = sum(1 << (cell + sides[mark]) for cell, mark in enumerate(marks) if mark in sides)
+        return state | (self.players.index(mover.strip()) << (2 * self.cells))
 
     def move_label(self, state: int, move: Step) -> str:
         """Return "a1-a2" for a step, "a1-off" for leaving the board, and "a1" for entering it."""

@@ -44,7 +44,7 @@ class Dobutsu(Game):
         self.reach = [
             [
                 sum(
-                    1 << 4 * (square + 3 * down + across)
+                    1 << (4 * (square + 3 * down + across))
                     for down, across in steps
                     if 0 <= square // 3 + down < 4 and 0 <= square % 3 + across < 3
                 )
@@ -57,51 +57,51 @@ class Dobutsu(Game):
         return self.parse("gle/.c./.C./ELG")
 
     def result(self, state: int) -> int | None:
-        lion = state >> 3 & state >> 2 & ~state & SQUARES
+        lion = (state >> 3) & (state >> 2) & ~state & SQUARES
         attacked = 0
         for square in range(12):
-            attacked |= self.reach[state >> 4 * square & 15][square]
+            attacked |= self.reach[(state >> (4 * square)) & 15][square]
         if lion & attacked:
             return 1
         return -1 if lion & HOME_RANK else None
 
     def moves(self, state: int) -> Iterator[tuple[tuple[int, int], int]]:
-        taken = (state | state >> 1 | state >> 2) & SQUARES
+        taken = (state | (state >> 1) | (state >> 2)) & SQUARES
         own = taken & ~(state >> 3)
         # Turn the board once, and make each move there: square s is at bit 44 - 4s.
-        turned = (state >> HANDS & 63) << HANDS + 6 | state >> HANDS + 6 << HANDS
+        turned = (((state >> HANDS) & 63) << (HANDS + 6)) | ((state >> (HANDS + 6)) << HANDS)
         for bit in range(0, HANDS, 4):
-            turned |= ((state ^ taken * ENEMY) >> bit & 15) << 44 - bit
+            turned |= (((state ^ (taken * ENEMY)) >> bit) & 15) << (44 - bit)
 
-        origins = own | 0x111 << HANDS + 4  # the three kinds in hand follow the squares
+        origins = own | (0x111 << (HANDS + 4))  # the three kinds in hand follow the squares
         while origins:
             origin = (origins & -origins).bit_length() - 1
             origins &= origins - 1
             if origin < HANDS:
-                kind = state >> origin & 7
+                kind = (state >> origin) & 7
                 targets = self.reach[kind][origin // 4] & ~own
-                lifted = turned & ~(15 << 44 - origin)
+                lifted = turned & ~(15 << (44 - origin))
             else:
                 kind = origin // 4 - 12
-                targets = SQUARES & ~taken if state >> HANDS - 2 + 2 * kind & 3 else 0
-                lifted = turned - (1 << HANDS + 4 + 2 * kind)
+                targets = SQUARES & ~taken if (state >> (HANDS - 2 + 2 * kind)) & 3 else 0
+                lifted = turned - (1 << (HANDS + 4 + 2 * kind))
             while targets:
                 target = (targets & -targets).bit_length() - 1
                 targets &= targets - 1
-                caught = state >> target & 3  # a hen's low bits are a chick's
+                caught = (state >> target) & 3  # a hen's low bits are a chick's
                 placed = HEN if kind == CHICK and origin < HANDS and target < 12 else kind
-                child = lifted & ~(15 << 44 - target) | placed + ENEMY << 44 - target
-                yield (origin // 4, target // 4), child + ((caught > 0) << HANDS + 4 + 2 * caught)
+                child = (lifted & ~(15 << (44 - target))) | ((placed + ENEMY) << (44 - target))
+                yield (origin // 4, target // 4), child + ((caught > 0) << (HANDS + 4 + 2 * caught))
 
     def canonical(self, state: int) -> int:
-        difference = (state ^ state >> 8) & LEFT_FILE
-        return min(state, state ^ difference ^ difference << 8)
+        difference = (state ^ (state >> 8)) & LEFT_FILE
+        return min(state, state ^ difference ^ (difference << 8))
 
     def hands(self, state: int) -> str:
-        return "".join(name * (state >> HANDS + 2 * i & 3) for i, name in enumerate("CEGceg"))
+        return "".join(name * ((state >> (HANDS + 2 * i)) & 3) for i, name in enumerate("CEGceg"))
 
     def squares(self, state: int) -> list[list[str]]:
-        animals = [LETTERS[state >> 4 * square & 15].strip(".") for square in range(12)]
+        animals = [LETTERS[(state >> (4 * square)) & 15].strip(".") for square in range(12)]
         return [animals[first : first + 3] for first in range(0, 12, 3)]
 
     def picture(self, state: int) -> Board:
@@ -122,8 +122,8 @@ class Dobutsu(Game):
         kinds = sorted((animals + hands).upper().replace("H", "C").replace(".", ""))
         if "".join(kinds) != "CCEEGGLL" or "L" not in animals or "l" not in animals:
             raise ValueError(text)
-        in_hand = sum(1 << HANDS + 2 * "CEGceg".index(name) for name in hands)
-        return in_hand + sum(LETTERS.index(name) << 4 * i for i, name in enumerate(animals))
+        in_hand = sum(1 << (HANDS + 2 * "CEGceg".index(name)) for name in hands)
+        return in_hand + sum(LETTERS.index(name) << (4 * i) for i, name in enumerate(animals))
 
     def move_label(self, state: int, move: tuple[int, int]) -> str:
         """Return "b2-b3" for a step and "C*b3" for a drop."""

@@ -35,9 +35,9 @@ class Dodgem(Counters):
         ]
 
     def start(self) -> int:
-        left_edge = sum(1 << row * self.width for row in range(self.height - 1))
-        bottom_edge = sum(1 << self.cells - column for column in range(1, self.width))
-        return left_edge | bottom_edge << self.cells
+        left_edge = sum(1 << (row * self.width) for row in range(self.height - 1))
+        bottom_edge = sum(1 << (self.cells - column) for column in range(1, self.width))
+        return left_edge | (bottom_edge << self.cells)
 
     def result(self, state: int) -> int | None:
         if not self.counters(state, MAX):
@@ -45,12 +45,12 @@ class Dodgem(Counters):
         return None if self.counters(state, MIN) else -1
 
     def moves(self, state: int) -> Iterator[tuple[Step, int]]:
-        mover, taken = self.turn(state), state | state >> self.cells & self.full
+        mover, taken = self.turn(state), state | ((state >> self.cells) & self.full)
         cars = self.counters(state, mover)
         while cars:
             cell = (cars & -cars).bit_length() - 1
             cars &= cars - 1
             for way in range(3):
                 target = self.steps[mover][cell][way]
-                if target == OFF or (target != BLOCKED and not taken >> target & 1):
+                if target == OFF or (target != BLOCKED and not (taken >> target) & 1):
                     yield (cell, target), self.after(state, cell, target)

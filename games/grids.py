@@ -51,7 +51,7 @@ def least_image(bits: int, planes: int, images: Sequence[Sequence[int]]) -> int:
     for image in images:
         moved = 0
         for cell in range(len(image)):
-            moved |= (bits >> cell & planes) << image[cell]
+            moved |= ((bits >> cell) & planes) << image[cell]
         least = min(least, moved)
     return least
 
@@ -64,7 +64,7 @@ def lines(width: int, height: int, length: int) -> list[int]:
     """
     return sorted(
         {
-            sum(1 << (row + i * down) * width + column + i * across for i in range(length))
+            sum(1 << ((row + i * down) * width + column + i * across) for i in range(length))
             for row in range(height)
             for column in range(width)
             for down, across in ((0, 1), (1, 0), (1, 1), (1, -1))

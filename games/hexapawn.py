@@ -23,10 +23,10 @@ class Hexapawn(Counters):
         require_fit(width, height)
         super().__init__(width, height, symmetries(width, height)[:2])
         self.top = (1 << width) - 1
-        self.bottom = self.top << self.cells - width
+        self.bottom = self.top << (self.cells - width)
 
     def start(self) -> int:
-        return self.bottom | self.top << self.cells
+        return self.bottom | (self.top << self.cells)
 
     def result(self, state: int) -> int | None:
         if self.counters(state, MAX) & self.top:
@@ -39,7 +39,7 @@ class Hexapawn(Counters):
         forward = -self.width if mover == MAX else self.width
         for cell in range(self.cells):
             for aside in range(-1, 2):
-                if own >> cell & 1 and 0 <= cell % self.width + aside < self.width:
+                if (own >> cell) & 1 and 0 <= cell % self.width + aside < self.width:
                     target = cell + forward + aside
-                    if (enemy if aside else ~(own | enemy)) >> target & 1:
+                    if ((enemy if aside else ~(own | enemy)) >> target) & 1:
                         yield (cell, target), self.after(state, cell, target)

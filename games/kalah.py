@@ -32,18 +32,18 @@ class Kalah(Game):
         require_count("seeds", seeds, 1, 1000)
         self.holes, self.seeds, self.pits = holes, seeds, 2 * holes + 2
         self.bits = (2 * holes * seeds).bit_length()
-        self.turn_bit = 1 << self.pits * self.bits
-        self.south = (1 << holes * self.bits) - 1
-        self.north = self.south << (holes + 1) * self.bits
+        self.turn_bit = 1 << (self.pits * self.bits)
+        self.south = (1 << (holes * self.bits)) - 1
+        self.north = self.south << ((holes + 1) * self.bits)
 
     def start(self) -> int:
         return self.packed(([self.seeds] * self.holes + [0]) * 2)
 
     def turn(self, state: int) -> int:
-        return state >> self.pits * self.bits
+        return state >> (self.pits * self.bits)
 
     def count(self, state: int, pit: int) -> int:
-        return state >> pit * self.bits & (1 << self.bits) - 1
+        return (state >> (pit * self.bits)) & ((1 << self.bits) - 1)
 
     def result(self, state: int) -> int | None:
         if state & self.south and state & self.north:
@@ -62,24 +62,24 @@ class Kalah(Game):
     def sown(self, state: int, first: int, pit: int) -> int:
         """Return the state once the player whose holes begin at `first` has sown from `pit`."""
         store, hand = first + self.holes, self.count(state, pit)
-        state -= hand << pit * self.bits
+        state -= hand << (pit * self.bits)
         while hand:
             pit = (pit + 1) % self.pits
             if pit != (store + self.holes + 1) % self.pits:
-                state += 1 << pit * self.bits
+                state += 1 << (pit * self.bits)
                 hand -= 1
         if first <= pit < store and self.count(state, pit) == 1:
             opposite = 2 * self.holes - pit
             taken = self.count(state, opposite)
-            state -= (1 << pit * self.bits) + (taken << opposite * self.bits)
-            state += taken + 1 << store * self.bits
+            state -= (1 << (pit * self.bits)) + (taken << (opposite * self.bits))
+            state += (taken + 1) << (store * self.bits)
         return state if pit == store else state ^ self.turn_bit
 
     def evaluate(self, state: int) -> int:
         return self.count(state, self.holes) - self.count(state, self.pits - 1)
 
     def packed(self, counts: list[int]) -> int:
-        return sum(count << pit * self.bits for pit, count in enumerate(counts))
+        return sum(count << (pit * self.bits) for pit, count in enumerate(counts))
 
     def sides(self, state: int) -> tuple[list[str], list[str]]:
         """Return the counts in South's pits and in North's, each with the store last."""

@@ -39,23 +39,23 @@ class LGame(Game):
         return self.parse("oBB./.AB./.AB./.AAo")
 
     def moves(self, state: int) -> Iterator[tuple[tuple[int, int], int]]:
-        own, other, coins = state & BOARD, state >> 16 & BOARD, state >> 32
+        own, other, coins = state & BOARD, (state >> 16) & BOARD, state >> 32
         for place in self.places:
             if place == own or place & (other | coins):
                 continue
-            board = other | place << 16
-            yield (place, coins), board | coins << 32
-            for kept in (coins & coins - 1, coins & -coins):
+            board = other | (place << 16)
+            yield (place, coins), board | (coins << 32)
+            for kept in (coins & (coins - 1), coins & -coins):
                 for cell in range(16):
-                    if not (place | other | coins) >> cell & 1:
-                        yield (place, kept | 1 << cell), board | (kept | 1 << cell) << 32
+                    if not ((place | other | coins) >> cell) & 1:
+                        yield (place, kept | (1 << cell)), board | ((kept | (1 << cell)) << 32)
 
     def canonical(self, state: int) -> int:
-        return least_image(state, 1 | 1 << 16 | 1 << 32, self.images)
+        return least_image(state, 1 | (1 << 16) | (1 << 32), self.images)
 
     def picture(self, state: int) -> Board:
         cells = [
-            "".join(mark for plane, mark in enumerate(MARKS) if state >> 16 * plane + cell & 1)
+            "".join(mark for plane, mark in enumerate(MARKS) if (state >> (16 * plane + cell)) & 1)
             for cell in range(16)
         ]
         return [cells[first : first + 4] for first in range(0, 16, 4)]
@@ -70,13 +70,13 @@ class LGame(Game):
         )
         if own not in self.places or other not in self.places or coins.bit_count() != 2:
             raise ValueError(text)
-        return own | other << 16 | coins << 32
+        return own | (other << 16) | (coins << 32)
 
     def move_label(self, state: int, move: tuple[int, int]) -> str:
         """Return the L's four cells, and any coin's step: "b3b2a1b1+d1-c1"."""
 
         def names(cells: int) -> str:
-            return "".join(cell_name(cell, 4, 4) for cell in range(16) if cells >> cell & 1)
+            return "".join(cell_name(cell, 4, 4) for cell in range(16) if (cells >> cell) & 1)
 
         place, coins, before = *move, state >> 32
         step = f"+{names(before & ~coins)}-{names(coins & ~before)}"

@@ -30,8 +30,8 @@ class MuTorere(Counters):
         for place, point in enumerate(RING):
             beside = RING[place - 1], RING[(place + 1) % 8]
             steps = [(point, beside[0]), (point, beside[1]), (CENTRE, point)]
-            if any(enemy >> neighbour & 1 for neighbour in beside):
+            if any((enemy >> neighbour) & 1 for neighbour in beside):
                 steps.append((point, CENTRE))
             for origin, target in steps:
-                if own >> origin & 1 and not (own | enemy) >> target & 1:
+                if (own >> origin) & 1 and not ((own | enemy) >> target) & 1:
                     yield (origin, target), self.after(state, origin, target)

@@ -28,7 +28,7 @@ class PongHauKi(Counters):
         own, taken = self.counters(state, self.turn(state)), state | self.counters(state, 1)
         for point, neighbours in NEIGHBOURS.items():
             for target in neighbours:
-                if own >> point & 1 and not taken >> target & 1:
+                if (own >> point) & 1 and not (taken >> target) & 1:
                     yield (point, target), self.after(state, point, target)
 
     def picture(self, state: int) -> Board:

@@ -7,7 +7,7 @@ from .counters import OFF, Counters, Step
 from .grids import lines, symmetries
 
 LINES = lines(3, 3, 3)
-LINKS = {pair for pair in lines(3, 3, 2) for line in LINES if pair & line == pair}
+LINKS = {pair for pair in lines(3, 3, 2) for line in LINES if (pair & line) == pair}
 
 
 class ThreeMensMorris(Counters):
@@ -32,10 +32,10 @@ class ThreeMensMorris(Counters):
 
     def moves(self, state: int) -> Iterator[tuple[Step, int]]:
         own, taken = self.counters(state, self.turn(state)), state | self.counters(state, MIN)
-        origins = [OFF] if own.bit_count() < 3 else [cell for cell in range(9) if own >> cell & 1]
+        origins = [OFF] if own.bit_count() < 3 else [cell for cell in range(9) if (own >> cell) & 1]
         for origin in origins:
             for target in range(9):
-                if not taken >> target & 1 and (
-                    origin == OFF or 1 << origin | 1 << target in LINKS
+                if not (taken >> target) & 1 and (
+                    origin == OFF or ((1 << origin) | (1 << target)) in LINKS
                 ):
                     yield (origin, target), self.after(state, origin, target)

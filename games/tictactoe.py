@@ -45,14 +45,17 @@ class TicTacToe(Game):
         return 0 if marks == self.cells else None
 
     def moves(self, state: int) -> Iterator[tuple[int, int]]:
-        free, side = self.full & ~(state | state >> self.cells), state.bit_count() % 2 * self.cells
+        free, side = (
+            self.full & ~(state | (state >> self.cells)),
+            state.bit_count() % 2 * self.cells,
+        )
         while free:
             lowest = free & -free
-            yield lowest.bit_length() - 1, state | lowest << side
+            yield lowest.bit_length() - 1, state | (lowest << side)
             free ^= lowest
 
     def canonical(self, state: int) -> int:
-        return least_image(state, 1 | 1 << self.cells, self.images)
+        return least_image(state, 1 | (1 << self.cells), self.images)
 
     def open_lines(self, state: int) -> tuple[int, int]:
         """Return how many lines are still open to X, and how many to O."""
@@ -69,7 +72,7 @@ class TicTacToe(Game):
 
     def picture(self, state: int) -> Board:
         marks = [
-            "X" * (state >> cell & 1) + "O" * (state >> cell + self.cells & 1)
+            "X" * ((state >> cell) & 1) + "O" * ((state >> (cell + self.cells)) & 1)
             for cell in range(self.cells)
         ]
         return [marks[first : first + self.width] for first in range(0, self.cells, self.width)]
@@ -82,4 +85,4 @@ class TicTacToe(Game):
         if marks.count("X") - marks.count("O") not in (0, 1):
             raise InputError(f"{text!r} cannot arise: X moves first, and then turns alternate.")
         sides = {"X": 0, "O": self.cells}
-        return sum(1 << cell + sides[mark] for cell, mark in enumerate(marks) if mark in sides)
+        return sum(1 << (cell + sides[mark]) for cell, mark in enumerate(marks) if mark in sides)

@@ -13,7 +13,7 @@ def strong_components(offsets: Array, targets: Array, workers: Workers) -> Array
     A move never leads to a lower number, so sorting by it gives a topological order.
     """
     count = len(offsets) - 1
-    if count > 1 << 20:
+    if count > (1 << 20):
         require_memory(17 * count)
     number, path, waiting = (zeros(count, INDEX) for _ in range(3))
     next_move, lowered = zeros(count, offsets.format), zeros(count, "B")

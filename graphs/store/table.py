@@ -84,7 +84,7 @@ class Table:
 def slots_for(keys: Array, room: int, workers: Workers) -> Array:
     """Return a hash table of these distinct keys, that can take `room` keys in all."""
     size = max(1 << int(room / FULLEST).bit_length(), 1 << 12)
-    if size > 1 << 20:
+    if size > (1 << 20):
         require_memory(4 * size)
     slots = np.asarray(zeros(size, "I"))
     if len(keys):

@@ -27,7 +27,7 @@ def count_games(store: Store) -> int | None:
     order = zeros(0, INDEX) if store.only_forward else _topological_order(store)
     limbs, carries = zeros(count, "q"), zeros(count, INDEX)
     games, shift, too_many = 0, 0, 10**MOST_DIGITS
-    while 1 << shift < too_many:
+    while (1 << shift) < too_many:
         report("counting games", shift, unit="bits")
         arrays = order, store.offsets, store.targets, int(shift == 0), limbs, carries
         carried = workers.run(_add_limbs, 0, len(order) or count, *arrays, in_order=True)

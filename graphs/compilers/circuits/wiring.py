@@ -87,7 +87,7 @@ class Wiring:
             gates.all(
                 bit if (number >> digit) & 1 else bit ^ 1
                 for digit, bit in enumerate(word.bits[:-1])
-                if number | (1 << digit) < count
+                if (number | (1 << digit)) < count
             )
             for number in range(count)
         ]

@@ -48,10 +48,10 @@ class Gates:
             a, b = b, a
         if a <= TRUE:
             return b if a else FALSE
-        if a >> 1 == b >> 1:
+        if (a >> 1) == (b >> 1):
             return a if a == b else FALSE
         if inner := self.ands[b >> 1]:  # b is the newer, so only b can be made from a
-            if a ^ 1 in inner:
+            if (a ^ 1) in inner:
                 return a if b & 1 else FALSE
             if a in inner:
                 other = inner[0] + inner[1] - a
@@ -79,7 +79,7 @@ class Gates:
     def choose(self, condition: Bit, yes: Bit, no: Bit) -> Bit:
         if yes == no:
             return yes
-        if yes == no ^ 1:
+        if yes == (no ^ 1):
             return self.differ(condition, no)
         return self.either(self.both(condition, yes), self.both(condition ^ 1, no))
 

@@ -82,7 +82,7 @@ class Path:
         depth = self.common(other).depth + 1
         if depth > min(self.depth, other.depth):
             return False
-        return self.ancestor(depth).bit == other.ancestor(depth).bit ^ 1
+        return self.ancestor(depth).bit == (other.ancestor(depth).bit ^ 1)
 
     def common(self, other: "Path") -> "Path":
         """Return the deepest ancestor of both."""

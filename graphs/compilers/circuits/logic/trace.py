@@ -90,10 +90,10 @@ class Trace:
     def decided(self, bit: Bit) -> Bit:
         """Return TRUE or FALSE if an earlier decision plainly settles the bit, or else the bit."""
         path = self.path
-        if bit <= TRUE or 0 != path.lanes & self.gates.lanes(bit) != path.lanes:
+        if bit <= TRUE or 0 != (path.lanes & self.gates.lanes(bit)) != path.lanes:
             return bit
         for _ in range(min(path.depth, LOOK_BACK)):
-            if path.bit >> 1 == bit >> 1:
+            if (path.bit >> 1) == (bit >> 1):
                 return TRUE if path.bit == bit else FALSE
             path = path.parent
         return bit
