@@ -68,7 +68,7 @@ def analyze(
     if depths:
         figures |= grade_search(labelling_of(solution).in_memory(), depths, sample, seed)
     if paths:
-        from retrograph.render.plots.solution import plot_figures, plot_outcomes  # and NumPy
+        from retrograph.render.plots.solution import plot_figures, plot_outcomes  # loads NumPy
 
         if measures:
             plot_figures(solution, figures, measures, paths, THEMES[theme])

@@ -1,4 +1,7 @@
-"""`load_game`: from whatever names a game to its rules."""
+"""`load_game`: from whatever names a game to its rules.
+
+Each reader is imported only for its own kind of game, since every command starts here.
+"""
 
 import os
 from pathlib import Path

@@ -51,7 +51,7 @@ class Counters(Game):
 
     def marks(self, state: int) -> list[list[str]]:
         cells = [
-            "X" * ((state >> cell) & 1) + "O" * ((state >> (cell + self.cells)) & 1)
+            "X" if (state >> cell) & 1 else "O" if (state >> (cell + self.cells)) & 1 else ""
             for cell in range(self.cells)
         ]
         return [cells[first : first + self.width] for first in range(0, self.cells, self.width)]

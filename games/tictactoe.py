@@ -72,7 +72,7 @@ class TicTacToe(Game):
 
     def picture(self, state: int) -> Board:
         marks = [
-            "X" * ((state >> cell) & 1) + "O" * ((state >> (cell + self.cells)) & 1)
+            "X" if (state >> cell) & 1 else "O" if (state >> (cell + self.cells)) & 1 else ""
             for cell in range(self.cells)
         ]
         return [marks[first : first + self.width] for first in range(0, self.cells, self.width)]

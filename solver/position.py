@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ..graphs.errors import RulesError, brief
 from ..graphs.game import MAX, MIN, Board, Game, Move, Payoff, State
 from ..graphs.locate import place_of_move
+from ..graphs.rules import Rules
 from .display import ShowsItself
 from .labels import (
     GraphLabelling,
@@ -62,7 +63,7 @@ class Position(ShowsItself):
     """The plies to a finished state under best play, or None if play never gets there."""
 
     def __init__(self, labelling: Labelling, state: State, index: int) -> None:
-        self._labelling, self._rules, self._index = labelling, labelling.rules, index
+        self._labelling, self._index = labelling, index
         self.state = state
         self.value, self.distance = labelling.worth(index)
 
@@ -162,7 +163,7 @@ class Position(ShowsItself):
         """
         position = self
         for move in moves:
-            position = position._after_one(move)  # noqa: SLF001
+            position = position._after_one(move)
         return position
 
     def __eq__(self, other: object) -> bool:
@@ -182,6 +183,10 @@ class Position(ShowsItself):
         (step,) = steps_from(self._labelling, self.state, self._index, [moves[place]])
         self._labelling.confirm(step.child, step.target)
         return Position(self._labelling, step.child, step.target)
+
+    @property
+    def _rules(self) -> Rules:
+        return self._labelling.rules
 
     @cached_property
     def _examined(self) -> tuple[int, Payoff | None, list[tuple[Move, State]]]:

@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from string import ascii_uppercase
-from typing import Any
+from typing import Any, TypeAlias
 
 import networkx as nx
 
@@ -13,6 +13,9 @@ from retrograph.graphs.game import MAX
 from retrograph.solver.search.search import alphabeta, minimax, trace_of
 from retrograph.solver.search.trace import CUT
 from retrograph.solver.solve import solve
+
+Tree: TypeAlias = list[Any]  # of trees, or of leaves
+Exercise: TypeAlias = Tree | nx.DiGraph
 
 MOST_LEAVES = 256
 HIGHEST = 20  # leaves are from 1 to this
@@ -44,7 +47,7 @@ class TreeMaker:
         if self.deep_cut and self.depth < least:
             raise InputError(f"A cut by a distant ancestor needs {option('depth', least)} or more.")
 
-    def attempts(self, chance: random.Random) -> Iterator[Any]:
+    def attempts(self, chance: random.Random) -> Iterator[Exercise]:
         """Yield the trees that fit, until the effort for one exercise is spent."""
         effort = 0
         while effort < EFFORT:
@@ -64,14 +67,14 @@ class TreeMaker:
                 else:
                     leaves[place] = before
 
-    def _tree(self, chance: random.Random, depth: int, lowest: list[list[int]]) -> list[Any]:
+    def _tree(self, chance: random.Random, depth: int, lowest: list[list[int]]) -> Tree:
         width = max(chance.choice(self.branching), 2 if depth == self.depth else 1)
         if depth > 1:
             return [self._tree(chance, depth - 1, lowest) for _ in range(width)]
         lowest.append([chance.randint(1, HIGHEST) for _ in range(width)])
         return lowest[-1]
 
-    def _misfit(self, tree: list[Any]) -> int:
+    def _misfit(self, tree: Tree) -> int:
         search = alphabeta(tree, **self.options)
         rivals = [branch for move, branch in enumerate(tree) if move != search.move]
         count = len(search.pruned)
@@ -94,7 +97,7 @@ class GraphMaker:
         for count in self.states:
             require_count(option("states"), count, 4, len(ascii_uppercase))
 
-    def attempts(self, chance: random.Random) -> Iterator[Any]:
+    def attempts(self, chance: random.Random) -> Iterator[Exercise]:
         for _ in range(EFFORT // 100):
             names = ascii_uppercase[: chance.choice(self.states)]
             graph: nx.DiGraph = nx.DiGraph()
@@ -111,7 +114,7 @@ class GraphMaker:
 
 
 def distinct_exercises(
-    attempts: Callable[[random.Random], Iterator[Any]], count: int, seed: int
+    attempts: Callable[[random.Random], Iterator[Exercise]], count: int, seed: int
 ) -> list[Any]:
     """Return exercises that all differ. The same seed gives the same ones."""
     require_count(option("count"), count, 1, 1000)

@@ -299,7 +299,7 @@ class _Inspection:
 
     def compare_compiled(self) -> tuple[bool, str]:
         """Note where compiled rules disagree. Return whether they compile, and that in words."""
-        from retrograph.testing.compiling import obstacles_in
+        from retrograph.testing.compiling import obstacles_in  # which loads Numba
 
         rules = Rules(self.rules.game, overrides(self.rules.game, "canonical"))
         try:

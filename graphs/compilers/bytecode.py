@@ -246,14 +246,15 @@ def _control(
             steps = [("load_global", argument), null] if number & 1 else [("load_global", argument)]
             return steps if VERSION >= (3, 13) else steps[::-1]
         case "LOAD_COMMON_CONSTANT":
-            return [("constant", dis._common_constants[number])]  # type: ignore[attr-defined]
+            return [("constant", dis._common_constants[number])]  # type: ignore[attr-defined]  # noqa: SLF001
         case "LOAD_ASSERTION_ERROR":
             return [("constant", AssertionError)]
         case "LOAD_ATTR" | "LOAD_METHOD":
             is_method = name == "LOAD_METHOD" or (VERSION >= (3, 12) and number & 1)
             return [("attribute", argument), null] if is_method else [("attribute", argument)]
         case "LOAD_SUPER_ATTR":
-            return [("call_super", None), ("attribute", argument), *[null] * (number & 1)]
+            found: list[tuple[str, Any]] = [("call_super", None), ("attribute", argument)]
+            return [*found, null] if number & 1 else steps
         case "IMPORT_FROM":
             return [("copy", 1), ("attribute", argument)]
         case "PUSH_NULL":

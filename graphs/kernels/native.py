@@ -7,6 +7,8 @@ import numba
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.base import BaseContext
+from numba.core.typing import Context, Signature
 from numba.extending import intrinsic, lower_builtin, register_jitable, type_callable
 
 from . import bits  # noqa: F401  (teaches Numba int.bit_length)
@@ -27,7 +29,9 @@ def compile_kernel(kernel: Callable[..., Any]) -> Callable[..., Any]:
         return numba.njit(kernel, nogil=True, **OPTIONS)
 
 
-def _item(context: Any, builder: Any, signature: Any, arguments: Any) -> tuple[Any, ...]:
+def _item(
+    context: BaseContext, builder: ir.IRBuilder, signature: Signature, arguments: list[ir.Value]
+) -> tuple[Any, ...]:
     """Return the address of `array[index]`, and the other arguments in the type of an item."""
     array_type, index_type, *other_types = signature.args
     array, index, *others = arguments
@@ -45,7 +49,9 @@ type_callable(swap_if)(lambda context: lambda array, index, expected, new: types
 
 
 @lower_builtin(prefetch, types.Array, types.Integer)
-def _prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def _prefetch(
+    context: BaseContext, builder: ir.IRBuilder, signature: Signature, arguments: list[ir.Value]
+) -> ir.Value:
     (address,) = _item(context, builder, signature, arguments)
     word = ir.IntType(32)
     kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
@@ -57,23 +63,31 @@ def _prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any
 
 
 @lower_builtin(fetch_add, types.Array, types.Integer, types.Integer)
-def _fetch_add(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def _fetch_add(
+    context: BaseContext, builder: ir.IRBuilder, signature: Signature, arguments: list[ir.Value]
+) -> ir.Value:
     address, amount = _item(context, builder, signature, arguments)
     before = builder.atomic_rmw("add", address, amount, "monotonic")
     return context.cast(builder, before, signature.args[0].dtype, types.int64)
 
 
 @lower_builtin(swap_if, types.Array, types.Integer, types.Integer, types.Integer)
-def _swap_if(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def _swap_if(
+    context: BaseContext, builder: ir.IRBuilder, signature: Signature, arguments: list[ir.Value]
+) -> ir.Value:
     address, expected, new = _item(context, builder, signature, arguments)
     return builder.extract_value(builder.cmpxchg(address, expected, new, "monotonic"), 1)
 
 
 @intrinsic
-def matching(typing: Any, array: Any, index: Any, mask: Any, value: Any) -> Any:
+def matching(
+    typing: Context, array: types.Type, index: types.Type, mask: types.Type, value: types.Type
+) -> tuple[Signature, Callable[..., ir.Value]]:
     """Return a bit for each item of the bucket at `index` for which (item & mask) == value."""
 
-    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    def lower(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, arguments: list[ir.Value]
+    ) -> ir.Value:
         address, *numbers = _item(context, builder, signature, arguments)
         vector = ir.VectorType(numbers[0].type, BUCKET)
         lanes = ir.VectorType(ir.IntType(32), BUCKET)

@@ -133,7 +133,7 @@ class FileLabelling:
         """Return the file's worths as the graph numbers the states."""
         import numpy as np
 
-        from .keys import fingerprints, integers
+        from .keys import fingerprints, integers  # which loads Numba
 
         states, file = self._expanded().states, self.file
         keys = integers(states) if file.keying == "integer" else None

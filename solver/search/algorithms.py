@@ -14,10 +14,12 @@ from typing import Any, NamedTuple, TypeAlias
 
 from ...graphs.game import MAX, Payoff
 
-Line: TypeAlias = "tuple[Any, Any, Line] | None"
+Node: TypeAlias = Any  # a state, or on a graph its number
+Edge: TypeAlias = Any  # a move, or on a graph its place among the node's
+Line: TypeAlias = "tuple[Edge, Node, Line] | None"
 Answer: TypeAlias = tuple[Payoff, Line]
-Children: TypeAlias = Iterable[tuple[Any, Any]]
-Visitor: TypeAlias = Callable[[Any, Any, Payoff, Payoff], Answer]
+Children: TypeAlias = Iterable[tuple[Edge, Node]]
+Visitor: TypeAlias = Callable[[Edge, Node, Payoff, Payoff], Answer]
 
 
 class Conventions(NamedTuple):
@@ -29,7 +31,12 @@ class Conventions(NamedTuple):
 
 
 def minimax_value(
-    turn: int, children: Children, visit: Visitor, alpha: Payoff, beta: Payoff, conventions: Any
+    turn: int,
+    children: Children,
+    visit: Visitor,
+    alpha: Payoff,
+    beta: Payoff,
+    conventions: Conventions,
 ) -> Answer:
     """Take the best child. The window is not used: every child gets a full one."""
     best, line = 0.0, None
@@ -41,7 +48,12 @@ def minimax_value(
 
 
 def alphabeta_value(
-    turn: int, children: Children, visit: Visitor, alpha: Payoff, beta: Payoff, conventions: Any
+    turn: int,
+    children: Children,
+    visit: Visitor,
+    alpha: Payoff,
+    beta: Payoff,
+    conventions: Conventions,
 ) -> Answer:
     """α is the most that MAX is sure of so far, on the way here, and β the least that MIN is."""
     best, line, low, high = 0.0, None, alpha, beta

@@ -20,7 +20,7 @@ from ...graphs.rules import Rules
 from ...graphs.sources.conversion import GameLike, as_game
 from ...graphs.support.text import json_number
 from ..display import ShowsItself
-from .algorithms import Conventions
+from .algorithms import Conventions, Node
 from .explain import Narrator
 from .trace import Trace, cut_arcs
 from .walk import OnGraph, OnRules, Walk
@@ -263,7 +263,7 @@ def _search(
     )
 
 
-def _starting_point(game: GameLike, at: State) -> tuple[OnRules, Any]:
+def _starting_point(game: GameLike, at: State) -> tuple[OnRules, Node]:
     rules = Rules(as_game(game))
     if not isinstance(game, GameGraph):
         return OnRules(rules), rules.origin(at)

@@ -12,7 +12,7 @@ import networkx as nx
 
 from ...graphs.game import MAX, Move, Payoff, State, overrides
 from ...graphs.support.text import number_text
-from .algorithms import Children
+from .algorithms import Children, Edge, Node
 from .walk import REPEAT, Observer, Walk
 
 MOST_FADED = 500  # nodes under the cuts; if there are more, only the cut arcs are kept
@@ -26,7 +26,7 @@ class Visit:
 
     parent: "Visit | None"
     move: Move
-    node: Any
+    node: Node
     state: State
     turn: int
     ply: int
@@ -141,14 +141,14 @@ class Trace(Observer):
                 tree.add_edge(paths[visit.parent], path, **marks)
         return tree
 
-    def leaf(self, move: Any, node: Any, turn: int, value: Payoff, kind: str) -> None:
+    def leaf(self, move: Edge, node: Node, turn: int, value: Payoff, kind: str) -> None:
         visit = self._child(self._open[-1] if self._open else None, move, node, turn)
         visit.kind, visit.unknown = kind, kind == REPEAT
         visit.value = visit.low = visit.high = value
         self._step(LEAF, visit)
         self._back_up(visit)
 
-    def enter(self, move: Any, node: Any, turn: int, alpha: Payoff, beta: Payoff) -> None:
+    def enter(self, move: Edge, node: Node, turn: int, alpha: Payoff, beta: Payoff) -> None:
         parent = self._open[-1] if self._open else None
         visit = self._child(parent, move, node, turn)
         visit.alpha, visit.beta = alpha, beta
@@ -189,7 +189,7 @@ class Trace(Observer):
     def _step(self, action: str, visit: Visit, *details: Any) -> None:
         self.steps.append(Step(action, visit, visit.value, visit.alpha, visit.beta, *details))
 
-    def _child(self, parent: Visit | None, move: Any, node: Any, turn: int) -> Visit:
+    def _child(self, parent: Visit | None, move: Edge, node: Node, turn: int) -> Visit:
         space = self.walk.space
         if not parent:
             return Visit(None, None, node, space.state(node), turn, 0)
@@ -197,7 +197,7 @@ class Trace(Observer):
         parent.children.append(Visit(parent, move, node, space.state(node), turn, parent.ply + 1))
         return parent.children[-1]
 
-    def _unvisited(self, parent: Visit, move: Any, node: Any) -> Visit:
+    def _unvisited(self, parent: Visit, move: Edge, node: Node) -> Visit:
         turn, value, _, kind = self.walk.look_at(node, parent.ply + 1, False)
         visit = self._child(parent, move, node, turn)
         visit.visited = False
@@ -231,11 +231,11 @@ def cut_arcs(walk: Walk) -> list[list[tuple[State, Move]]]:
 class _CutCollector(Observer):
     def __init__(self, walk: Walk) -> None:
         self.space = walk.space
-        self.nodes: list[Any] = []
+        self.nodes: list[Node] = []
         self.path: list[tuple[State, Move]] = []
         self.arcs: list[list[tuple[State, Move]]] = []
 
-    def enter(self, move: Any, node: Any, turn: int, alpha: Payoff, beta: Payoff) -> None:
+    def enter(self, move: Edge, node: Node, turn: int, alpha: Payoff, beta: Payoff) -> None:
         self.path += self._steps(iter([(move, node)])) if self.nodes else []
         self.nodes.append(node)
 

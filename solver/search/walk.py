@@ -12,7 +12,7 @@ from ...graphs.rules import Rules
 from ...graphs.store.kinds import payoff_place_of, turn_of
 from ...graphs.store.store import Store
 from ...graphs.support.progress import report
-from .algorithms import Answer, Children, Conventions, alphabeta_value, minimax_value
+from .algorithms import Answer, Children, Conventions, Edge, Node, alphabeta_value, minimax_value
 from .stack_room import add_frames
 
 FINISHED, ESTIMATE, REPEAT = "finished", "estimate", "repeat"  # the kinds of leaf
@@ -26,10 +26,10 @@ class OnRules:
     def __init__(self, rules: Rules) -> None:
         self.rules, self.examine = rules, rules.examine
 
-    def state(self, node: Any) -> State:
+    def state(self, node: Node) -> State:
         return node
 
-    def move(self, parent: Any, move: Any) -> Move:
+    def move(self, parent: Node, move: Edge) -> Move:
         return move
 
 
@@ -52,18 +52,18 @@ class OnGraph(OnRules):
 
         self.examine = examine  # type: ignore[assignment]
 
-    def state(self, node: Any) -> State:
+    def state(self, node: Node) -> State:
         return self.store.states[node]
 
-    def move(self, parent: Any, move: Any) -> Move:
+    def move(self, parent: Node, move: Edge) -> Move:
         return self.store.moves(parent)[move][0]
 
 
 class Observer:
     """Is told what a walk does, in terms of its nodes and moves."""
 
-    def leaf(self, move: Any, node: Any, turn: int, value: Payoff, kind: str) -> None: ...
-    def enter(self, move: Any, node: Any, turn: int, alpha: Payoff, beta: Payoff) -> None: ...
+    def leaf(self, move: Edge, node: Node, turn: int, value: Payoff, kind: str) -> None: ...
+    def enter(self, move: Edge, node: Node, turn: int, alpha: Payoff, beta: Payoff) -> None: ...
     def leave(self, value: Payoff, unvisited: Children) -> None: ...
 
 
@@ -72,7 +72,7 @@ class Walk:
     """One search, with all its options. It can be run again, to be observed."""
 
     space: OnRules
-    root: Any
+    root: Node
     conventions: Conventions | None  # None for minimax
     depth: int | None
     symmetry: bool
@@ -91,14 +91,15 @@ class Walk:
         conventions, examine, mark_loops = self.conventions, self.space.examine, self.mark_loops
         value_of = alphabeta_value if conventions else minimax_value
         root_value_of = minimax_value if conventions and conventions.fresh_root else value_of
+        followed = conventions or Conventions()
         reorders = self.symmetry or self.from_right
         plain = self.depth is None and not (self.space.rules.relative or reorders)
         watch_loops = mark_loops or self.depth is None
-        path: dict[Any, None] = {}
+        path: dict[Node, None] = {}
         nodes = leaves = ply = 0
         next_pause, deepest = min(STRIDE, self.max_nodes + 1), STRETCH
 
-        def visit(move: Any, node: Any, alpha: Payoff, beta: Payoff) -> Answer:
+        def visit(move: Edge, node: Node, alpha: Payoff, beta: Payoff) -> Answer:
             nonlocal nodes, leaves, ply, next_pause, deepest
             nodes += 1
             if nodes == next_pause:
@@ -126,7 +127,7 @@ class Walk:
             children = iter(moves) if observer else moves  # it is shown what is left of them
             search = value_of if ply else root_value_of
             ply += 1
-            answer = search(turn, children, visit, alpha, beta, conventions)
+            answer = search(turn, children, visit, alpha, beta, followed)
             ply -= 1
             if watch_loops:
                 path.popitem()
@@ -144,7 +145,7 @@ class Walk:
         finally:
             add_frames(2 * (STRETCH - deepest))
 
-    def look_at(self, node: Any, ply: int, repeats: bool) -> tuple[int, Payoff | None, Any, str]:
+    def look_at(self, node: Node, ply: int, repeats: bool) -> tuple[int, Payoff | None, Any, str]:
         """Return who moves at a node, its value if it is a leaf, its moves, and its kind."""
         space, rules = self.space, self.space.rules
         turn, value, moves = space.examine(node)
@@ -184,7 +185,7 @@ class Walk:
             )
         add_frames(2 * STRETCH)
 
-    def _loop_error(self, path: list[Any], node: Any) -> LoopError:
+    def _loop_error(self, path: list[Node], node: Node) -> LoopError:
         cycle = [self.space.state(step) for step in path[path.index(node) :]]
         labels = [
             brief(self.space.rules.label(state), 50)[1:-1] for state in (*cycle[:8], cycle[0])

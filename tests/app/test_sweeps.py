@@ -167,6 +167,14 @@ def test_a_journal_of_version_1_opens(tmp_path):
     assert sorted(outcome.figures["states"] for outcome in table.outcomes.values()) == [3, 9]
 
 
+def test_rows_from_a_journal_without_a_figure_are_kept_with_a_note(tmp_path, caplog):
+    for path in (Path(__file__).parents[1] / "formats").glob("version-1-sweep.*"):
+        shutil.copy(path, tmp_path)
+    rows = rg.sweep("line", {"squares": [3, 4]}, output=tmp_path / "version-1-sweep.jsonl")
+    assert [(row["states"], row["games"]) for row in rows] == [(3, None), (9, None)]
+    assert "no count of games" in caplog.text
+
+
 @pytest.mark.parametrize(
     ("arguments", "complaint"),
     [

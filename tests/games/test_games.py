@@ -1,10 +1,12 @@
 """The built-in games against published figures, or figures computed by another program."""
 
 import random
+import re
 from collections import Counter
 from functools import reduce
-from itertools import product
+from itertools import permutations, product
 from operator import xor
+from pathlib import Path
 
 import chess
 import pytest
@@ -86,6 +88,57 @@ def test_known_figures(name, parameters, symmetry, figures):
     summary = solution.summary()
     assert {key: summary[key] for key in figures} == figures
     rg.verify(solution)
+
+
+def in_the_manual():
+    text = (Path(__file__).parents[2] / "docs/library.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| `(.+?)` \| ([\d,]+) \| (.+?) \|", text, re.MULTILINE)
+    assert len(rows) > 20
+    for game, states, result in rows:
+        count = int(states.replace(",", ""))
+        marks = [pytest.mark.big] if count > 2_000_000 else []
+        yield pytest.param(game, count, result, id=game, marks=marks)
+
+
+@pytest.mark.parametrize(("game", "states", "result"), list(in_the_manual()))
+def test_the_table_in_the_manual(cli, game, states, result):
+    summary = cli("solve", *game.split(), "--json").json
+    assert summary["states"] == states
+    if result.startswith("draw"):
+        assert summary["outcome"] == "draw"
+    elif said := re.match(r"(the second player |.*?)(wins|loses)", result):
+        is_lost = said[1] == "the second player " or said[2] == "loses"
+        assert summary["outcome"] == ("loss" if is_lost else "win")
+    if plies := re.search(r"(?:draw|wins|loses) in (\d+)", result):
+        assert summary["distance"] == int(plies[1])
+
+
+def test_the_states_of_kalah_by_a_plain_search():
+    game = rg.load_game("kalah", holes=6, seeds=1)
+    seen = frontier = {game.start()}
+    while frontier:
+        moves = (game.moves(state) for state in frontier if game.result(state) is None)
+        frontier = {child for some in moves for _, child in some} - seen
+        seen = seen | frontier
+    assert len(seen) == 179_589
+
+
+def test_the_positions_of_king_and_rook_against_king_by_python_chess():
+    def images(square):
+        file, rank = square % 8, square // 8
+        mirrored = [(f, r) for f in (file, 7 - file) for r in (rank, 7 - rank)]
+        return [8 * r + f for f, r in mirrored] + [8 * f + r for f, r in mirrored]
+
+    count, board = 0, chess.Board(None)
+    for men, turns in ("kK", [chess.WHITE]), ("kKR", chess.COLORS):  # Black takes the rook
+        for squares in permutations(range(64), len(men)):
+            if squares[0] < 28 and squares == min(zip(*map(images, squares), strict=True)):
+                board.set_piece_map(
+                    dict(zip(squares, map(chess.Piece.from_symbol, men), strict=True))
+                )
+                for board.turn in turns:
+                    count += board.is_valid()
+    assert count == 50_477
 
 
 @pytest.mark.parametrize("name", REGISTRY)

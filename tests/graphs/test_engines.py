@@ -1,4 +1,5 @@
 import re
+import sys
 
 import numpy as np
 import pytest
@@ -117,9 +118,20 @@ def test_rules_that_do_not_compile_are_interpreted_with_a_note(eager, monkeypatc
     assert re.search(r"test_engines.py, line \d+: .*\nInterpreting them instead", caplog.text)
 
 
-def test_auto_compiles_only_large_graphs():
-    assert type(store_of(rg.expand(Scatter(500))).states).__name__ == "HashedStates"
-    assert type(store_of(rg.expand(Scatter(200_000))).states).__name__ == "KeyedStates"
+@pytest.mark.parametrize(("size", "compiles"), [(500, False), (400_000, True)])
+def test_auto_compiles_only_large_graphs(size, compiles):
+    calls = 0
+
+    def count(frame, event, _):
+        nonlocal calls
+        calls += event == "call" and frame.f_code is Scatter.result.__code__
+
+    sys.setprofile(count)
+    try:
+        states = len(rg.expand(Scatter(size)))
+    finally:
+        sys.setprofile(None)
+    assert calls < states / 2 if compiles else calls == states
 
 
 @pytest.mark.parametrize(

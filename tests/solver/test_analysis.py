@@ -1,11 +1,13 @@
+import math
+
 import networkx as nx
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from references import depths_of, labels_of, moves_of, random_play_of
-from sample_games import Scatter, variant
+from sample_games import Scatter, TakeAway, variant
 
 import retrograph as rg
-from retrograph.graphs.graph import store_of
 from retrograph.solver.analysis import random_play
 from retrograph.solver.analysis.figures import FIGURES
 from retrograph.testing import game_graphs
@@ -58,12 +60,57 @@ def test_figures_follow_their_definitions(kernels_as, monkeypatch, mode, graph):
 @pytest.mark.parametrize(
     "game", [rg.load_game("line", squares=40), Scatter(1500), rg.load_game("mu-torere")]
 )
-def test_iterating_and_eliminating_agree(game):
-    store = store_of(rg.expand(game))
-    fates = random_play._fates(store)
-    assert random_play._iterate(store, fates) == pytest.approx(
-        random_play._eliminate(store, fates), abs=1e-9
+def test_random_play_in_games_too_large_for_fractions(game):
+    """After enough plies, next to all the probability has come to an end."""
+    graph = rg.expand(game)
+    number = {state: place for place, state in enumerate(graph)}
+    step = np.zeros((len(graph), len(graph)))
+    for state, child, moves in graph.edges(data="moves"):
+        step[number[state], number[child]] = len(moves)
+    step += np.diag(step.sum(axis=1) == 0)
+    step /= step.sum(axis=1, keepdims=True)
+    ends = np.linalg.matrix_power(step, 2**20)[0]
+    results = np.array([result or 0 for _, result in graph.nodes(data="result")])
+    expected = [ends[results > 0].sum(), ends[results < 0].sum(), ends[results == 0].sum()]
+    assert chances(rg.analyze(game)) == pytest.approx(expected, abs=1e-8)
+
+
+@pytest.mark.parametrize("mode", ["python", "compiled"])
+@given(graph=game_graphs(max_states=7) | game_graphs(max_states=9, cycles=False))
+def test_games_are_counted_as_by_playing_them_all(kernels_as, mode, graph):
+    def games_from(state, path):
+        if state in path:
+            return math.inf
+        moves = moves_of(graph, state)
+        return sum(games_from(child, {*path, state}) for _, child in moves) if moves else 1
+
+    kernels_as(mode)
+    expected = games_from(graph.graph["start"], set())
+    assert rg.analyze(graph)["games"] == (None if expected == math.inf else expected)
+
+
+@pytest.mark.parametrize("symmetry", [False, True])
+def test_the_games_of_tictactoe(symmetry):
+    assert rg.analyze(rg.load_game("tictactoe"), symmetry=symmetry)["games"] == 255_168
+
+
+@pytest.mark.parametrize("mode", ["python", "compiled"])
+def test_counts_of_games_past_64_bits_are_exact(kernels_as, mode):
+    kernels_as(mode)
+    tribonacci = [1, 1, 2]
+    while len(tribonacci) <= 500:
+        tribonacci.append(sum(tribonacci[-3:]))
+    assert rg.analyze(TakeAway(500))["games"] == tribonacci[500] > 2**400
+
+
+def test_a_count_too_long_to_print_is_left_out_with_a_note(caplog):
+    ten_ways = variant(
+        start=lambda self: 4000, moves=lambda self, s: [(n, s - 1) for n in range(10) if s]
     )
+    assert rg.analyze(ten_ways)["games"] is None
+    assert "over 4,000 digits" in caplog.text
+    ten_ways.start = lambda: 3999
+    assert rg.analyze(ten_ways)["games"] == 10**3999
 
 
 def test_play_that_takes_astronomically_long_to_end():

@@ -9,6 +9,8 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core.base import BaseContext
+from numba.core.typing import Context, Signature
 from numba.extending import intrinsic
 
 from ...kernels.arrays import Array
@@ -124,14 +126,16 @@ def _turn_about(rows: Array) -> None:
 def _on_rows(body: Callable[..., None]) -> Callable[..., Any]:
     """Return the code for an intrinsic whose arguments are an array and some integers."""
 
-    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    def lower(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, arguments: list[ir.Value]
+    ) -> ir.Value:
         data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
         vector = ir.VectorType(ir.IntType(WORD), ROW)
 
-        def row(start: Any) -> Any:
+        def row(start: ir.Value) -> ir.Value:
             return builder.bitcast(builder.gep(data, [start]), vector.as_pointer())
 
-        def spread(number: Any) -> Any:
+        def spread(number: ir.Value) -> ir.Value:
             first = builder.insert_element(vector(None), number, ir.IntType(32)(0))
             return builder.shuffle_vector(
                 first, vector(None), ir.VectorType(ir.IntType(32), ROW)(None)
@@ -150,19 +154,28 @@ def _on_rows(body: Callable[..., None]) -> Callable[..., Any]:
 
 
 @intrinsic
-def _gate(typing: Any, rows: Any, to: Any, a: Any, b: Any, not_a: Any, not_b: Any, xor: Any) -> Any:
+def _gate(
+    typing: Context,
+    rows: types.Type,
+    to: types.Type,
+    a: types.Type,
+    b: types.Type,
+    not_a: types.Type,
+    not_b: types.Type,
+    xor: types.Type,
+) -> tuple[Signature, Callable[..., ir.Value]]:
     """Write the AND of two rows, or their XOR. The last three are masks: 0 for no, -1 for yes."""
 
     def body(
-        builder: Any,
-        row: Any,
-        spread: Any,
-        to: Any,
-        a: Any,
-        b: Any,
-        not_a: Any,
-        not_b: Any,
-        xor: Any,
+        builder: ir.IRBuilder,
+        row: Callable[[ir.Value], ir.Value],
+        spread: Callable[[ir.Value], ir.Value],
+        to: ir.Value,
+        a: ir.Value,
+        b: ir.Value,
+        not_a: ir.Value,
+        not_b: ir.Value,
+        xor: ir.Value,
     ) -> None:
         x = builder.xor(builder.load(row(a), align=8), spread(not_a))
         y = builder.xor(builder.load(row(b), align=8), spread(not_b))
@@ -173,10 +186,25 @@ def _gate(typing: Any, rows: Any, to: Any, a: Any, b: Any, not_a: Any, not_b: An
 
 
 @intrinsic
-def _exchange(typing: Any, rows: Any, a: Any, b: Any, span: Any, mask: Any) -> Any:
+def _exchange(
+    typing: Context,
+    rows: types.Type,
+    a: types.Type,
+    b: types.Type,
+    span: types.Type,
+    mask: types.Type,
+) -> tuple[Signature, Callable[..., ir.Value]]:
     """Swap the bits of row b that are under a mask with those `span` places higher in row a."""
 
-    def body(builder: Any, row: Any, spread: Any, a: Any, b: Any, span: Any, mask: Any) -> None:
+    def body(
+        builder: ir.IRBuilder,
+        row: Callable[[ir.Value], ir.Value],
+        spread: Callable[[ir.Value], ir.Value],
+        a: ir.Value,
+        b: ir.Value,
+        span: ir.Value,
+        mask: ir.Value,
+    ) -> None:
         x, y = builder.load(row(a), align=8), builder.load(row(b), align=8)
         change = builder.and_(builder.xor(builder.lshr(x, spread(span)), y), spread(mask))
         builder.store(builder.xor(x, builder.shl(change, spread(span))), row(a), align=8)
@@ -186,10 +214,12 @@ def _exchange(typing: Any, rows: Any, a: Any, b: Any, span: Any, mask: Any) -> A
 
 
 @intrinsic
-def _lowest(typing: Any, word: Any) -> Any:
+def _lowest(typing: Context, word: types.Type) -> tuple[Signature, Callable[..., ir.Value]]:
     """Return the place of the lowest bit that is set."""
 
-    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    def lower(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, arguments: list[ir.Value]
+    ) -> ir.Value:
         return builder.cttz(arguments[0], ir.IntType(1)(1))
 
     return types.int64(types.int64), lower

@@ -19,6 +19,8 @@ from .values.kinds import fields_of, real_record, real_row, spelling
 
 Shape: TypeAlias = "Integer | Row | Elements"
 
+Piece: TypeAlias = State  # a state, or any part of one
+
 WORD = 64
 MOST_WORDS = 32  # in a key
 MOST_LISTED = 4096  # values of one part
@@ -76,23 +78,24 @@ class Part:
     def __init__(self) -> None:
         self.tag = Field()
         self.cases: list[Any] = []
-        self.listed: dict[Any, tuple[Any, int]] = {}  # each value, with its code
+        self.listed: dict[Piece, tuple[Piece, int]] = {}  # each value, with its code
         self.shapes: dict[type, tuple[Shape, int]] = {}  # by class, each with its tag's code
         self._mask, self._by_code = 0, dict[int, int]()
 
-    def plan(self, values: Sequence[Any], bits: Bits, is_whole: bool = False) -> None:
+    def plan(self, values: Sequence[Piece], bits: Bits, is_whole: bool = False) -> None:
         """Choose between listing and shaping for each class. A whole state always has a shape."""
-        groups: dict[type, list[Any]] = {}
+        groups: dict[type, list[Piece]] = {}
         for value in dict.fromkeys(values):
             groups.setdefault(type(value), []).append(value)
         for kind, group in groups.items():
             if _has_shape(kind) and (is_whole or len(group) > min(map(_room, group))):
                 self._add_shape(group[0], bits).plan(group, bits)
         for kind, group in groups.items():
-            for value in group if kind not in self.shapes else ():
-                self._add_value(value, bits)
+            if kind not in self.shapes:
+                for value in group:
+                    self._add_value(value, bits)
 
-    def encode(self, value: Any, bits: Bits | None, exact: bool = True) -> int:
+    def encode(self, value: Piece, bits: Bits | None, exact: bool = True) -> int:
         if entry := self.listed.get(value):
             if exact and entry[0] is not value and not _are_alike(entry[0], value):
                 raise _confusion(entry[0], value)
@@ -109,7 +112,7 @@ class Part:
         shape, code = self.shapes[kind]
         return code | shape.encode(value, bits, exact)
 
-    def encode_all(self, values: Sequence[Any], bits: Bits) -> Iterable[int]:
+    def encode_all(self, values: Sequence[Piece], bits: Bits) -> Iterable[int]:
         """Encode many values, a column of their items at a time, and each distinct item once."""
         kind, *others = set(map(type, values))
         if not others and kind in (int, str, bool) and len(distinct := set(values)) < len(values):
@@ -126,11 +129,11 @@ class Part:
         codes = {name: self.encode(each, bits) for name, each in objects.items()}
         return map(codes.__getitem__, map(id, values))
 
-    def decode(self, key: int) -> Any:
+    def decode(self, key: int) -> Piece:
         case = self.cases[self._by_code[key & self._mask]]
         return case.decode(key) if type(case) in SHAPES else case
 
-    def _add_value(self, value: Any, bits: Bits) -> int:
+    def _add_value(self, value: Piece, bits: Bits) -> int:
         for kind in self.shapes:
             if _may_equal(value, kind):
                 raise _mixture(type(value), kind)
@@ -141,7 +144,7 @@ class Part:
         self.listed[value] = value, (code := self._add_case(value, bits))
         return code
 
-    def _add_shape(self, example: Any, bits: Bits) -> Shape:
+    def _add_shape(self, example: Piece, bits: Bits) -> Shape:
         kind = type(example)
         rivals = [type(value) for value in self.listed if _may_equal(value, kind)]
         rivals += [other for other in self.shapes if _base(other) is _base(kind)]
@@ -158,7 +161,7 @@ class Part:
         self.cases.append(case)
         return code
 
-    def _equivalent(self, value: Any) -> tuple[type, Any]:
+    def _equivalent(self, value: Piece) -> tuple[type, Any]:
         for kind in self.shapes:
             if _may_equal(value, kind):
                 return kind, int(value) if kind is int else value
@@ -195,7 +198,7 @@ class Row:
             None if issubclass(kind, tuple | str) else [f.name for f in dataclasses.fields(kind)]
         )
 
-    def plan(self, values: Sequence[Any], bits: Bits) -> None:
+    def plan(self, values: Sequence[Piece], bits: Bits) -> None:
         rows = [self._items_of(value) for value in values]
         for size in sorted({len(row) for row in rows}):
             self.encode_length(size, bits)
@@ -203,7 +206,7 @@ class Row:
             self.items.append(Part())
             self.items[place].plan([row[place] for row in rows if place < len(row)], bits)
 
-    def encode(self, value: Any, bits: Bits | None, exact: bool = True) -> int:
+    def encode(self, value: Piece, bits: Bits | None, exact: bool = True) -> int:
         row = self._items_of(value)
         key = self.encode_length(len(row), bits)
         self.items += [Part() for _ in range(len(row) - len(self.items))]
@@ -211,7 +214,7 @@ class Row:
             key |= part.encode(item, bits, exact)
         return key
 
-    def is_table(self, values: Sequence[Any]) -> bool:
+    def is_table(self, values: Sequence[Piece]) -> bool:
         """Return whether these are sequences with nothing else to them, all of a known length."""
         if self.names is not None or self.kind.__dictoffset__:
             return False
@@ -223,14 +226,14 @@ class Row:
             raise Unknown
         return self.length.encode(self.sizes.setdefault(size, len(self.sizes)), bits)
 
-    def decode(self, key: int) -> Any:
+    def decode(self, key: int) -> Piece:
         size = list(self.sizes)[self.length.decode(key)]
         items = [part.decode(key) for part in self.items[:size]]
         if self.names is None:
             return real_row(self.kind, items)
         return real_record(self.kind, dict(zip(self.names, items, strict=True)))
 
-    def _items_of(self, value: Any) -> Sequence[Any]:
+    def _items_of(self, value: Piece) -> Sequence[Piece]:
         if self.names is None and not getattr(value, "__dict__", None):
             return value
         if self.names is None or (fields := fields_of(value)).keys() != set(self.names):
@@ -246,13 +249,13 @@ class Elements:
     kind = frozenset
 
     def __init__(self) -> None:
-        self.places: dict[Any, tuple[Any, int]] = {}  # each element, with its bit
+        self.places: dict[Piece, tuple[Piece, int]] = {}  # each element, with its bit
 
-    def plan(self, values: Sequence[frozenset[Any]], bits: Bits) -> None:
+    def plan(self, values: Sequence[frozenset[Piece]], bits: Bits) -> None:
         for value in values:
             self.encode(value, bits)
 
-    def encode(self, value: Iterable[Any], bits: Bits | None, exact: bool = True) -> int:
+    def encode(self, value: Iterable[Piece], bits: Bits | None, exact: bool = True) -> int:
         key = 0
         for element in value:
             if (entry := self.places.get(element)) is None:
@@ -266,7 +269,7 @@ class Elements:
             key |= 1 << entry[1]
         return key
 
-    def decode(self, key: int) -> frozenset[Any]:
+    def decode(self, key: int) -> frozenset[Piece]:
         return frozenset([element for element, place in self.places.values() if (key >> place) & 1])
 
 
@@ -311,7 +314,7 @@ def unfit(problem: str) -> CompileError:
     return CompileError(f"The rules do not compile: {problem}")
 
 
-def _foreign(value: Any) -> CompileError:
+def _foreign(value: Piece) -> CompileError:
     return unfit(
         f"a state holds {brief(value, 40)}, a {type(value).__name__} with an equality of its own. "
         "Use tuples, frozensets and frozen dataclasses, with every field compared."
@@ -325,14 +328,14 @@ def _mixture(a: type, b: type) -> CompileError:
     )
 
 
-def _confusion(a: Any, b: Any) -> CompileError:
+def _confusion(a: Piece, b: Piece) -> CompileError:
     return unfit(
         f"states hold both {brief(a, 40)} and {brief(b, 40)} in one place, which are equal but "
         "can be told apart. Use one of them."
     )
 
 
-def _are_alike(a: Any, b: Any) -> bool:
+def _are_alike(a: Piece, b: Piece) -> bool:
     kind = type(a)
     return kind is type(b) and (kind is int or kind is str or spelling(a) == spelling(b))
 
@@ -350,7 +353,7 @@ def _has_shape(kind: Any) -> bool:
     return kind in (int, str, frozenset)
 
 
-def _is_value(value: Any) -> bool:
+def _is_value(value: Piece) -> bool:
     """Return whether a value can stand for all that are equal to it, or is equal only to itself."""
     kind = type(value)
     if kind.__eq__ is object.__eq__ or isinstance(value, Enum | bytes | range | str | None):
@@ -362,7 +365,7 @@ def _is_value(value: Any) -> bool:
     return all(map(_is_value, fields_of(value).values() if is_frozen_dataclass(kind) else value))
 
 
-def _room(value: Any) -> int:
+def _room(value: Piece) -> int:
     """Return how many such values are better listed than taken apart."""
     if isinstance(value, int | str):
         return MOST_LISTED if isinstance(value, str) and len(value) == 1 else FEW
@@ -378,7 +381,7 @@ def _base(kind: type) -> type:
     return tuple if issubclass(kind, tuple) else kind
 
 
-def _may_equal(value: Any, kind: type) -> bool:
+def _may_equal(value: Piece, kind: type) -> bool:
     if kind is int:
         is_number: bool = isinstance(value, Number)
         return is_number and value.imag == 0 == value.real % 1

@@ -226,7 +226,9 @@ class Wiring:
         """Return the bits of the case whose guard holds, or zeros if none does."""
         terms: dict[int, list[Bit]] = {}
         for guard, key in cases:
-            for place, bit in key.items() if key is not GONE else ():
+            if key is GONE:
+                continue
+            for place, bit in key.items():
                 terms.setdefault(place, []).append(self.gates.both(guard, bit))
         return {place: self.gates.any(some) for place, some in terms.items()}
 

@@ -55,8 +55,8 @@ def _places(header: list[str], line: int) -> dict[str, int]:
     for name in header:
         # Other columns are ignored, but ignoring a misspelt one would change the game unseen.
         words = re.findall(r"\w+", name.lower()) if name.lower() not in COLUMNS else []
-        for meant in difflib.get_close_matches(words[0], absent, cutoff=0.75) if words else ():
-            raise InputError(f"line {line}: Is {brief(name)} the column {meant!r}? Rename it.")
+        if words and (meant := difflib.get_close_matches(words[0], absent, cutoff=0.75)):
+            raise InputError(f"line {line}: Is {brief(name)} the column {meant[0]!r}? Rename it.")
     return places
 
 

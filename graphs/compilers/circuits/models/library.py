@@ -156,7 +156,7 @@ MODELS: dict[Any, Callable[..., Value]] = {
 RECIPES: dict[Any, Callable[..., Any]] = {
     dict.fromkeys: recipes.from_keys,
     dict.popitem: recipes.pop_item,
-    collections._count_elements: recipes.count_elements,  # type: ignore[attr-defined]
+    collections._count_elements: recipes.count_elements,  # type: ignore[attr-defined]  # noqa: SLF001
     itertools.count: recipes.count,
     itertools.repeat: recipes.repeat,
     itertools.filterfalse: recipes.filterfalse,

@@ -44,7 +44,8 @@ def arithmetic(trace: Trace, name: str, a: Value, b: Value) -> Value:
         case "lshift" | "rshift":
             result = _shifted(trace, x, b, 1 if name == "lshift" else -1)
         case "floordiv" | "mod":
-            result = _divided(trace, x, y)[name == "mod"]
+            quotient, remainder = _divided(trace, x, y)
+            result = remainder if name == "mod" else quotient
         case "divmod":
             return row_of(trace, tuple, [*map(words.settled, _divided(trace, x, y))])
         case _:

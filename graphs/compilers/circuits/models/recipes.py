@@ -1,7 +1,9 @@
 """Built-ins that are easiest to state in plain Python. These are traced like the user's code."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeAlias
+
+Item: TypeAlias = Any  # whatever the rules go through
 
 NOTHING: Any = object()
 
@@ -14,20 +16,20 @@ def give_up() -> NoReturn:
 # Built-in functions
 
 
-def filter_(test: Callable[[Any], Any] | None, iterable: Iterable[Any]) -> Iterator[Any]:
+def filter_(test: Callable[[Item], Any] | None, iterable: Iterable[Item]) -> Iterator[Item]:
     for item in iterable:
         if item if test is None else test(item):
             yield item
 
 
-def backwards(items: Sequence[Any], size: int) -> Iterator[Any]:
+def backwards(items: Sequence[Item], size: int) -> Iterator[Item]:
     for place in range(size - 1, -1, -1):
         if place >= len(items):
             return
         yield items[place]
 
 
-def from_keys(keys: Iterable[Any], value: Any = None) -> dict[Any, Any]:
+def from_keys(keys: Iterable[Item], value: Any = None) -> dict[Any, Any]:
     return {key: value for key in keys}  # noqa: C420
 
 
@@ -153,18 +155,18 @@ def strip(text: str, letters: str | None = None) -> str:
 # The standard library
 
 
-def chain(iterables: Iterable[Iterable[Any]]) -> Iterator[Any]:
+def chain(iterables: Iterable[Iterable[Item]]) -> Iterator[Item]:
     for iterable in iterables:
         yield from iterable
 
 
-def count(start: Any = 0, step: Any = 1) -> Iterator[Any]:
+def count(start: Any = 0, step: Any = 1) -> Iterator[Item]:
     while True:
         yield start
         start += step
 
 
-def cycle(iterable: Iterable[Any]) -> Iterator[Any]:
+def cycle(iterable: Iterable[Item]) -> Iterator[Item]:
     seen = []
     for item in iterable:
         yield item
@@ -173,12 +175,12 @@ def cycle(iterable: Iterable[Any]) -> Iterator[Any]:
         yield from seen
 
 
-def repeat(item: Any, times: int | None = None) -> Iterator[Any]:
+def repeat(item: Any, times: int | None = None) -> Iterator[Item]:
     for _ in count() if times is None else range(times):
         yield item
 
 
-def islice(iterable: Iterable[Any], start: int, stop: int | None, step: int) -> Iterator[Any]:
+def islice(iterable: Iterable[Item], start: int, stop: int | None, step: int) -> Iterator[Item]:
     if start < 0 or step < 1 or (stop is not None and stop < start):
         give_up()
     if stop != 0:
@@ -189,19 +191,19 @@ def islice(iterable: Iterable[Any], start: int, stop: int | None, step: int) -> 
                 return
 
 
-def starmap(function: Callable[..., Any], rows: Iterable[Any]) -> Iterator[Any]:
+def starmap(function: Callable[..., Any], rows: Iterable[Item]) -> Iterator[Item]:
     for row in rows:
         yield function(*row)
 
 
-def takewhile(test: Callable[[Any], Any], iterable: Iterable[Any]) -> Iterator[Any]:
+def takewhile(test: Callable[[Item], Any], iterable: Iterable[Item]) -> Iterator[Item]:
     for item in iterable:
         if not test(item):
             return
         yield item
 
 
-def dropwhile(test: Callable[[Any], Any], iterable: Iterable[Any]) -> Iterator[Any]:
+def dropwhile(test: Callable[[Item], Any], iterable: Iterable[Item]) -> Iterator[Item]:
     begun = False
     for item in iterable:
         begun = begun or not test(item)
@@ -209,15 +211,17 @@ def dropwhile(test: Callable[[Any], Any], iterable: Iterable[Any]) -> Iterator[A
             yield item
 
 
-def filterfalse(test: Callable[[Any], Any] | None, iterable: Iterable[Any]) -> Iterator[Any]:
+def filterfalse(test: Callable[[Item], Any] | None, iterable: Iterable[Item]) -> Iterator[Item]:
     return (item for item in iterable if not (item if test is None else test(item)))
 
 
-def compress(data: Iterable[Any], selectors: Iterable[Any]) -> Iterator[Any]:
+def compress(data: Iterable[Item], selectors: Iterable[Item]) -> Iterator[Item]:
     return (item for item, wanted in zip(data, selectors, strict=False) if wanted)
 
 
-def accumulate(iterable: Iterable[Any], func: Any = None, *, initial: Any = None) -> Iterator[Any]:
+def accumulate(
+    iterable: Iterable[Item], func: Any = None, *, initial: Any = None
+) -> Iterator[Item]:
     total = NOTHING if initial is None else initial
     if initial is not None:
         yield total
@@ -226,7 +230,7 @@ def accumulate(iterable: Iterable[Any], func: Any = None, *, initial: Any = None
         yield total
 
 
-def pairwise(iterable: Iterable[Any]) -> Iterator[tuple[Any, Any]]:
+def pairwise(iterable: Iterable[Item]) -> Iterator[tuple[Any, Any]]:
     before = NOTHING
     for item in iterable:
         if before is not NOTHING:
@@ -234,14 +238,14 @@ def pairwise(iterable: Iterable[Any]) -> Iterator[tuple[Any, Any]]:
         before = item
 
 
-def zip_longest(*iterables: Iterable[Any], fillvalue: Any = None) -> Iterator[tuple[Any, ...]]:
+def zip_longest(*iterables: Iterable[Item], fillvalue: Any = None) -> Iterator[tuple[Any, ...]]:
     rows = [finished(iterable) for iterable in iterables]
     for place in range(max(map(len, rows), default=0)):
         yield tuple(row[place] if place < len(row) else fillvalue for row in rows)
 
 
-def groupby(iterable: Iterable[Any], key: Any = None) -> Iterator[tuple[Any, Iterator[Any]]]:
-    group: list[Any] = []
+def groupby(iterable: Iterable[Item], key: Any = None) -> Iterator[tuple[Any, Iterator[Item]]]:
+    group: list[Item] = []
     current = None
     for item in finished(iterable):
         mark = item if key is None else key(item)
@@ -257,13 +261,13 @@ def groupby(iterable: Iterable[Any], key: Any = None) -> Iterator[tuple[Any, Ite
         group.clear()
 
 
-def finished(iterable: Iterable[Any]) -> tuple[Any, ...]:
+def finished(iterable: Iterable[Item]) -> tuple[Any, ...]:
     """Return all the items, sooner than Python would ask for them."""
     return tuple(iterable)
 
 
 def reduce(
-    function: Callable[[Any, Any], Any], iterable: Iterable[Any], total: Any = NOTHING
+    function: Callable[[Any, Any], Any], iterable: Iterable[Item], total: Any = NOTHING
 ) -> Any:
     for item in iterable:
         total = item if total is NOTHING else function(total, item)
@@ -272,18 +276,18 @@ def reduce(
     return total
 
 
-def prod(iterable: Iterable[Any], *, start: Any = 1) -> Any:
+def prod(iterable: Iterable[Item], *, start: Any = 1) -> Any:
     for item in iterable:
         start = start * item
     return start
 
 
-def count_elements(counts: dict[Any, int], iterable: Iterable[Any]) -> None:
+def count_elements(counts: dict[Any, int], iterable: Iterable[Item]) -> None:
     for item in iterable:
         counts[item] = counts.get(item, 0) + 1
 
 
-def bisect_left(items: Sequence[Any], item: Any) -> int:
+def bisect_left(items: Sequence[Item], item: Any) -> int:
     low, high = 0, len(items)
     while low < high:
         middle = (low + high) // 2
@@ -291,7 +295,7 @@ def bisect_left(items: Sequence[Any], item: Any) -> int:
     return low
 
 
-def bisect_right(items: Sequence[Any], item: Any) -> int:
+def bisect_right(items: Sequence[Item], item: Any) -> int:
     low, high = 0, len(items)
     while low < high:
         middle = (low + high) // 2
@@ -299,13 +303,13 @@ def bisect_right(items: Sequence[Any], item: Any) -> int:
     return low
 
 
-def insort(items: list[Any], item: Any) -> None:
+def insort(items: list[Item], item: Any) -> None:
     items.insert(bisect_right(items, item), item)
 
 
-def nlargest(n: int, iterable: Iterable[Any], key: Any = None) -> list[Any]:
+def nlargest(n: int, iterable: Iterable[Item], key: Any = None) -> list[Item]:
     return sorted(iterable, key=key, reverse=True)[: max(n, 0)]
 
 
-def nsmallest(n: int, iterable: Iterable[Any], key: Any = None) -> list[Any]:
+def nsmallest(n: int, iterable: Iterable[Item], key: Any = None) -> list[Item]:
     return sorted(iterable, key=key)[: max(n, 0)]

@@ -244,5 +244,6 @@ def _lock(trace: Trace, value: Value) -> None:
     if type(value) is Cell and not value.locked:
         value.locked = True
         _lock(trace, value.read(trace))
-    for part in parts_of(value) if isinstance(value, Symbolic) else ():
-        _lock(trace, part)
+    if isinstance(value, Symbolic):
+        for part in parts_of(value):
+            _lock(trace, part)

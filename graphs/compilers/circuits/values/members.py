@@ -150,7 +150,8 @@ def _add(trace: Trace, held: Members, guard: Bit, key: Value, value: Value) -> N
         return
     if not is_known:
         held.loose.append((new, key))
-        held.loose_values += [value] * is_dict
+        if is_dict:
+            held.loose_values.append(value)
         return
     for bit, each in cases:
         there = held.present.get(each, FALSE)

@@ -1,0 +1,119 @@
+"""The public interface: what was released stays, and errors speak the caller's language.
+
+To list the interface of the Retrograph that is installed: python tests/app/test_interface.py
+"""
+
+import inspect
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import retrograph as rg
+from retrograph import testing
+from retrograph.cli import VERBS
+from retrograph.games import REGISTRY, built_in
+
+
+def parameters(name, function):
+    for place, one in enumerate(inspect.signature(function).parameters.values()):
+        if one.kind not in (one.VAR_KEYWORD, one.VAR_POSITIONAL):
+            where = "" if one.kind is one.KEYWORD_ONLY else f"{place}: "
+            default = "" if one.default is one.empty else f"={one.default!r}"
+            yield f"{name}({where}{one.name}{default})"
+
+
+def interface():
+    """Yield a line for each name, parameter, base class and flag."""
+    things = {name: getattr(home, name) for home in (rg, testing) for name in home.__all__}
+    things |= {game.__name__: game for game in map(built_in, REGISTRY)}
+    for name, thing in things.items():
+        yield name
+        if inspect.isfunction(thing):
+            yield from parameters(name, thing)
+        elif inspect.isclass(thing):
+            bases = [base for base in thing.__mro__[1:] if base.__name__ in things]
+            yield from (f"{name} is a {base.__name__}" for base in bases)
+            if issubclass(thing, rg.Game):
+                yield from parameters(name, thing.__init__)
+            inherited = {member for base in thing.__mro__[1:] for member in dir(base)}
+            for member in sorted(
+                set(dir(thing)) - (set() if issubclass(thing, rg.Position) else inherited)
+            ):
+                if not member.startswith("_"):
+                    yield f"{name}.{member}"
+                    if inspect.isfunction(method := getattr(thing, member)):
+                        yield from parameters(f"{name}.{member}", method)
+    for verb in VERBS:
+        command = [sys.executable, "-P", "-m", "retrograph", verb, "--help"]
+        options = subprocess.check_output(command, text=True).partition("Options:")[2]
+        for flags in re.findall(r"^  (-[\w-]+(?:, -[\w-]+)*)", options, re.MULTILINE):
+            yield from (f"retrograph {verb} {flag}" for flag in flags.split(", "))
+
+
+def test_what_was_released_is_still_there():
+    released = Path(__file__).parents[1] / "formats" / "interface.txt"
+    lines = released.read_text(encoding="utf-8").splitlines()
+    assert len(lines) > 400 and not set(lines) - set(interface())
+
+
+def test_every_error_that_reaches_users_has_a_public_name():
+    def family(error):
+        return [error, *(one for child in error.__subclasses__() for one in family(child))]
+
+    public = {getattr(home, name) for home in (rg, testing) for name in home.__all__}
+    # A set's order is only ever a note, or a finding of check_game.
+    assert {error.__name__ for error in set(family(rg.RetrographError)) - public} <= {"OrderError"}
+
+
+@pytest.mark.parametrize(
+    ("call", "arguments", "keyword", "flag"),
+    [
+        (lambda game: rg.minimax(game), "search line", 'loops="mark"', "--loops mark"),
+        (
+            lambda game: rg.solve(game, max_states=2),
+            "solve line --max-states 2",
+            "max_states",
+            "--max-states",
+        ),
+        (lambda game: rg.solve(game, threads=0), "solve line --threads 0", "threads", "--threads"),
+        (lambda game: rg.solve(game, engine="c"), "solve line --engine c", "engine", "--engine"),
+        (
+            lambda game: rg.draw(rg.minimax(game, 3), max_nodes=1).source,
+            "search line --depth 3 --max-drawn 1 -o a.svg",
+            "raise max_nodes",
+            "raise --max-drawn",
+        ),
+        (
+            lambda game: rg.write_exercises("sheet", deep_cut=True),
+            "exercise --deep-cut -o sheet",
+            "depth=4",
+            "--depth 4",
+        ),
+    ],
+)
+def test_errors_name_keywords_in_python_and_flags_at_the_command(
+    cli, call, arguments, keyword, flag
+):
+    assert flag in cli(*arguments.split()).err
+    with pytest.raises(rg.RetrographError) as caught:
+        call(rg.load_game("line"))
+    assert keyword in str(caught.value) and "--" not in str(caught.value)
+
+
+def test_the_errors_of_a_sweeps_workers_do_too(cli):
+    assert "--max-states" in cli("sweep", "line", "--max-states", 2).err
+    assert "higher max_states" in rg.sweep("line", {}, max_states=2)[0]["error"]
+
+
+def test_exercises_from_python_are_those_of_the_command(cli, tmp_path):
+    assert cli("exercise", "--count", 2, "--cuts", "2..3", "--format", "dot", "-o", "a").status == 0
+    key = rg.write_exercises("b", count=2, cuts=range(2, 4), format="dot")
+    files = [{path.name: path.read_bytes() for path in (tmp_path / x).iterdir()} for x in "ab"]
+    assert files[0] == files[1] and len(files[0]) == 5 and key.name in files[0]
+
+
+if __name__ == "__main__":
+    print(*interface(), sep="\n")
