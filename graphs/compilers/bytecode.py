@@ -254,7 +254,7 @@ def _control(
             return [("attribute", argument), null] if is_method else [("attribute", argument)]
         case "LOAD_SUPER_ATTR":
             found: list[tuple[str, Any]] = [("call_super", None), ("attribute", argument)]
-            return [*found, null] if number & 1 else steps
+            return [*found, null] if number & 1 else found
         case "IMPORT_FROM":
             return [("copy", 1), ("attribute", argument)]
         case "PUSH_NULL":

@@ -87,13 +87,18 @@ def test_random_programs_do_what_cpython_does(first):
     assert answered > 0.9 * possible > 5000
 
 
-def test_a_row_with_gaps_keeps_them_where_some_of_its_cases_are_ruled_out():
-    program = """
+@pytest.mark.parametrize(
+    "body",
+    [
+        "for i in sorted(set(fs) - frozenset(t)): s = repr(t[::-1])",
+        "s = repr(t[-1:b:2])",
+    ],
+)
+def test_a_row_with_gaps_is_tabulated_with_its_gaps(body):
+    program = f"""
 def program(state):
     _, b, _, _, t, _, s, fs, _, p, _, _ = state
-    seen = set(fs) - frozenset(t)
-    for i in sorted(seen):
-        s = repr(t[::-1])
+    {body}
     i, *xs = itertools.chain(deque(t), ROWS[b])
     return s, xs
 """

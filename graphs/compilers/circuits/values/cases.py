@@ -16,7 +16,6 @@ from .kinds import (
     Symbolic,
     Text,
     Word,
-    boolean,
     is_plain,
     kind_of,
     real_record,
@@ -252,12 +251,13 @@ def plain(trace: Trace, value: Value) -> Value:
 
 def _gathered(trace: Trace, build: Callable[[list[Any]], Any], slots: list[Slot]) -> Value:
     """Return `build(the items that are there)` for every case."""
-    columns: list[Value] = []
+    gates, columns = trace.gates, list[Value]()
     for guard, item in slots:
         if (real := trace.under(guard, plain, trace, item)) is GONE:
             continue
-        if guard != TRUE:
-            real = lift(trace, lambda there, x: x if there else ABSENT, boolean(guard), real)
+        if guard != TRUE:  # where the item is absent, none of its cases need hold, or several may
+            cases = [(gates.both(guard, bit), each) for bit, each in alternatives(gates, real)]
+            real = _listed(trace, [*cases, (guard ^ 1, ABSENT)])
         columns.append(real)
     return lift(trace, lambda *row: build([item for item in row if item is not ABSENT]), *columns)
 
