@@ -18,6 +18,7 @@ GALLERY = {
     "puzzles.svg": "puzzles tictactoe --symmetry --win-in 5 --count 8 -o puzzles.svg",
     "report.svg": "analyze dodgem -o report.svg",
     "kalah.svg": "sweep kalah holes=1..3 seeds=1..4 --plot kalah.svg",
+    "margins.svg": "sweep kalah holes=3 seeds=1..4 --plot margins.svg --show value,random",
     "line.csv": "solve line -o line.csv",
 }
 

@@ -137,7 +137,7 @@ def draw(
 
     Args:
         thing: A game, a graph, a solution, a position, a search, puzzles or a constraint graph.
-            A position is drawn with what follows it, as far as about 60 states go.
+            A position is drawn with what follows it, as far as 30 states go.
         at: View a graph from this state.
         depth: Show only this many plies.
         best: Follow only the best moves.

@@ -10,5 +10,5 @@ SUFFIXES = (*PICTURES, ".html")
 PLOTS = (".svg", ".png", ".pdf")
 MAX_NODES = 1000  # in a picture, by default
 PAGE_NODES = 300  # in the picture on a page, by default
-POSITION_NODES = 60  # in the picture of a position, unless a depth is chosen
+POSITION_NODES = 30  # in the picture of a position, unless a depth is chosen
 MAX_PAGE_STATES = 200_000

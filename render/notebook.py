@@ -48,7 +48,9 @@ def _position(position: Position) -> Iterable[str]:
         ]
         if len(options) > MOST_OPTIONS:
             rows.append((f"and {len(options) - MOST_OPTIONS:,} more", "", "", ""))
-        yield _table([_cell(text, "text-align:left") for text in row] for row in rows)
+        yield _table(
+            [_cell(text, "text-align:left;padding:0.1em 0.6em") for text in row] for row in rows
+        )
         yield _paragraph(best_play(position.line_labels, position.distance))
     else:
         yield _paragraph(f"The game is over at {position.label}.")

@@ -6,6 +6,7 @@ where ... stands for anything. A block whose fence also names a file is written 
 
 import doctest
 import importlib
+import inspect
 import pkgutil
 import re
 import runpy
@@ -58,6 +59,27 @@ def test_the_manual(page, cli, write, tmp_path):
                 assert doctest.OutputChecker().check_output(shown or "...", got, FLAGS), got
     for target in re.findall(r"\]\((?!http)([^)#]+)", text):
         assert (page.parent / target).exists(), target
+
+
+def test_the_reference_is_whole_and_not_stale():
+    writer = runpy.run_path(ROOT / "docs/write_reference.py")
+    things = writer["public_names"]()
+    errors = {name.split(".")[-1] for name in things}
+    functions = [thing for thing in things.values() if inspect.isfunction(thing)]
+    for kind in filter(inspect.isclass, things.values()):
+        assert kind.__doc__ and all(text for _, text in writer["attributes"](kind)), kind
+        for method in writer["methods"](kind).values():
+            assert method.__doc__, method
+            if "Args:" in method.__doc__:
+                functions.append(method)
+    assert len(functions) > 25
+    for function in functions:
+        parts = writer["parsed"](function)[0]
+        names = [name for name in inspect.signature(function).parameters if name != "self"]
+        assert [one.arg_name.lstrip("*") for one in parts.params] == names, function
+        assert {one.type_name for one in parts.raises} <= errors, function
+    page = (ROOT / "docs/reference.md").read_text(encoding="utf-8")
+    assert page == writer["reference"](), "Run: python docs/write_reference.py"
 
 
 def test_the_batch_example(cli, capsys):
