@@ -19,10 +19,10 @@ from ..graphs.kernels.arrays import INDEX, LARGEST, Array, narrowest, packed, wi
 from ..graphs.kernels.primitives import (
     AHEAD,
     accumulate,
-    coming,
     fetch_add,
     helper,
     prefetch,
+    prefetch_ahead,
     swap_if,
     wide,
 )
@@ -77,17 +77,6 @@ def _worths(store: Store) -> Worths:
     return worths
 
 
-@helper
-def _hurries(haste: int, turn: int) -> int:
-    return (haste >> turn) & 1
-
-
-@helper
-def _reversed_if(condition: int, number: int, mask: int) -> int:
-    """Return a number from 0 to `mask`, counted from the other end if the condition holds."""
-    return number ^ (mask * condition)
-
-
 def _label_by_layers(store: Store, scale: Scale, worths: Worths) -> bool:
     """Label a graph whose every move leads a layer deeper, or return False if one does not.
 
@@ -123,24 +112,27 @@ def _back_up(
 
     It returns False at a move to a state before `next_layer`. The other arrays are the `Store`'s
     and the `Scale`'s. A move's merit is its rank and then its span in one integer, each counted
-    the way that the mover likes, so the best move is the one of greatest merit.
+    the way that the mover likes, so the best move is the one of greatest merit. XOR with a *flip*
+    of all ones makes a number count from the other end.
     """
     for state in range(start, stop):
         turn, best = turn_of(kinds[state]), -1
+        rank_flip = RANK_MASK if turn == MIN else 0
         for move in range(offsets[state], offsets[state + 1]):
             child = targets[move]
             if child < next_layer:
                 return False
-            rank = wide(for_parent[ranks[child]])
-            rank_merit = _reversed_if(turn == MIN, rank, RANK_MASK)
-            span_merit = _reversed_if(_hurries(haste[rank], turn), spans[child], SPAN_MASK)
-            best = max(best, (rank_merit << SPAN_BITS) | span_merit)
+            rank = for_parent[ranks[child]]
+            span_flip = SPAN_MASK * ((haste[rank] >> turn) & 1)
+            merit = ((rank ^ rank_flip) << SPAN_BITS) | (spans[child] ^ span_flip)
+            if merit > best:
+                best = merit
         if best < 0:
             ranks[state], spans[state] = of_payoff[payoff_place_of(kinds[state])], 1
         else:
-            rank = _reversed_if(turn == MIN, best >> SPAN_BITS, RANK_MASK)
-            span = _reversed_if(_hurries(haste[rank], turn), best & SPAN_MASK, SPAN_MASK)
-            ranks[state], spans[state] = rank, span + 1
+            chosen = (best >> SPAN_BITS) ^ rank_flip
+            span_flip = SPAN_MASK * ((haste[chosen] >> turn) & 1)
+            ranks[state], spans[state] = chosen, ((best & SPAN_MASK) ^ span_flip) + 1
     return True
 
 
@@ -209,12 +201,13 @@ def _prepare(
             continue
         turn, finish, onward = turn_of(kinds[state]), no_finish, 0
         for move in range(offsets[state], offsets[state + 1]):
-            prefetch(kinds, coming(targets, move))
+            prefetch_ahead(kinds, targets, move)
             payoff = payoff_place_of(kinds[targets[move]])
-            rank = wide(for_parent[of_payoff[payoff]])
             if not payoff:
                 onward += 1
-            elif finish == no_finish or (rank > finish) == (turn == MAX):
+                continue
+            rank = wide(for_parent[of_payoff[payoff]])
+            if finish == no_finish or (rank > finish) == (turn == MAX):
                 finish = rank
         ranks[state], spans[state] = finish, 0
         hopes[state] = HOPE * (onward + (finish != no_finish)) + turn
@@ -267,7 +260,7 @@ def _accepts(state: int, haste: int, hopes: Array) -> bool:
         before = wide(hopes[state])
         if not before:
             return False
-        takes_it = before < 2 * HOPE or _hurries(haste, before % HOPE) == 1
+        takes_it = before < 2 * HOPE or ((haste >> (before % HOPE)) & 1) == 1
         if swap_if(hopes, state, before, 0 if takes_it else before - HOPE):
             return takes_it
 

@@ -20,7 +20,7 @@ from ..graphs.expansion.expand import expand
 from ..graphs.game import MAX, Payoff
 from ..graphs.graph import store_of
 from ..graphs.kernels.arrays import Array
-from ..graphs.kernels.primitives import coming, prefetch, wide
+from ..graphs.kernels.primitives import prefetch_ahead, wide
 from ..graphs.rules import as_payoff
 from ..graphs.store.kinds import payoff_place_of, side_of
 from ..graphs.store.store import Store
@@ -146,9 +146,8 @@ def _first_fault(
         claimed, sign = scores[ranks[state]], side_of(kinds[state])
         best, shortest, longest = result_scores[payoff_place_of(kinds[state])], 0, 0
         for move in range(offsets[state], offsets[state + 1]):
-            soon = coming(targets, move)
-            prefetch(ranks, soon)
-            prefetch(spans, soon)
+            prefetch_ahead(ranks, targets, move)
+            prefetch_ahead(spans, targets, move)
             score = scores[ranks[targets[move]]] * (-1 if relative else 1)
             span = wide(spans[targets[move]]) if spans[targets[move]] else NEVER
             if move == offsets[state] or sign * score > sign * best:

@@ -8,7 +8,7 @@ from typer import Argument, Option
 from retrograph.graphs.expansion import expand
 from retrograph.parameters import alternatives
 from retrograph.render import limits, themes
-from retrograph.solver.search import search
+from retrograph.solver.search import options
 
 
 def choice(choices: Any, words: str, *flag: str) -> Any:
@@ -54,11 +54,11 @@ Frames = Annotated[
 ]
 Format = Annotated[limits.Format, choice(limits.Format, "Of a folder's pictures.", "--format")]
 Names = Annotated[bool, Option("--names", help="Letter the nodes A, B, C… level by level.")]
-Order = Annotated[search.Order, choice(search.Order, "The side to search the moves from.")]
-Fail = Annotated[search.Fail, choice(search.Fail, "With hard, a node clamps its value.")]
-Ties = Annotated[search.Ties, choice(search.Ties, "With keep, equality makes no cut.")]
+Order = Annotated[options.Order, choice(options.Order, "The side to search the moves from.")]
+Fail = Annotated[options.Fail, choice(options.Fail, "With hard, a node clamps its value.")]
+Ties = Annotated[options.Ties, choice(options.Ties, "With keep, equality makes no cut.")]
 RootWindow = Annotated[
-    search.RootWindow, choice(search.RootWindow, "With fresh, each root move has a full window.")
+    options.RootWindow, choice(options.RootWindow, "With fresh, each root move has a full window.")
 ]
 SearchDepths = Annotated[
     str | None, Option(metavar="A..B", help="Grade depth-limited search at these depths.")

@@ -10,7 +10,8 @@ from retrograph.graphs.support.progress import report
 from retrograph.render.drawing import draw, rendered
 from retrograph.render.limits import FORMATS, Format
 from retrograph.render.themes import THEMES, ThemeName
-from retrograph.solver.search.search import Fail, Order, RootWindow, Search, Ties, alphabeta
+from retrograph.solver.search.options import Fail, Order, RootWindow, Ties
+from retrograph.solver.search.search import Search, alphabeta
 from retrograph.solver.solution import Solution
 from retrograph.solver.solve import solve
 from retrograph.teaching.exercises import GraphMaker, TreeMaker, distinct_exercises

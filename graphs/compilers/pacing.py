@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
 from math import inf
 from time import perf_counter
 from typing import Generic, TypeVar
@@ -32,6 +31,8 @@ class Instalments(Deadline, Generic[T]):
     """
 
     def __init__(self, work: Callable[[Deadline], T]) -> None:
+        from concurrent.futures import Future  # which a small game can start without
+
         super().__init__(0)
         self._outcome: Future[T] = Future()
         self._resumed, self._paused = threading.Semaphore(0), threading.Semaphore(0)

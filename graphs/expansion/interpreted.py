@@ -64,7 +64,7 @@ class Interpreter:
         while self.waiting:
             layer = range(len(self.kinds), len(states))
             for index in layer:
-                turn, result, moves = examine(states[index], thorough=False)
+                turn, result, moves = examine(states[index], False)
                 self.kinds.append(kind_of(payoffs.setdefault(result, len(payoffs)), turn))
                 try:
                     for _, child in moves:

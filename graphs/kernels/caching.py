@@ -10,7 +10,7 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any
 
-NATIVE_FILES = "native.py", "bits.py"  # the compiled forms of the primitives
+NATIVE_FILES = "primitives.py", "native.py", "bits.py"  # which any kernel may use
 
 
 def named_by_sources(kernel: Callable[..., Any]) -> FunctionType:

@@ -9,11 +9,11 @@ from numba import types
 from numba.core import cgutils
 from numba.core.base import BaseContext
 from numba.core.typing import Context, Signature
-from numba.extending import intrinsic, lower_builtin, register_jitable, type_callable
+from numba.extending import intrinsic, lower_builtin, overload, register_jitable, type_callable
 
 from . import bits  # noqa: F401  (teaches Numba int.bit_length)
 from .caching import named_by_sources
-from .primitives import fetch_add, prefetch, swap_if, unregistered_helpers
+from .primitives import AHEAD, fetch_add, prefetch, prefetch_ahead, swap_if, unregistered_helpers
 
 # Kernels allocate nothing, so they can do without counting references to their arrays.
 OPTIONS = {"_nrt": False, "error_model": "numpy"}
@@ -60,6 +60,13 @@ def _prefetch(
     address = builder.bitcast(address, cgutils.voidptr_t)
     builder.call(function, [address, for_reading, keep_close, is_data])
     return context.get_dummy_value()
+
+
+@overload(prefetch_ahead, jit_options={"forceinline": True, **OPTIONS})
+def _prefetch_ahead(array, indices, place):  # type: ignore[no-untyped-def]  # as Numba requires
+    return lambda array, indices, place: prefetch(
+        array, indices[min(place + AHEAD, len(indices) - 1)]
+    )
 
 
 @lower_builtin(fetch_add, types.Array, types.Integer, types.Integer)

@@ -27,14 +27,12 @@ def wide(item: int) -> int:
     return item + 0
 
 
-@helper
-def coming(items: Array, index: int) -> int:
-    """Return the item that a loop at `index` reads soon, so as to prefetch what it points to."""
-    return items[min(index + AHEAD, len(items) - 1)]
-
-
 def prefetch(array: Array, index: int) -> None:
     """Ask for an item that is needed soon. The index may be out of bounds."""
+
+
+def prefetch_ahead(array: Array, indices: Array, place: int) -> None:
+    """Ask for the item of `array` that a loop over `indices`, now at `place`, needs soon."""
 
 
 def fetch_add(array: Array, index: int, amount: int) -> int:

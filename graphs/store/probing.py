@@ -15,7 +15,7 @@ import numpy as np
 
 from ..kernels.arrays import Array
 from ..kernels.native import BUCKET, matching
-from ..kernels.primitives import AHEAD, coming, helper, prefetch, swap_if, wide
+from ..kernels.primitives import AHEAD, helper, prefetch, swap_if, wide
 
 BATCH = 512  # keys whose suspects are compared together
 MOST_SUSPECTS = BATCH * BUCKET
@@ -95,7 +95,7 @@ def insert(
     They are known not to be among the first `seen`. It writes `slots`, `keys` and `found`.
     """
     for miss in range(len(missing)):
-        prefetch(slots, home(wanted, coming(missing, miss), slots)[0])
+        prefetch(slots, home(wanted, missing[min(miss + AHEAD, len(missing) - 1)], slots)[0])
         item = missing[miss]
         number = _probe(wanted, item, slots, keys, seen, count)
         if number < 0:

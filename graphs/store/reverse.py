@@ -1,7 +1,7 @@
 """The moves of a graph, grouped by the state that they lead to."""
 
 from ..kernels.arrays import INDEX, Array, zeros
-from ..kernels.primitives import AHEAD, accumulate, coming, fetch_add, prefetch
+from ..kernels.primitives import AHEAD, accumulate, fetch_add, prefetch, prefetch_ahead
 from ..kernels.workers import Workers
 from ..support.memory import require_memory
 from .kinds import is_finished
@@ -45,9 +45,8 @@ def _sort_sources(
     last = len(targets) - 1
     for state in range(start, stop):
         for move in range(offsets[state], offsets[state + 1]):
-            soon = coming(targets, move)
-            prefetch(kinds, soon)
-            prefetch(ends, soon)
+            prefetch_ahead(kinds, targets, move)
+            prefetch_ahead(ends, targets, move)
             if len(sources):
                 prefetch(sources, ends[targets[min(move + AHEAD // 2, last)]] - 1)
             target = targets[move]

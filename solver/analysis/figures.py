@@ -3,7 +3,7 @@
 from typing import Any
 
 from ...graphs.kernels.arrays import Array, zeros
-from ...graphs.kernels.primitives import coming, prefetch, wide
+from ...graphs.kernels.primitives import prefetch_ahead, wide
 from ...graphs.store.kinds import side_of
 from ...graphs.store.store import Store, too_large
 from ..labels import GraphLabelling
@@ -88,7 +88,7 @@ def _count_winning(
         side, count = side_of(kinds[state]), 0
         if signs[ranks[state]] == side:
             for move in range(offsets[state], offsets[state + 1]):
-                prefetch(ranks, coming(targets, move))
+                prefetch_ahead(ranks, targets, move)
                 count += signs[ranks[targets[move]]] == (-side if relative else side)
         choices[state] = min(count, 2)
 
@@ -113,7 +113,7 @@ def _survey(
     for state in range(start, stop):
         kept = len(signs) - 1 - ranks[state] if relative else wide(ranks[state])
         for move in range(offsets[state], offsets[state + 1]):
-            prefetch(ranks, coming(targets, move))
+            prefetch_ahead(ranks, targets, move)
             mistakes += ranks[targets[move]] != kept
         max_wins += signs[ranks[state]] > 0
         winning += choices[state] > 0
@@ -153,7 +153,7 @@ def _count_cycles(
             layer += 1
         cyclic = False
         for move in range(offsets[state], offsets[state + 1]):
-            prefetch(components, coming(targets, move))
+            prefetch_ahead(components, targets, move)
             target = targets[move]
             if components[target] == components[state]:
                 cyclic = True

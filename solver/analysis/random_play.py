@@ -12,7 +12,7 @@ from collections.abc import Callable
 
 from ...graphs.game import Payoff
 from ...graphs.kernels.arrays import INDEX, Array, zeros
-from ...graphs.kernels.primitives import coming, helper, prefetch
+from ...graphs.kernels.primitives import AHEAD, helper, prefetch
 from ...graphs.kernels.workers import sorting_order
 from ...graphs.store.kinds import payoff_place_of
 from ...graphs.store.store import Store
@@ -187,7 +187,7 @@ def _sweep(
             elif share:
                 share /= offsets[state + 1] - offsets[state]
                 for move in range(offsets[state], offsets[state + 1]):
-                    prefetch(mass, sides * coming(targets, move))
+                    prefetch(mass, sides * targets[min(move + AHEAD, len(targets) - 1)])
                     mass[sides * targets[move] + (sides - 1 - side)] += share
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, TypeAlias, get_args
 
 import networkx as nx
 
@@ -22,6 +22,7 @@ from ...graphs.support.text import json_number
 from ..display import ShowsItself
 from .algorithms import Conventions, Node
 from .explain import Narrator
+from .options import Fail, Loops, Order, RootWindow, Ties
 from .trace import Trace, cut_arcs
 from .walk import OnGraph, OnRules, Walk
 
@@ -29,11 +30,6 @@ MAX_NODES = 2_000_000
 DEEPEST_INDENT = 20  # plies
 
 Evaluate: TypeAlias = Callable[[State], Payoff]
-Loops: TypeAlias = Literal["error", "mark"]
-Order: TypeAlias = Literal["left", "right"]
-Fail: TypeAlias = Literal["soft", "hard"]
-Ties: TypeAlias = Literal["prune", "keep"]
-RootWindow: TypeAlias = Literal["shared", "fresh"]
 
 
 class Search(ShowsItself):

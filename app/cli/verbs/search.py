@@ -11,7 +11,8 @@ from retrograph.cli.outputs import check_outputs, save_drawing
 from retrograph.cli.printing import print_json
 from retrograph.graphs.errors import naming_flags, require_choice
 from retrograph.render import limits
-from retrograph.solver.search.search import MAX_NODES, Loops
+from retrograph.solver.search.options import Loops
+from retrograph.solver.search.search import MAX_NODES
 from retrograph.solver.words import search_answer
 
 MOST_EXPLAINED = 200_000  # nodes

@@ -12,7 +12,6 @@ from retrograph.cli.printing import print_json, print_table
 from retrograph.graphs.game import overrides
 from retrograph.graphs.rules import Rules
 from retrograph.graphs.support.text import number_text
-from retrograph.render.figures.view import View
 from retrograph.render.limits import MAX_NODES, SUFFIXES
 from retrograph.solver.export import SUFFIXES as EXPORTS
 from retrograph.solver.export import check_export
@@ -56,6 +55,8 @@ def command(
     if isinstance(opened, rg.Game) and (at is None or overrides(opened, "parse")):
         state = rg.locate(opened, at=at, after=after)
         if (pictures or frames) and not best:
+            from retrograph.render.figures.view import View  # most solves draw nothing
+
             only_pages = not frames and all(files[path] == ".html" for path in pictures)
             view = View(Rules(opened, symmetry), at=state if is_chosen else None, depth=depth)
             view.for_page() if only_pages else view.for_picture(max_nodes)  # refuses one too large
