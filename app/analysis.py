@@ -7,6 +7,7 @@ from retrograph.graphs.errors import option, require_count
 from retrograph.graphs.expansion.expand import Engine
 from retrograph.graphs.sources.conversion import GameLike
 from retrograph.graphs.support.output import PathLike
+from retrograph.parameters import whole_numbers
 from retrograph.render.plots.canvas import check_plots
 from retrograph.render.plots.measures import measures_named
 from retrograph.render.themes import THEMES, ThemeName
@@ -78,7 +79,7 @@ def analyze(
 
 
 def checked_depths(search_depths: int | Iterable[int], sample: int | None) -> list[int]:
-    depths = [search_depths] if isinstance(search_depths, int) else list(search_depths)
+    depths = whole_numbers("search_depths", search_depths)
     for depth in depths:
         require_count(f"Each of {option('search_depths')}", depth, 1)
     if sample is not None:

@@ -8,7 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from retrograph.games import REGISTRY, built_in
-from retrograph.graphs.errors import InputError, RetrographError, RulesError, brief, option, suggest
+from retrograph.graphs.errors import (
+    InputError,
+    RetrographError,
+    RulesError,
+    brief,
+    names_flags,
+    option,
+    suggest,
+)
 from retrograph.graphs.game import Game
 from retrograph.graphs.sources.conversion import as_game
 from retrograph.graphs.support.output import PathLike
@@ -148,7 +156,8 @@ def _saved_game(origin: dict[str, Any], path: PathLike, given: Any) -> Game:
     if kind == "rules":
         raise InputError(
             f"{path} solves your own rules, {name}, and a file holds no code. "
-            f"Pass them again, with {option('game', 'FILE.py')}."
+            f"Pass them again, {'with' if names_flags() else 'to load_solution with'} "
+            f"{option('game', 'FILE.py')}."
         )
     return embedded_game(origin)
 

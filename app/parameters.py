@@ -23,7 +23,10 @@ def split_assignments(words: Iterable[str]) -> list[tuple[str, str]]:
     for word in words:
         name, equals, text = word.partition("=")
         if not equals or not name.strip():
-            raise InputError(f"Expected a parameter as name=value, not {brief(word)}.")
+            raise InputError(
+                f"Expected a parameter as name=value, not {brief(word)}. "
+                "If it belongs to the option before it, put that option's words in quotes."
+            )
         pairs.append((name.strip().replace("-", "_"), text.strip()))
     return pairs
 
@@ -98,6 +101,13 @@ def alternatives(name: str, text: str, kind: Any) -> list[Any]:
             )
         values += [convert(name, str(one), kind) for one in texts]
     return values
+
+
+def whole_numbers(keyword: str, given: int | Iterable[int]) -> list[int]:
+    """Return the values of an option in Python that takes one number or several."""
+    if isinstance(given, str):
+        raise InputError(f"{keyword} takes numbers, such as range(1, 4), and not {brief(given)}.")
+    return list(given) if isinstance(given, Iterable) else [given]
 
 
 def parameter_text(value: Any) -> str:

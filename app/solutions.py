@@ -64,7 +64,9 @@ def export(solution: Solution, path: PathLike) -> None:
         RefusedError: A graph file would have over 2,000,000 moves.
     """
     if not isinstance(solution, Solution):
-        raise InputError(f"export takes a solution, not {brief(solution)}. Solve the game first.")
+        raise InputError(
+            f"export takes a whole solution, as solve returns it, not {brief(solution)}."
+        )
     write_export(labelling_of(solution), path)
 
 

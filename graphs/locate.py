@@ -8,6 +8,7 @@ from .game import Game, Move, State, overrides
 from .rules import Rules
 from .seeking import labelled, reachable
 
+SEPARATORS = str.maketrans(",[]'", "    ")
 PUNCTUATION = str.maketrans("", "", " ()[]'\"")  # that a typed tuple may do without
 
 
@@ -43,6 +44,7 @@ def place_of_move(
     typed: bool = False,
 ) -> int:
     """Return which of a state's moves is meant by a move or its label; if `typed`, by its label."""
+    wanted = wanted.tolist() if hasattr(wanted, "tolist") else wanted  # one of NumPy's
     names = [rules.move_label(state, move) for move, _ in moves]
     places = [place for place, (move, _) in enumerate(moves) if not typed and move == wanted]
     if not places and isinstance(wanted, str):
@@ -58,7 +60,12 @@ def place_of_move(
         raise InputError(
             f"Two moves at {where} are named {shown}. Name the state instead, with {option('at')}."
         )
-    raise InputError(f"{shown} is not a move at {where}. {suggest(str(wanted), names)}")
+    remedy = suggest(str(wanted), names)
+    first, *rest = str(wanted).translate(SEPARATORS).split() or [""]
+    if rest and first in names:
+        apart = "with spaces between them" if typed else "as an argument each"
+        remedy = f"Give several moves {apart}."
+    raise InputError(f"{shown} is not a move at {where}. {remedy}")
 
 
 def _bare(move: Move) -> str | None:

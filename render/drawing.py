@@ -16,7 +16,7 @@ from ..graphs.rules import Rules, as_payoff
 from ..graphs.sources.conversion import GameLike, as_game
 from ..graphs.support.output import PathLike, check_output, make_folder, write_file
 from ..solver.labels import GraphLabelling, Labelling, Outcome, confirmed_worth
-from ..solver.position import Position, labelling_of
+from ..solver.position import Option, Position, labelling_of, state_of
 from ..solver.search.search import Search
 from ..solver.solution import Solution
 from .figures.constraints import ConstraintFigure
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     import pydot
 
 
-Drawable: TypeAlias = GameLike | Position | Search | list[Position]
+Drawable: TypeAlias = GameLike | Position | Option | Search | list[Position]
 
 
 class Figure(Protocol):
@@ -137,8 +137,9 @@ def draw(
 
     Args:
         thing: A game, a graph, a solution, a position, a search, puzzles or a constraint graph.
-            A position is drawn with what follows it, as far as 30 states go.
-        at: View a graph from this state.
+            A position is drawn with what follows it, for as many plies as fit in 30 states, and
+            for one at least.
+        at: View a graph from this state or position.
         depth: Show only this many plies.
         best: Follow only the best moves.
         names: Letter a search's nodes, level by level.
@@ -150,7 +151,7 @@ def draw(
         The drawing, to save or to show in a notebook.
 
     Raises:
-        InputError: An option does not apply to what is drawn.
+        InputError: A search is given `at`, `depth` or `best`, or an unsolved game `best`.
 
     Examples:
         >>> import retrograph as rg
@@ -168,6 +169,9 @@ def draw(
         return Drawing(PuzzleFigure(thing, *shared))
     if isinstance(thing, nx.DiGraph) and is_constraint_graph(thing):
         return Drawing(ConstraintFigure(thing, *shared))
+    if isinstance(thing, Option):
+        thing = thing.position
+    at = state_of(at)
     view = replace(view_of(thing), at=at, depth=depth, best=best)
     if isinstance(thing, Position) and not isinstance(thing, Solution):
         view.at = thing.state if at is None else at
@@ -177,7 +181,7 @@ def draw(
     return Drawing(GraphFigure(view, *shared), solution_page)
 
 
-def view_of(thing: GameLike) -> View:
+def view_of(thing: GameLike | Position) -> View:
     """Return the whole of a game, with its worths if they are known."""
     if isinstance(thing, Position):
         return _solved_view(labelling_of(thing))

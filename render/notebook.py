@@ -35,8 +35,7 @@ def _position(position: Position) -> Iterable[str]:
     yield f"<p><b>{escape(headline(position.verdict, position.value, position.distance))}</b></p>"
     yield _board(position)
     if options := position.options:
-        mover = position.game.players[position.turn]
-        yield _paragraph(f"Moves for {mover} at {position.label}:")
+        yield _paragraph(f"Moves for {position.mover} at {position.label}:")
         rows = [
             (
                 position.move_label(option.move),

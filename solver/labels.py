@@ -137,10 +137,10 @@ def index_of(labelling: Labelling, state: State) -> int | None:
 def confirmed_index(labelling: Labelling, state: State) -> int:
     """Return the number of a state that the caller names, once its worth can be trusted."""
     if (index := index_of(labelling, state)) is None:
-        raise UnknownStateError(
-            f"{brief(state)} is not a state of this game. To solve from a state that the "
-            "start does not reach, yield it from roots()."
-        )
+        remedy = "To solve from a state that the start does not reach, yield it from roots()."
+        if isinstance(state, str) and not isinstance(labelling.rules.start, str):
+            remedy = "To find a state by its label, use the solution's at(label)."
+        raise UnknownStateError(f"{brief(state)} is not a state of this game. {remedy}")
     labelling.confirm(state, index)
     return index
 

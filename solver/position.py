@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ..graphs.errors import RulesError, brief
-from ..graphs.game import MAX, MIN, Board, Game, Move, Payoff, State
+from ..graphs.game import MAX, MIN, Board, Move, Payoff, State
 from ..graphs.locate import place_of_move
 from ..graphs.rules import Rules
 from .display import ShowsItself
@@ -68,14 +68,14 @@ class Position(ShowsItself):
         self.value, self.distance = labelling.worth(index)
 
     @property
-    def game(self) -> Game:
-        """The game that was solved."""
-        return self._rules.game
-
-    @property
     def turn(self) -> int:
         """Who moves: `MAX` or `MIN`."""
         return self._examined[0]
+
+    @property
+    def mover(self) -> str:
+        """The name of the player who moves."""
+        return self._rules.players[self.turn]
 
     @property
     def outcome(self) -> Outcome:
@@ -117,7 +117,8 @@ class Position(ShowsItself):
 
     @property
     def best_moves(self) -> tuple[Move, ...]:
-        """The moves that keep the value and the distance; in a plain draw, just the value."""
+        """The moves that keep the value and the distance; if the value and `endless` are both 0,
+        all that keep the value."""
         return tuple(option.move for option in self._options if option.best)
 
     @property
@@ -210,6 +211,11 @@ class Position(ShowsItself):
 def labelling_of(position: Position) -> Labelling:
     """Return what a position reads from. It is no attribute, since those are promised to users."""
     return position._labelling  # noqa: SLF001
+
+
+def state_of(at: State | Position) -> State:
+    """Return the state that an option `at` names."""
+    return at.state if isinstance(at, Position) else at
 
 
 def position_at(solved: GraphLabelling, index: int) -> Position:

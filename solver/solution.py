@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from ..graphs.game import State
+from ..graphs.game import Game, State
 from ..graphs.graph import GameGraph
 from ..graphs.locate import locate
 from ..graphs.support.output import PathLike
 from ..graphs.support.text import json_number
 from .export import data_frame
 from .labels import Labelling, confirmed_index, index_of
-from .position import Position
+from .position import Position, state_of
 
 if TYPE_CHECKING:
     import pandas
@@ -32,6 +32,11 @@ class Solution(Position):
 
     def __init__(self, labelling: Labelling) -> None:
         super().__init__(labelling, labelling.rules.start, labelling.start)
+
+    @property
+    def game(self) -> Game:
+        """The game that was solved."""
+        return self._rules.game
 
     @property
     def symmetry(self) -> bool:
@@ -71,9 +76,10 @@ class Solution(Position):
         """Return the counts and the answers that `retrograph solve --json` prints.
 
         Args:
-            at: The state to answer for, by default the start. Counts are over all states.
+            at: The state or the position to answer for, by default the start. The counts are
+                always over all states.
         """
-        position = self if at is None else self[at]
+        position = self if at is None else self[state_of(at)]
         return {
             **self._labelling.tally._asdict(),
             "state": position.label,

@@ -37,8 +37,10 @@ Engine = Annotated[expand.Engine, choice(expand.Engine, "Interpret the rules, or
 Threads = Annotated[int | None, Option(help="By default, one for each core.")]
 At = Annotated[str | None, Option(metavar="LABEL", help="Answer for this state.")]
 After = Annotated[
-    str | None,
-    Option(metavar="MOVES", help="Answer after these moves, such as '4 0' or '2,3 0,1'."),
+    list[str] | None,
+    Option(
+        metavar="MOVES", help="Answer after these moves, such as '4 0' or '2,3 0,1'. Repeatable."
+    ),
 ]
 Outputs = Annotated[
     list[Path] | None,

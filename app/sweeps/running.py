@@ -25,6 +25,7 @@ from retrograph.graphs.errors import (
     require_count,
 )
 from retrograph.graphs.expansion.expand import ENGINES, Engine
+from retrograph.graphs.game import Game
 from retrograph.graphs.kernels.workers import thread_count
 from retrograph.graphs.support.memory import available_memory
 from retrograph.graphs.support.output import PathLike, make_folder, paths_in, write_file
@@ -103,6 +104,10 @@ def sweep(
     _check_options(jobs, timeout, max_states, engine, threads)
     if maker := find_class(os.fspath(game) if isinstance(game, os.PathLike) else game):
         check_names(maker, maker.__name__, grid)
+    if isinstance(game, Game) and grid:
+        raise InputError(
+            f"A sweep makes each variant itself, so pass the class, {type(game).__name__}."
+        )
     axes, depths = _axes(grid), checked_depths(search_depths, sample)
     plots = check_plots(plot, theme)
     measures, varied = measures_named(show, depths, bool(plots)), _varied(axes)

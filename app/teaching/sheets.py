@@ -1,5 +1,6 @@
 """`write_exercises`: a figure for each question and each answer, and the key."""
 
+import logging
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal
@@ -7,6 +8,7 @@ from typing import Any, Literal
 from retrograph.graphs.errors import InputError, option, require_choice
 from retrograph.graphs.support.output import PathLike, make_folder, write_file
 from retrograph.graphs.support.progress import report
+from retrograph.parameters import whole_numbers
 from retrograph.render.drawing import draw, rendered
 from retrograph.render.limits import FORMATS, Format
 from retrograph.render.themes import THEMES, ThemeName
@@ -102,11 +104,19 @@ def write_exercises(
     for name, picture in zip(sources, rendered([*sources.values()], f".{format}"), strict=True):
         write_file(folder / name, picture)
     write_file(folder / "key.md", key)
+    if others := sorted(
+        path.name for path in folder.glob("question-*") if path.name not in sources
+    ):
+        logging.getLogger("retrograph").warning(
+            "%s also has earlier exercises, such as %s, which this key is not for.",
+            folder,
+            others[0],
+        )
     return folder / "key.md"
 
 
 def _numbers(keyword: str, given: int | Iterable[int]) -> list[int]:
-    if not (numbers := list(given) if isinstance(given, Iterable) else [given]):
+    if not (numbers := whole_numbers(keyword, given)):
         raise InputError(f"{option(keyword)} has no values. Give it at least one.")
     return numbers
 

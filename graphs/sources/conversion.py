@@ -32,6 +32,11 @@ def as_game(thing: GameLike) -> Game:
         return TreeGame(thing)
     if isinstance(thing, type) and issubclass(thing, Game):
         raise InputError(f"Pass a game, not its class: {thing.__name__}().")
+    if hasattr(thing, "state"):
+        raise InputError(
+            f"{brief(thing)} is one state, and not a game. Pass its solution; "
+            "a search takes the position as at."
+        )
     raise InputError(
         f"{brief(thing)} is not an rg.Game, a graph or a tree. "
         "For a name, a file or another library's game, pass rg.load_game(…)."

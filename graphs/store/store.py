@@ -12,6 +12,7 @@ from ..game import Move, Payoff, State
 from ..kernels.arrays import Array, HoldsArrays
 from ..kernels.workers import Workers
 from ..rules import Rules
+from ..support.text import counted
 from .components import strong_components
 from .kinds import payoff_place_of, turn_of
 from .reverse import reverse_moves
@@ -126,7 +127,8 @@ def too_large(limit: int | None, found: int, layers: Sequence[int]) -> TooLargeE
     cause = "outgrew the memory available" if limit is None else f"has over {limit:,} states"
     remedy = "a machine with more memory" if limit is None else f"a higher {option('max_states')}"
     error = TooLargeError(
-        f"The game {cause}: stopped with {found:,} states found, {len(layers) - 1:,} layers deep. "
+        f"The game {cause}: stopped with {counted(found, 'state')} found, "
+        f"{counted(len(layers) - 1, 'layer')} deep. "
         f"The last whole layers had {', '.join(f'{size:,}' for size in sizes) or 'no'} states.\n"
         f"Try {option('symmetry', True)}, a smaller variant, a search to a depth, or {remedy}."
     )

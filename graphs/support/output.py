@@ -5,22 +5,29 @@ import shutil
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
-from ..errors import InputError, RetrographError
+from ..errors import InputError, RetrographError, brief
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
 
 def paths_in(given: PathLike | Iterable[PathLike] | None) -> list[Path]:
     """Return the distinct paths of an option that takes none, one or several."""
-    some = [given] if isinstance(given, str | os.PathLike) else given or ()
-    return list(dict.fromkeys(map(Path, some)))
+    several = isinstance(given, Iterable) and not isinstance(given, str)
+    some: Any = given if several else [given] if given else []
+    return list(dict.fromkeys(map(as_path, some)))
+
+
+def as_path(given: PathLike) -> Path:
+    if not isinstance(given, str | os.PathLike):
+        raise InputError(f"Expected the name of a file or a folder, not {brief(given)}.")
+    return Path(given)
 
 
 def check_output(path: PathLike, suffixes: Collection[str]) -> str:
     """Return the path's suffix in lower case, or raise `InputError` if it cannot be written."""
-    path = Path(path)
+    path = as_path(path)
     suffix = path.suffix.lower()
     if suffix not in suffixes:
         raise InputError(f"Cannot write {path}: its suffix must be one of {', '.join(suffixes)}.")
@@ -38,7 +45,7 @@ def check_output(path: PathLike, suffixes: Collection[str]) -> str:
 
 def make_folder(path: PathLike) -> Path:
     """Return an output folder, created if need be, or raise `InputError`."""
-    folder = Path(path)
+    folder = as_path(path)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         _new_draft(folder / "any").unlink()

@@ -85,6 +85,8 @@ GRADES: dict[str, tuple[str, Unit]] = {
 
 def measures_named(show: str | Iterable[str], depths: Sequence[int], plots: bool) -> list[Measure]:
     """Return what `show` names. `depths` are those at which searches are graded."""
+    if not isinstance(show, Iterable):
+        raise InputError(f'show names the figures to plot, such as "value", and not {show!r}.')
     names = show.replace(",", " ").split() if isinstance(show, str) else list(show)
     if names and not plots:
         raise InputError(f"{option('show')} chooses what a plot shows. Add {option('plot')}.")
@@ -100,7 +102,9 @@ def measures_named(show: str | Iterable[str], depths: Sequence[int], plots: bool
             found += [Measure(key, f"depth {d}: {title}", unit, depth=d) for d in depths]
         else:
             known = [*MEASURES, *GROUPS, *GRADES]
-            raise InputError(f"A plot cannot show {name!r}. {suggest(str(name), known)}")
+            raise InputError(
+                f"A plot cannot show {name!r}, only numbers. {suggest(str(name), known)}"
+            )
     return list(dict.fromkeys(found))
 
 

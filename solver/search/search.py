@@ -20,6 +20,7 @@ from ...graphs.rules import Rules
 from ...graphs.sources.conversion import GameLike, as_game
 from ...graphs.support.text import json_number
 from ..display import ShowsItself
+from ..position import state_of
 from .algorithms import Conventions, Node
 from .explain import Narrator
 from .options import Fail, Loops, Order, RootWindow, Ties
@@ -160,7 +161,7 @@ def minimax(
     Args:
         game: A game, a graph or a tree.
         depth: The plies after which states are estimated. By default it searches to the end.
-        at: The state to search from, by default the start.
+        at: The state or the position to search from, by default the start.
         symmetry: Drop a move whose state is symmetric to that of an earlier move.
         loops: What becomes of a state that is already on the path, if there is no `depth`: an
             "error", or with "mark" a leaf that is worth the game's `endless`.
@@ -203,7 +204,7 @@ def alphabeta(
     Args:
         game: A game, a graph or a tree.
         depth: The plies after which states are estimated. By default it searches to the end.
-        at: The state to search from, by default the start.
+        at: The state or the position to search from, by default the start.
         symmetry: Drop a move whose state is symmetric to that of an earlier move.
         loops: What becomes of a state that is already on the path, if there is no `depth`: an
             "error", or with "mark" a leaf that is worth the game's `endless`.
@@ -252,7 +253,7 @@ def _search(
     require_choice("order", order, get_args(Order))
     if evaluate is not None and not callable(evaluate):
         raise InputError(f"evaluate must be a function of a state, not {brief(evaluate)}.")
-    space, root = _starting_point(game, at)
+    space, root = _starting_point(game, state_of(at))
     marks, from_right = loops == "mark", order == "right"
     return Search(
         Walk(space, root, conventions, depth, symmetry, marks, from_right, evaluate, max_nodes)

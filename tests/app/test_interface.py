@@ -108,11 +108,14 @@ def test_the_errors_of_a_sweeps_workers_do_too(cli):
     assert "higher max_states" in rg.sweep("line", {}, max_states=2)[0]["error"]
 
 
-def test_exercises_from_python_are_those_of_the_command(cli, tmp_path):
+def test_exercises_from_python_are_those_of_the_command(cli, tmp_path, caplog):
     assert cli("exercise", "--count", 2, "--cuts", "2..3", "--format", "dot", "-o", "a").status == 0
     key = rg.write_exercises("b", count=2, cuts=range(2, 4), format="dot")
     files = [{path.name: path.read_bytes() for path in (tmp_path / x).iterdir()} for x in "ab"]
     assert files[0] == files[1] and len(files[0]) == 5 and key.name in files[0]
+    assert not caplog.text
+    rg.write_exercises("b", count=1, format="dot")
+    assert "earlier exercises, such as question-02.dot" in caplog.text
 
 
 if __name__ == "__main__":

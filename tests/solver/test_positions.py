@@ -6,6 +6,7 @@ import pickle
 from fractions import Fraction
 
 import networkx as nx
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -185,3 +186,39 @@ def test_puzzles_know_their_total(solved):
     some = rg.puzzles(solution, 5, count=2)
     assert len(some) == 2 and some.total == len(rg.puzzles(solution, 5)) > 2
     assert some[0] == solution[some[0].state]
+
+
+@pytest.mark.parametrize("use", [rg.solve, rg.expand, rg.analyze, rg.alphabeta, rg.locate])
+def test_a_position_is_not_taken_for_the_whole_game(use):
+    with pytest.raises(rg.InputError, match="one state, and not a game"):
+        use(rg.solve(rg.load_game("tictactoe")).after(4, 1))
+
+
+def test_a_position_serves_as_at():
+    solution = rg.solve(rg.load_game("tictactoe"))
+    position = solution.after(4, 1)
+    assert rg.alphabeta(solution, at=position).value == solution.summary(position)["value"] == 1
+    assert rg.draw(solution, at=position, depth=1).source == rg.draw(position, depth=1).source
+    assert rg.draw(position.options[0]).source == rg.draw(position.after(0)).source
+
+
+def test_after_can_be_repeated(cli):
+    assert cli("solve", "tictactoe", "--after", 4, "--after", 1, "--json").json["value"] == 1
+
+
+@pytest.mark.parametrize(
+    ("mistake", "remedy"),
+    [
+        (lambda solution: solution.after("4 1"), "as an argument each"),
+        (lambda solution: solution.after(np.array([4, 1])), "as an argument each"),
+        (lambda solution: rg.locate(solution, after="4,1"), "with spaces between"),
+        (lambda solution: solution[".../.X./..."], r"at\(label\)"),
+        (lambda solution: rg.analyze(solution, plot=True), "the name of a file"),
+        (lambda solution: rg.analyze(solution, show=True), "names the figures"),
+        (lambda solution: rg.analyze(solution, search_depths="1..3"), "range"),
+        (lambda solution: rg.sweep(solution.game, {"k": [2]}), "pass the class, TicTacToe"),
+    ],
+)
+def test_a_mistake_gets_its_remedy(mistake, remedy):
+    with pytest.raises(rg.InputError, match=remedy):
+        mistake(rg.solve(rg.load_game("tictactoe")))

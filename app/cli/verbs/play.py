@@ -35,12 +35,14 @@ def command(
         )
     if hasattr(sys.stdin, "reconfigure"):
         sys.stdin.reconfigure(errors="replace")
-    _Match(solution[rg.locate(solution, at=at, after=after)], side).play()
+    _Match(
+        solution.game, solution[rg.locate(solution, at=at, after=" ".join(after or ()))], side
+    ).play()
 
 
 class _Match:
-    def __init__(self, position: rg.Position, side: str) -> None:
-        self.game, self.history = position.game, [position]
+    def __init__(self, game: rg.Game, position: rg.Position, side: str) -> None:
+        self.game, self.history = game, [position]
         self.players = [str(name) for name in self.game.players]
         first = position.turn
         sides = {"max": rg.MAX, "min": rg.MIN, "first": first, "second": 1 - first}

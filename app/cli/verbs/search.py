@@ -50,7 +50,7 @@ def command(
     pictures = check_outputs(outputs, limits.SUFFIXES, theme, frames, kind)
     opened = rg.load_game(open_game(game, assignments, rules))
     options: dict[str, Any] = {"symmetry": symmetry, "loops": loops, "order": order}
-    options |= {"at": rg.locate(opened, at=at, after=after), "max_nodes": max_nodes}
+    options |= {"at": rg.locate(opened, at=at, after=" ".join(after or ())), "max_nodes": max_nodes}
     with rg.showing_progress():
         if algorithm == "alphabeta":
             search = rg.alphabeta(

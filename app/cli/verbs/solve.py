@@ -53,7 +53,7 @@ def command(
     is_chosen = at is not None or bool(after)
     # A mistake is best found before solving, but some labels can only be sought afterwards.
     if isinstance(opened, rg.Game) and (at is None or overrides(opened, "parse")):
-        state = rg.locate(opened, at=at, after=after)
+        state = rg.locate(opened, at=at, after=" ".join(after or ()))
         if (pictures or frames) and not best:
             from retrograph.render.figures.view import View  # most solves draw nothing
 
@@ -64,7 +64,7 @@ def command(
         solution = rg.solve(
             opened, symmetry=symmetry, max_states=max_states, engine=engine, threads=threads
         )
-        state = rg.locate(solution, at=at, after=after)
+        state = rg.locate(solution, at=at, after=" ".join(after or ()))
         if verify := verify or verify_all:
             rg.verify(solution, rules="all" if verify_all else "sample")
         for path, suffix in files.items():
@@ -98,7 +98,7 @@ def _print_position(position: rg.Position, line: list[str]) -> None:
     if not position.moves:
         print(f"\nThe game is over at {position.label}.")
         return
-    print(f"\nMoves for {position.game.players[position.turn]} at {position.label}:")
+    print(f"\nMoves for {position.mover} at {position.label}:")
     print_table(
         (
             position.move_label(option.move),
