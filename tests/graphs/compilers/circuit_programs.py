@@ -16,7 +16,7 @@ from retrograph.graphs.compilers.circuits.tracing.tracer import Tracer
 from retrograph.graphs.compilers.circuits.values import kinds
 from retrograph.graphs.compilers.circuits.values.cells import Cell
 from retrograph.graphs.compilers.circuits.wiring import Wiring
-from retrograph.graphs.compilers.pacing import Deadline
+from retrograph.graphs.compilers.pacing import Deadline, OutOfTime
 
 PRELUDE = """
 import bisect, copy, enum, functools, itertools, math, operator
@@ -292,11 +292,11 @@ class Trial:
         program, bench = self.names["program"], Bench(self.layout, self.samples)
         expected = [_outcome(program, state) for state in self.states]
         possible = sum(not isinstance(each, Exception) for each in expected)
-        trace = Tracer(bench.gates, Deadline(), self.codes)
+        trace = Tracer(bench.gates, Deadline(30), self.codes)  # a few loop millions of times
         try:
             value = trace.call(program, Wiring(trace, bench.inputs).read(self.layout.root))
             value = _spelt(trace, value)
-        except (DeadEnd, TooBig):
+        except (DeadEnd, TooBig, OutOfTime):
             return possible, 0
         finally:
             self.mishaps, self.obstacles = trace.mishaps, trace.obstacles
