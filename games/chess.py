@@ -103,7 +103,7 @@ class Chess(Game):
 
     def squares_of(self, men: int) -> tuple[int, int]:
         """Return the squares that are taken, and those that Black takes."""
-        return squares_of(men)
+        return squares_of(men)  # a released method, though nothing here calls it
 
     def in_check(self, men: int, taken: int, colour: int) -> bool:
         king = square_of(men if colour == BLACK else men >> MAN_BITS)

@@ -45,8 +45,8 @@ def place_of_move(
 ) -> int:
     """Return which of a state's moves is meant by a move or its label; if `typed`, by its label."""
     wanted = wanted.tolist() if hasattr(wanted, "tolist") else wanted  # one of NumPy's
-    names = [rules.move_label(state, move) for move, _ in moves]
     places = [place for place, (move, _) in enumerate(moves) if not typed and move == wanted]
+    names = [] if places else [rules.move_label(state, move) for move, _ in moves]
     if not places and isinstance(wanted, str):
         places = [place for place, name in enumerate(names) if name.split() == wanted.split()]
         bare = wanted.translate(PUNCTUATION).rstrip(",")

@@ -2,6 +2,8 @@
 
 from typing import Literal, TypeAlias, get_args
 
+from ..graphs.errors import option
+
 Format: TypeAlias = Literal["svg", "png", "pdf", "dot", "gv", "tex"]
 
 FORMATS = get_args(Format)
@@ -12,3 +14,8 @@ MAX_NODES = 1000  # in a picture, by default
 PAGE_NODES = 300  # in the picture on a page, by default
 POSITION_NODES = 30  # in the picture of a position, unless a depth is chosen
 MAX_PAGE_STATES = 200_000
+
+
+def view_options() -> str:
+    """Return the options that make a picture smaller, for an error to name."""
+    return f"the options {option('at')}, {option('depth')} or {option('best')}"

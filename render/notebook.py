@@ -4,8 +4,7 @@ from collections.abc import Iterable
 from html import escape
 
 from ..graphs.errors import TooLargeError
-from ..graphs.support.text import number_text
-from ..solver.position import Position
+from ..solver.position import Position, labelling_of, option_rows
 from ..solver.search.search import Search, walk_of
 from ..solver.solution import Solution
 from ..solver.words import best_play, census, headline, search_answer
@@ -34,19 +33,10 @@ def _search(search: Search) -> Iterable[str]:
 def _position(position: Position) -> Iterable[str]:
     yield f"<p><b>{escape(headline(position.verdict, position.value, position.distance))}</b></p>"
     yield _board(position)
-    if options := position.options:
+    if rows := option_rows(position):
         yield _paragraph(f"Moves for {position.mover} at {position.label}:")
-        rows = [
-            (
-                position.move_label(option.move),
-                number_text(option.value, signed=True),
-                option.verdict,
-                "best" if option.best else "",
-            )
-            for option in options[:MOST_OPTIONS]
-        ]
-        if len(options) > MOST_OPTIONS:
-            rows.append((f"and {len(options) - MOST_OPTIONS:,} more", "", "", ""))
+        if (more := len(rows) - MOST_OPTIONS) > 0:
+            rows[MOST_OPTIONS:] = [(f"and {more:,} more", "", "", "")]
         yield _table(
             [_cell(text, "text-align:left;padding:0.1em 0.6em") for text in row] for row in rows
         )
@@ -54,7 +44,7 @@ def _position(position: Position) -> Iterable[str]:
     else:
         yield _paragraph(f"The game is over at {position.label}.")
     if isinstance(position, Solution):
-        yield _paragraph(census(position.summary(), position.symmetry))
+        yield _paragraph(census(labelling_of(position).tally._asdict(), position.symmetry))
         yield _picture(position, MOST_STATES) if len(position) <= MOST_STATES else ""
 
 

@@ -7,6 +7,7 @@ from ..graphs.errors import RulesError, brief
 from ..graphs.game import MAX, MIN, Board, Move, Payoff, State
 from ..graphs.locate import place_of_move
 from ..graphs.rules import Rules
+from ..graphs.support.text import number_text
 from .display import ShowsItself
 from .labels import (
     GraphLabelling,
@@ -211,6 +212,19 @@ class Position(ShowsItself):
 def labelling_of(position: Position) -> Labelling:
     """Return what a position reads from. It is no attribute, since those are promised to users."""
     return position._labelling  # noqa: SLF001
+
+
+def option_rows(position: Position) -> list[tuple[str, str, str, str]]:
+    """Return a position's options as the terminal and notebooks list them."""
+    return [
+        (
+            position.move_label(option.move),
+            number_text(option.value, signed=True),
+            option.verdict,
+            "best" if option.best else "",
+        )
+        for option in position.options
+    ]
 
 
 def state_of(at: State | Position) -> State:

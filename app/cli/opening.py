@@ -1,8 +1,14 @@
-"""From the GAME and the parameters on a command line to a game or a saved solution."""
+"""From the GAME and the parameters on a command line to a game, and a state of it."""
 
 import retrograph as rg
+from retrograph.graphs.game import State
 from retrograph.loading import construct, find_class, is_saved_solution
 from retrograph.parameters import convert_all, split_assignments
+
+
+def chosen_state(game: rg.Game | rg.Solution, at: str | None, after: list[str] | None) -> State:
+    """Return the state that --at and every --after name."""
+    return rg.locate(game, at=at, after=" ".join(after or ()))
 
 
 def open_game(

@@ -148,8 +148,8 @@ def _gather(
     missing = {number: variant for number, variant in enumerate(variants) if number not in rows}
 
     def write_tables() -> None:
-        for table in tables:
-            if rows:
+        if rows:
+            for table in tables:
                 table.write([rows[number] for number in sorted(rows)])
 
     due = 0.0

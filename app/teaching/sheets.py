@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias, get_args
 
 from retrograph.graphs.errors import InputError, option, require_choice
 from retrograph.graphs.support.output import PathLike, make_folder, write_file
@@ -18,6 +18,8 @@ from retrograph.solver.solution import Solution
 from retrograph.solver.solve import solve
 from retrograph.teaching.exercises import GraphMaker, TreeMaker, distinct_exercises
 
+Kind: TypeAlias = Literal["tree", "graph"]
+
 TREE_TASK = (
     "Search each tree by alpha-beta. Give each visited node its value, mark the arcs that are "
     "cut, and name MAX's move."
@@ -31,7 +33,7 @@ GRAPH_TASK = (
 def write_exercises(
     folder: PathLike,
     *,
-    kind: Literal["tree", "graph"] = "tree",
+    kind: Kind = "tree",
     count: int = 10,
     seed: int = 0,
     depth: int = 3,
@@ -74,7 +76,7 @@ def write_exercises(
         InputError: Too few such exercises can be found, or the folder cannot be written.
         RefusedError: A tree could have over 256 leaves.
     """
-    require_choice("kind", kind, ("tree", "graph"))
+    require_choice("kind", kind, get_args(Kind))
     require_choice("theme", theme, list(THEMES))
     require_choice("format", format, FORMATS)
     options: dict[str, Any] = {"order": order, "fail": fail, "ties": ties}

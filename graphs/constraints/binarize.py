@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import product
 from math import prod
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias, get_args
 
 import networkx as nx
 
@@ -11,13 +11,15 @@ from ..errors import RefusedError, brief, require_choice
 from .enumeration import count_solutions
 from .problems import LARGEST_DOMAIN, MOST_COMBINATIONS, Constraint, Given, read_problem
 
+Method: TypeAlias = Literal["pairs", "hidden"]
+
 KIND = "binary constraints"  # what the graph says it is
 
 
 def binarize(
     domains: Mapping[Any, Iterable[Any]],
     constraints: Given | Iterable[Given],
-    method: Literal["pairs", "hidden"] = "pairs",
+    method: Method = "pairs",
     *,
     check: bool = False,
 ) -> nx.DiGraph:
@@ -44,7 +46,7 @@ def binarize(
         >>> [words for _, _, words in graph.edges(data="words")]
         ['A is the first of AB', 'B is the second of AB', 'A + B = C, with (A, B) from AB']
     """
-    require_choice("method", method, ("pairs", "hidden"))
+    require_choice("method", method, get_args(Method))
     values, given = read_problem(domains, constraints)
     whole_domains = dict(values)
     for (name, *others), holds, _ in given:

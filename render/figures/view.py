@@ -11,7 +11,7 @@ from ...graphs.errors import RefusedError, option, require_count
 from ...graphs.game import Move, Payoff, State
 from ...graphs.rules import Rules
 from ...solver.labels import Worth, backed_up, is_best
-from ..limits import MAX_PAGE_STATES
+from ..limits import MAX_PAGE_STATES, view_options
 
 MOVES_PER_STATE = 8  # on average; more make a tangle that Graphviz takes minutes over
 
@@ -85,13 +85,13 @@ class View:
         return spots
 
     def for_picture(self, max_nodes: int) -> "Spots":
-        remedy = f"Choose a view with {_choosers()}, write an .html page, "
+        remedy = f"Choose a view with {view_options()}, write an .html page, "
         remedy += f"or raise {option('max_nodes')}."
         view = self._fitted(min(self.fit, max_nodes)) if self.fit else self
         return view.spots(max_nodes, remedy, _most_edges(max_nodes))
 
     def for_page(self) -> "Spots":
-        return self.spots(MAX_PAGE_STATES, f"Choose a part of the game with {_choosers()}.")
+        return self.spots(MAX_PAGE_STATES, f"Choose a part of the game with {view_options()}.")
 
     def _fitted(self, most: int) -> "View":
         """Return the deepest view that has at most so many states, or else the first ply."""
@@ -112,10 +112,6 @@ class View:
 
 def _most_edges(states: int) -> int:
     return max(MOVES_PER_STATE * states, 100)
-
-
-def _choosers() -> str:
-    return f"the options {option('at')}, {option('depth')} or {option('best')}"
 
 
 class Spots(list[Spot]):

@@ -11,7 +11,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from ...graphs.errors import RetrographError, TooLargeError, option
+from ...graphs.errors import RetrographError, TooLargeError
+from ..limits import view_options
 
 TIME_LIMIT = 120  # seconds, and one more for each picture
 DPI, LARGEST_PNG = 144, 16_000  # pixels along either side
@@ -40,8 +41,7 @@ def run_graphviz(sources: Sequence[str], kind: str) -> list[bytes]:
         except subprocess.TimeoutExpired:
             raise TooLargeError(
                 f"Graphviz needs over {TIME_LIMIT} seconds for this picture. "
-                f"Show less of it, with the options {option('at')}, {option('depth')} "
-                f"or {option('best')}."
+                f"Show less of it, with {view_options()}."
             ) from None
         if child.returncode:
             complaint = child.stderr.decode(errors="replace").strip().rpartition("\n")[2]

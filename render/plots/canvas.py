@@ -50,13 +50,10 @@ def canvas(paths: list[Path], theme: Theme, width: float, height: float) -> Iter
             write_file(path, picture.getvalue())
 
 
-def look_of(value: float, theme: Theme) -> dict[str, Any]:
-    """Return the look of a bar for whoever wins at this value."""
+def look_of(value: float | None, theme: Theme) -> dict[str, Any]:
+    """Return the look of a bar for whoever wins at this value, or with None for neither."""
+    if value is None:
+        return {"facecolor": theme.faint, "edgecolor": theme.muted, "linewidth": 0.9}
     line, fill = theme.of_value(value)
     hatch = "///" if value < 0 else "" if value else ".."  # never colour alone
     return {"facecolor": fill, "edgecolor": line, "hatch": hatch, "linewidth": 0.9}
-
-
-def plain_look(theme: Theme) -> dict[str, Any]:
-    """Return the look of a bar that belongs to neither player."""
-    return {"facecolor": theme.faint, "edgecolor": theme.muted, "linewidth": 0.9}

@@ -13,7 +13,7 @@ from ...graphs.support.text import number_text
 from ...solver.position import labelling_of
 from ...solver.solution import Solution
 from ..themes import Theme
-from .canvas import canvas, look_of, plain_look
+from .canvas import canvas, look_of
 from .measures import Figures, Measure, drawable
 
 if TYPE_CHECKING:
@@ -86,7 +86,7 @@ def _value_bars(solution: Solution) -> list[Bar]:
 def _bars(axes: "Axes", unit: str, bars: list[Bar], theme: Theme) -> None:
     sizes = drawable([size for _, size, _, _ in bars])
     for place, ((_, _, text, side), size) in enumerate(zip(bars, sizes, strict=True)):
-        look = plain_look(theme) if side is None else look_of(side, theme)
+        look = look_of(side, theme)
         axes.bar_label(axes.barh(place, size, 0.72, **look), [text], padding=4)
     axes.set_yticks(range(len(bars)), [name[:40] for name, *_ in bars])
     low, high = min(0, *sizes), 1 if unit == "share" else max(0, *sizes)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..themes import Theme
-from .canvas import canvas, look_of, plain_look
+from .canvas import canvas, look_of
 from .measures import MEASURES, RANDOM, Figures, Measure, drawable
 
 if TYPE_CHECKING:
@@ -91,7 +91,7 @@ def _bars(axes: "Axes", rows: Sequence[Figures], measure: Measure, theme: Theme)
     sizes = [measure.size(row) for row in rows]
     for x, (row, size, height) in enumerate(zip(rows, sizes, drawable(sizes), strict=True)):
         side = height if measure.unit == "value" else measure.side
-        bar = axes.bar(x, height, **(plain_look(theme) if side is None else look_of(side, theme)))
+        bar = axes.bar(x, height, **look_of(side, theme))
         if len(rows) <= MOST_BAR_TEXTS or not math.isfinite(size):
             axes.bar_label(bar, [_text(measure, row)], padding=2, fontsize=8)
     axes.margins(y=0.12)

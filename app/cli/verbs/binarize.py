@@ -1,7 +1,7 @@
 """`retrograph binarize`."""
 
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from typer import Argument
 
@@ -9,11 +9,11 @@ import retrograph as rg
 from retrograph.cli import flags
 from retrograph.cli.outputs import check_outputs, save_drawing
 from retrograph.cli.printing import print_json, print_table
+from retrograph.graphs.constraints.binarize import Method
 from retrograph.graphs.support.text import counted, set_text
 from retrograph.parameters import alternatives
 from retrograph.render.limits import PICTURES
 
-Method = Literal["pairs", "hidden"]
 DOMAIN = re.compile(r"(\w+)\s*=\s*\{?([^=<>()*/{}]+)\}?")
 
 

@@ -1,7 +1,7 @@
 """`retrograph exercise`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Option
 
@@ -9,8 +9,7 @@ import retrograph as rg
 from retrograph.cli import flags
 from retrograph.graphs.support.text import counted
 from retrograph.parameters import alternatives
-
-Kind = Literal["tree", "graph"]
+from retrograph.teaching.sheets import Kind
 
 
 def command(

@@ -7,7 +7,7 @@ from typer import Option
 
 import retrograph as rg
 from retrograph.cli import flags
-from retrograph.cli.opening import open_game
+from retrograph.cli.opening import chosen_state, open_game
 from retrograph.cli.printing import print_table
 from retrograph.graphs.errors import brief
 from retrograph.graphs.support.text import number_text
@@ -35,9 +35,7 @@ def command(
         )
     if hasattr(sys.stdin, "reconfigure"):
         sys.stdin.reconfigure(errors="replace")
-    _Match(
-        solution.game, solution[rg.locate(solution, at=at, after=" ".join(after or ()))], side
-    ).play()
+    _Match(solution.game, solution[chosen_state(solution, at, after)], side).play()
 
 
 class _Match:

@@ -6,7 +6,7 @@ from typer import Option
 
 import retrograph as rg
 from retrograph.cli import flags
-from retrograph.cli.opening import open_game
+from retrograph.cli.opening import chosen_state, open_game
 from retrograph.cli.outputs import check_outputs, save_drawing
 from retrograph.cli.printing import print_json
 from retrograph.graphs.errors import naming_flags, require_choice
@@ -50,7 +50,7 @@ def command(
     pictures = check_outputs(outputs, limits.SUFFIXES, theme, frames, kind)
     opened = rg.load_game(open_game(game, assignments, rules))
     options: dict[str, Any] = {"symmetry": symmetry, "loops": loops, "order": order}
-    options |= {"at": rg.locate(opened, at=at, after=" ".join(after or ())), "max_nodes": max_nodes}
+    options |= {"at": chosen_state(opened, at, after), "max_nodes": max_nodes}
     with rg.showing_progress():
         if algorithm == "alphabeta":
             search = rg.alphabeta(

@@ -6,15 +6,15 @@ from typer import Option
 
 import retrograph as rg
 from retrograph.cli import flags
-from retrograph.cli.opening import open_game
+from retrograph.cli.opening import chosen_state, open_game
 from retrograph.cli.outputs import check_outputs, save_drawing
 from retrograph.cli.printing import print_json, print_table
 from retrograph.graphs.game import overrides
 from retrograph.graphs.rules import Rules
-from retrograph.graphs.support.text import number_text
 from retrograph.render.limits import MAX_NODES, SUFFIXES
 from retrograph.solver.export import SUFFIXES as EXPORTS
 from retrograph.solver.export import check_export
+from retrograph.solver.position import option_rows
 from retrograph.solver.saved import SUFFIX as SAVED
 from retrograph.solver.words import best_play, census, headline
 
@@ -53,7 +53,7 @@ def command(
     is_chosen = at is not None or bool(after)
     # A mistake is best found before solving, but some labels can only be sought afterwards.
     if isinstance(opened, rg.Game) and (at is None or overrides(opened, "parse")):
-        state = rg.locate(opened, at=at, after=" ".join(after or ()))
+        state = chosen_state(opened, at, after)
         if (pictures or frames) and not best:
             from retrograph.render.figures.view import View  # most solves draw nothing
 
@@ -64,7 +64,7 @@ def command(
         solution = rg.solve(
             opened, symmetry=symmetry, max_states=max_states, engine=engine, threads=threads
         )
-        state = rg.locate(solution, at=at, after=" ".join(after or ()))
+        state = chosen_state(solution, at, after)
         if verify := verify or verify_all:
             rg.verify(solution, rules="all" if verify_all else "sample")
         for path, suffix in files.items():
@@ -99,13 +99,5 @@ def _print_position(position: rg.Position, line: list[str]) -> None:
         print(f"\nThe game is over at {position.label}.")
         return
     print(f"\nMoves for {position.mover} at {position.label}:")
-    print_table(
-        (
-            position.move_label(option.move),
-            number_text(option.value, signed=True),
-            option.verdict,
-            "best" if option.best else "",
-        )
-        for option in position.options
-    )
+    print_table(option_rows(position))
     print(best_play(line, position.distance))
