@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from retrograph.cli import main
 from retrograph.graphs.kernels import workers
+from retrograph.graphs.support.notes import note_once
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck
@@ -38,6 +39,20 @@ def cli(capsys, tmp_path, monkeypatch):
         return Run(stop.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def notes(caplog):
+    """Returns the notes since it was last called, as one text."""
+    note_once.cache_clear()
+
+    def recent():
+        text = "\n".join(caplog.messages)
+        caplog.clear()
+        note_once.cache_clear()
+        return text
+
+    return recent
 
 
 @pytest.fixture

@@ -12,6 +12,7 @@ from typing import Any
 from retrograph import __version__
 from retrograph.cli.printing import JSON_OUTPUT
 from retrograph.graphs.errors import InputError, RetrographError, RulesError, naming_flags
+from retrograph.graphs.support.notes import note_once
 from retrograph.tuning import tune_process
 
 VERBS = (
@@ -45,6 +46,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")  # not every terminal has α and −
     logging.basicConfig(format="note: %(message)s")
+    note_once.cache_clear()
     try:
         # With --json, whatever the rules print goes to standard error.
         JSON_OUTPUT.set(sys.stdout)

@@ -1,6 +1,5 @@
 """`sweep`: handing the variants out, and gathering their rows."""
 
-import logging
 import os
 import queue
 import re
@@ -28,6 +27,7 @@ from retrograph.graphs.expansion.expand import ENGINES, Engine
 from retrograph.graphs.game import Game
 from retrograph.graphs.kernels.workers import thread_count
 from retrograph.graphs.support.memory import available_memory
+from retrograph.graphs.support.notes import note
 from retrograph.graphs.support.output import PathLike, make_folder, paths_in, write_file
 from retrograph.graphs.support.progress import report
 from retrograph.loading import find_class
@@ -141,7 +141,7 @@ def _gather(
         if outcome and (outcome.error or not folder or _diagram_path(folder, variant).exists()):
             rows[number] = _row(variant, outcome)
     if any(_lacks_figures(known[variants[number].key]) for number in rows):
-        logging.getLogger("retrograph").warning(
+        note(
             "Some rows are from a journal that has no count of games, so theirs is left empty. "
             "Delete the journal to work them out again."
         )

@@ -1,11 +1,11 @@
 """`write_exercises`: a figure for each question and each answer, and the key."""
 
-import logging
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal, TypeAlias, get_args
 
 from retrograph.graphs.errors import InputError, option, require_choice
+from retrograph.graphs.support.notes import note
 from retrograph.graphs.support.output import PathLike, make_folder, write_file
 from retrograph.graphs.support.progress import report
 from retrograph.parameters import whole_numbers
@@ -109,10 +109,8 @@ def write_exercises(
     if others := sorted(
         path.name for path in folder.glob("question-*") if path.name not in sources
     ):
-        logging.getLogger("retrograph").warning(
-            "%s also has earlier exercises, such as %s, which this key is not for.",
-            folder,
-            others[0],
+        note(
+            f"{folder} also has earlier exercises, such as {others[0]}, which this key is not for."
         )
     return folder / "key.md"
 

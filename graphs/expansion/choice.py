@@ -3,7 +3,6 @@
 The compilers are imported only then, since NumPy and Numba take longer than a small game.
 """
 
-import logging
 from functools import partial
 from time import perf_counter
 from typing import TYPE_CHECKING
@@ -15,6 +14,7 @@ from ..game import State
 from ..rules import as_key
 from ..store.store import Store
 from ..support.memory import room_for_numba
+from ..support.notes import note
 from .interpreted import Interpreter
 
 if TYPE_CHECKING:
@@ -31,8 +31,6 @@ LONG_ENOUGH = 2.0  # seconds of interpreting, after which tracing begins anyway
 GRACE, SHARE, FORESIGHT = 0.75, 0.1, 12
 LEARNING = 2.0  # seconds of that allowance, to be worth a circuit that has much to learn
 SEEDS = 1000  # states of the interpreter's that guide a trace
-
-log = logging.getLogger("retrograph")
 
 
 class Choice:
@@ -132,4 +130,4 @@ def _require_room() -> None:
 
 
 def _note(error: CompileError) -> None:
-    log.warning("%s\nInterpreting them instead, which is slower.", error)
+    note(f"{error}\nInterpreting them instead, which is slower.")

@@ -5,7 +5,6 @@ takes the blocks in order and numbers what is new, so the graph is the same as t
 whatever the number of threads.
 """
 
-import logging
 from array import array
 from collections.abc import Iterator
 from time import perf_counter
@@ -28,6 +27,7 @@ from ..store.kinds import kind_of, largest_kind
 from ..store.store import Store, too_large
 from ..store.table import Lookup, Table
 from ..support.memory import require_memory
+from ..support.notes import note
 from ..support.progress import report
 
 BLOCK_SIZE = 1 << 17  # states and moves in a block
@@ -36,8 +36,6 @@ MEMORY_PERIOD = 1 << 20  # states and moves between two looks at the memory left
 NOTICED = 2.0  # seconds of interpreting declined states, after which the user may be told
 SLOWED = 0.3  # and the share of all the time that they must take
 MOSTLY = 0.5  # the share of states declined at which the interpreter alone is quicker
-
-log = logging.getLogger("retrograph")
 
 
 class Block(NamedTuple):
@@ -208,7 +206,7 @@ class _Expansion:
             raise CompileError(f"The rules do not compile: {obstacles[0]}")
         if not self.noted:
             self.noted = True
-            log.warning("Some states are interpreted, which is slower: %s", obstacles[0])
+            note(f"Some states are interpreted, which is slower: {obstacles[0]}")
 
 
 def _sum_degrees(start: int, stop: int, degrees: Array, offsets: Array) -> None:

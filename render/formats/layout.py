@@ -1,7 +1,6 @@
 """Runs Graphviz in a child process, where a time limit and Ctrl-C can stop it."""
 
 import json
-import logging
 import re
 import struct
 import subprocess
@@ -12,13 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from ...graphs.errors import RetrographError, TooLargeError
+from ...graphs.support.notes import note
 from ..limits import view_options
 
 TIME_LIMIT = 120  # seconds, and one more for each picture
 DPI, LARGEST_PNG = 144, 16_000  # pixels along either side
 PDF_DATE = re.compile(rb"/CreationDate \(D:[^)]*\)")
-
-log = logging.getLogger("retrograph")
 
 
 def run_graphviz(sources: Sequence[str], kind: str) -> list[bytes]:
@@ -48,7 +46,7 @@ def run_graphviz(sources: Sequence[str], kind: str) -> list[bytes]:
             raise RetrographError(f"Graphviz failed: {complaint[:200]}. Try a smaller picture.")
         pictures = [path.with_suffix(".out").read_bytes() for path in paths]
     if kind == "png" and max(struct.unpack(">II", pictures[0][16:24])) > LARGEST_PNG - DPI:
-        log.warning("The picture is shrunk to %s pixels. SVG and PDF keep it sharp.", LARGEST_PNG)
+        note(f"The picture is shrunk to {LARGEST_PNG} pixels. SVG and PDF keep it sharp.")
     if kind == "pdf":  # without its date, the same picture is the same bytes; offsets must stay
         return [PDF_DATE.sub(lambda date: b" " * len(date[0]), picture) for picture in pictures]
     return pictures

@@ -4,19 +4,16 @@ A state's count is the sum of its children's, and soon passes 64 bits. So the co
 paper, a *limb* of 62 bits at a time, with one pass over the graph for each limb.
 """
 
-import logging
-
 from ...graphs.kernels.arrays import INDEX, Array, zeros
 from ...graphs.kernels.primitives import wide
 from ...graphs.store.store import Store
 from ...graphs.support.memory import require_memory
+from ...graphs.support.notes import note
 from ...graphs.support.progress import report
 
 LIMB_BITS = 62
 LIMB_MASK = (1 << LIMB_BITS) - 1
 MOST_DIGITS = 4_000  # Python refuses to print many more
-
-log = logging.getLogger("retrograph")
 
 
 def count_games(store: Store) -> int | None:
@@ -37,7 +34,7 @@ def count_games(store: Store) -> int | None:
             if games < too_many:
                 return games
             break
-    log.warning("The number of games has over %s digits, so it is left out.", f"{MOST_DIGITS:,}")
+    note(f"The number of games has over {MOST_DIGITS:,} digits, so it is left out.")
     return None
 
 

@@ -1,6 +1,5 @@
 """`retrograph puzzles`."""
 
-import logging
 from typing import Annotated
 
 from typer import Option
@@ -10,6 +9,7 @@ from retrograph.cli import flags
 from retrograph.cli.opening import open_game
 from retrograph.cli.outputs import check_outputs, save_drawing
 from retrograph.cli.printing import print_json, print_table
+from retrograph.graphs.support.notes import note
 from retrograph.graphs.support.text import counted
 from retrograph.render.limits import PICTURES
 
@@ -49,7 +49,7 @@ def command(
         if pictures and found:
             save_drawing(rg.draw(found[: count or SHOWN], blank=blank, theme=theme), pictures)
         elif pictures:
-            logging.getLogger("retrograph").warning("There is no puzzle, so nothing is drawn.")
+            note("There is no puzzle, so nothing is drawn.")
     rows, total = [(puzzle.label, puzzle.line_labels) for puzzle in found], found.total
     if as_json:
         listed = [{"state": state, "move": line[0], "line": line} for state, line in rows]
