@@ -5,10 +5,12 @@ from typing import Any, Protocol
 
 import networkx as nx
 
-from .game import Game, Move
+from .game import Game, Move, State
 from .sources.traits import traits_of
 from .store.store import Store
 from .views import Attributes, ByState, Neighbours, refuse_write
+
+RECENT = 16  # states whose neighbours are remembered
 
 
 class Annotations(Protocol):
@@ -77,14 +79,21 @@ class _Reader:
         self.store, self.annotations = store, annotations
         self.traits = traits_of(store.rules.game)
 
-        @lru_cache(maxsize=1)  # the edges of one state are mostly read together
+        # The edges of one state are mostly read together, and NetworkX asks anew for each.
+        @lru_cache(maxsize=RECENT)
         def moves_by_target(index: int) -> dict[int, list[Move]]:
             groups: dict[int, list[Move]] = {}
             for move, target in store.moves(index):
                 groups.setdefault(target, []).append(move)
             return groups
 
-        self.moves_by_target = moves_by_target
+        @lru_cache(maxsize=RECENT)
+        def neighbours(index: int, backward: bool) -> dict[State, int]:
+            starts, others = store.predecessors if backward else (store.offsets, store.targets)
+            own = others[starts[index] : starts[index + 1]]
+            return {store.states[other]: other for other in (sorted(own) if backward else own)}
+
+        self.moves_by_target, self.neighbours = moves_by_target, neighbours
 
     def graph(self) -> Attributes:
         rules = self.store.rules
@@ -123,10 +132,7 @@ class _Reader:
         return Attributes(data)
 
     def successors(self, index: int) -> Neighbours:
-        targets = self.store.successors(index)
-        return Neighbours(self.store.states, targets, lambda target: self.edge(index, target))
+        return Neighbours(self.neighbours(index, False), lambda target: self.edge(index, target))
 
     def predecessors(self, index: int) -> Neighbours:
-        starts, sources = self.store.predecessors
-        own = sorted(sources[starts[index] : starts[index + 1]])
-        return Neighbours(self.store.states, own, lambda source: self.edge(source, index))
+        return Neighbours(self.neighbours(index, True), lambda source: self.edge(source, index))

@@ -1,6 +1,6 @@
 """The read-only mappings through which NetworkX sees a graph's arrays."""
 
-from collections.abc import Callable, ItemsView, Iterable, Iterator, Mapping
+from collections.abc import Callable, ItemsView, Iterator, Mapping
 from typing import Any, NoReturn
 
 import networkx as nx
@@ -71,11 +71,8 @@ class Neighbours(Mapping[State, Attributes]):
 
     __setitem__ = __delitem__ = refuse_write
 
-    def __init__(
-        self, states: States, indices: Iterable[int], describe: Callable[[int], Attributes]
-    ) -> None:
-        self._indices = {states[index]: index for index in indices}
-        self._describe = describe
+    def __init__(self, indices: dict[State, int], describe: Callable[[int], Attributes]) -> None:
+        self._indices, self._describe = indices, describe
 
     def __len__(self) -> int:
         return len(self._indices)
