@@ -33,8 +33,9 @@ def load_game(spec: Any, /, **params: Any) -> Game:
     Args:
         spec: A built-in's name, `file.py`, `file.py:Class`, a class, a game file, a saved
             solution, a tree or its text, a graph, `openspiel:NAME`, or another library's game.
-        **params: The game's parameters. For another library's game, `key` is a function from a
-            position to what identifies it.
+        **params: The game's parameters. For a tree, or a graph that gives no turns, `levels`
+            says who moves at each ply, repeating, such as `("min", "max")`. For another library's
+            game, `key` is a function from a position to what identifies it.
 
     Raises:
         InputError: There is no such game or parameter, or the file cannot be read.
@@ -113,14 +114,14 @@ def _from_text(spec: str, params: dict[str, Any]) -> Game:
         return load_openspiel(spec.partition(":")[2], params)
     if is_saved_solution(spec):
         return load_solution(_without_parameters(spec, params)).game
-    if spec.lstrip().startswith(("[", "{", "(")) and not os.path.isfile(spec):
-        from retrograph.graphs.sources.tree_text import parse_tree
+    from retrograph.graphs.sources.texts import game_in_text, is_tree_text
 
-        return as_game(_without_parameters(parse_tree(spec), params))
+    if not os.path.isfile(spec) and is_tree_text(spec):
+        return game_in_text(spec.replace("\r\n", "\n"), _levels(params))
     if Path(spec).suffix or os.path.isfile(spec):
         from retrograph.graphs.sources.files import read_game
 
-        return read_game(Path(_without_parameters(spec, params)))
+        return read_game(Path(spec), _levels(params))
     raise InputError(f"There is no game {brief(spec)}. {suggest(spec, REGISTRY)}")
 
 
@@ -128,13 +129,27 @@ def _from_object(thing: Any, params: dict[str, Any]) -> Game:
     from retrograph.graphs.sources.adapters import adapter_for
 
     if type(thing).__module__.partition(".")[0] == "pydot":
+        from retrograph.graphs.sources.digraphs.game import GraphGame
         from retrograph.graphs.sources.files.dot import read
 
-        return read(_without_parameters(thing, params).to_string())
+        return GraphGame(read(thing.to_string().encode()), _levels(params))
     if not isinstance(thing, Game | type) and (adapter := adapter_for(thing)):
         key = params.pop("key", None)
         return adapter(_without_parameters(thing, params), key)
-    return as_game(_without_parameters(thing, params))
+    return as_game(thing, _levels(params))
+
+
+def _levels(params: dict[str, Any]) -> tuple[int, ...] | None:
+    """Return the one parameter that a tree or a graph takes."""
+    from retrograph.graphs.sources.vocabulary import read_levels
+
+    levels = params.pop("levels", None)
+    if params:
+        raise InputError(
+            f"Only rules take parameters, so leave out {', '.join(params)}. "
+            "A tree or a graph takes only levels, such as levels=min,max."
+        )
+    return None if levels is None else read_levels(levels)
 
 
 def _saved_game(origin: dict[str, Any], path: PathLike, given: Any) -> Game:

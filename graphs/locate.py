@@ -49,6 +49,7 @@ def place_of_move(
     names = [] if places else [rules.move_label(state, move) for move, _ in moves]
     if not places and isinstance(wanted, str):
         places = [place for place, name in enumerate(names) if name.split() == wanted.split()]
+        places = places or [place for place, (move, _) in enumerate(moves) if move == wanted]
         bare = wanted.translate(PUNCTUATION).rstrip(",")
         places = places or [place for place, (move, _) in enumerate(moves) if _bare(move) == bare]
     if len({moves[place][1] for place in places}) == 1:

@@ -13,7 +13,9 @@ import networkx as nx
 
 from ..graphs.errors import RefusedError, import_extra
 from ..graphs.game import Payoff, State
+from ..graphs.sources.traits import traits_of
 from ..graphs.support.output import PathLike, atomic_path, check_output
+from ..graphs.support.parts import steady_text
 from ..graphs.support.progress import report
 from ..graphs.support.text import json_number, spreadsheet_text
 from .labels import GraphLabelling, Labelling, Outcome, outcome_of
@@ -143,16 +145,20 @@ def _write_graphml(solved: GraphLabelling, path: Path) -> None:
 def _as_text(solved: GraphLabelling) -> nx.DiGraph:
     """Return the graph with labels for states and moves, and only what JSON and XML can hold."""
     source, rules = solved.graph(), solved.rules
+    has_ids = traits_of(rules.game).has_ids
     names: dict[State, str] = {}
     graph: nx.DiGraph = nx.DiGraph()
     for state, data in source.nodes.items():
-        name = NOT_XML.sub("\ufffd", rules.label(state))
+        name = NOT_XML.sub("\ufffd", steady_text(state) if has_ids else rules.label(state))
         while name in graph:  # two states with one label
             name += f" #{len(graph) + 1}"
         names[state] = name
         graph.add_nodes_from([(name, _simple(data, "id"))])
     for state, child, data in source.edges(data=True):
-        moves = [rules.move_label(state, move) for move in data["moves"]]
+        moves = [
+            steady_text(move) if has_ids else rules.move_label(state, move)
+            for move in data["moves"]
+        ]
         edge = _simple(data, "source", "target") | {"moves": moves}
         graph.add_edges_from([(names[state], names[child], edge)])
     graph.graph.update(_simple(source.graph), start=names[source.graph["start"]])

@@ -22,6 +22,8 @@ from ..graphs.graph import store_of
 from ..graphs.kernels.arrays import Array
 from ..graphs.kernels.primitives import prefetch_ahead, wide
 from ..graphs.rules import as_payoff
+from ..graphs.sources.digraphs.diagram import diagram_of
+from ..graphs.sources.digraphs.game import GraphGame
 from ..graphs.store.kinds import payoff_place_of, side_of
 from ..graphs.store.store import Store
 from ..graphs.support.progress import report
@@ -46,7 +48,7 @@ def verify_labelling(labelling: Labelling, rules: Asked) -> None:
 
 def verify_attributes(graph: nx.DiGraph) -> None:
     """Raise `VerificationError` unless the attributes of a plain graph are its solution."""
-    store = store_of(expand(graph))
+    store = store_of(expand(GraphGame(diagram_of(graph), literal=True)))
     _check_worths(store, *_read_worths(graph, store))
     _check_words(graph, store)
 

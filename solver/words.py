@@ -57,7 +57,8 @@ def search_answer(value: Payoff, summary: Mapping[str, Any], prunes: bool) -> li
     lines, letters = [f"Value {number_text(value)}."], summary.get("names")
     if summary["line"]:
         line = letters["line"] if letters else summary["line"]
-        lines.append(f"Move: {summary['move']}{f', to {line[1]}' if letters else ''}")
+        onward = f", to {line[1]}" if letters and line[1] != summary["move"] else ""
+        lines.append(f"Move: {summary['move']}{onward}")
         lines.append(f"Line: {shortened(line)}")
         lines.append(f"Target leaf: {line[-1] if letters else summary['target']}")
     leaves = counted(summary["leaf_count"], "leaf", "leaves")

@@ -6,11 +6,19 @@ from contextvars import ContextVar
 from itertools import zip_longest
 from typing import Any, TextIO
 
+from retrograph.graphs.game import Game
+from retrograph.graphs.sources.traits import traits_of
+
 JSON_OUTPUT: ContextVar[TextIO] = ContextVar("JSON_OUTPUT")  # what the rules print goes elsewhere
 
 
 def print_json(data: dict[str, Any]) -> None:
     print(json.dumps(data, allow_nan=False), file=JSON_OUTPUT.get())
+
+
+def print_assumed(game: Game) -> None:
+    if line := traits_of(game).assumed:
+        print(line)
 
 
 def print_table(rows: Iterable[Sequence[str]]) -> None:

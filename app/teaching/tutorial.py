@@ -12,7 +12,6 @@ from string import Template
 
 from retrograph.graphs.errors import RetrographError
 from retrograph.graphs.locate import locate
-from retrograph.graphs.sources.tree_text import parse_tree
 from retrograph.graphs.support.output import PathLike, make_folder, write_file
 from retrograph.graphs.support.text import number_text
 from retrograph.loading import load_game
@@ -94,7 +93,7 @@ def _line() -> dict[str, object]:
 
 
 def _two_plies() -> dict[str, object]:
-    nodes = alphabeta(parse_tree(TWO_PLIES)).tree.nodes
+    nodes = alphabeta(load_game(TWO_PLIES)).tree.nodes
     return {
         "two_plies": TWO_PLIES,
         "first_branch": nodes[0,]["value"],
@@ -119,7 +118,7 @@ def _tictactoe() -> dict[str, object]:
 
 
 def _finished_games() -> dict[str, object]:
-    plain, pruning = (search(parse_tree(FINISHED_GAMES)) for search in (minimax, alphabeta))
+    plain, pruning = (search(load_game(FINISHED_GAMES)) for search in (minimax, alphabeta))
     plain_line = plain.summary(names=True)["names"]["line"]
     letters = pruning.summary(names=True)["names"]
     return {

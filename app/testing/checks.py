@@ -12,6 +12,7 @@ from retrograph.graphs.errors import CompileError, RetrographError, brief, optio
 from retrograph.graphs.game import Move, State, overrides
 from retrograph.graphs.locate import locate
 from retrograph.graphs.rules import Rules
+from retrograph.graphs.sources.traits import traits_of
 from retrograph.graphs.support.progress import report
 from retrograph.graphs.support.text import counted
 from retrograph.loading import load_game
@@ -272,6 +273,8 @@ class _Inspection:
     def label(self, state: State) -> Iterator[tuple[str, str]]:
         label = self.rules.label(state)
         self.rules.picture(state)
+        if not traits_of(self.rules.game).labels_differ:
+            return
         if (other := self.labels.setdefault(label, state)) != state:
             yield (
                 "collision",

@@ -1,13 +1,12 @@
 """`as_game`: the rules behind whatever a function is given as its game."""
 
+from collections.abc import Sequence
 from typing import Any, Protocol, TypeAlias
 
 import networkx as nx
 
 from ..errors import InputError, brief
 from ..game import Game
-from .plain import GraphGame
-from .tree import TreeGame
 
 
 class HasGame(Protocol):
@@ -20,16 +19,23 @@ class HasGame(Protocol):
 GameLike: TypeAlias = Game | HasGame | nx.DiGraph | list[Any] | tuple[Any, ...] | dict[Any, Any]
 
 
-def as_game(thing: GameLike) -> Game:
+def as_game(thing: GameLike, levels: Sequence[int] | None = None) -> Game:
     """Return the rules behind a game, a graph, a solution or a tree."""
-    if isinstance(thing, Game):
-        return thing
-    if isinstance(game := getattr(thing, "game", None), Game):
+    game = thing if isinstance(thing, Game) else getattr(thing, "game", None)
+    if isinstance(game, Game):
+        if levels:
+            raise InputError("The game says who moves, so leave out levels.")
         return game
+    # The readers are imported only now, since most games have rules and should start quickly.
     if isinstance(thing, nx.Graph):
-        return GraphGame(thing)
+        from .digraphs.diagram import diagram_of
+        from .digraphs.game import GraphGame
+
+        return GraphGame(diagram_of(thing), levels)
     if isinstance(thing, list | tuple | dict):
-        return TreeGame(thing)
+        from .data import game_in_data
+
+        return game_in_data(thing, levels)
     if isinstance(thing, type) and issubclass(thing, Game):
         raise InputError(f"Pass a game, not its class: {thing.__name__}().")
     if hasattr(thing, "state"):

@@ -17,10 +17,25 @@ class Traits:
     compilable = True  # whether it has rules of its own that could be compiled
     has_attributes = False  # whether its states and moves came with any
     reduced = False  # whether its states are already one for each symmetry class
-    shows_states = True  # whether a state's label tells more than its place in a picture
     numbers_moves = False  # whether a move that is an integer only counts the branches
     names_moves_by_target = False  # whether that is what a move with no name is called
     leaves_are_estimates = False  # whether finite results stand for estimates, as in textbooks
+    names_nodes = False  # whether a search's nodes go by their states' labels
+    has_ids = False  # whether its states and moves are names already, which a graph file keeps
+    labels_differ = True  # whether two states with one label are a fault
+    assumed = ""  # a line for the answer, if a default decides who moves
+
+    def has_estimates(self) -> bool:
+        """Return whether an `evaluate` of the game's own has anything to say."""
+        return True
+
+    def lacks_estimate(self, state: State) -> bool:
+        """Return whether it has nothing to say of this state, and so gives 0."""
+        return False
+
+    def title(self, state: State) -> str | None:
+        """Return what a search tree's picture shows above a state, if that is not its label."""
+        return None
 
     def graph_attributes(self) -> dict[str, Any]:
         """Return the attributes that came with the whole game."""

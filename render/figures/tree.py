@@ -74,6 +74,10 @@ class TreeFigure:
     blank: bool = False
     names: bool = False
 
+    def __post_init__(self) -> None:
+        if traits_of(self.search.game).names_nodes:  # letters would be taken for its own names
+            self.names = False
+
     @cached_property
     def trace(self) -> Trace:
         # Counting the visited first spares a huge search from being recorded.
@@ -250,9 +254,13 @@ class TreeFigure:
         """Whether moves are worth naming. A list's indices, or the next node's name, are not."""
         return any(
             not (self._traits.numbers_moves and type(visit.move) is int)
-            and visit.move != visit.state
+            and visit.move not in (visit.state, self._traits.title(visit.state))
             for visit in self.trace.visits[1:]
         )
+
+    def _title(self, visit: Visit) -> str:
+        title = self._traits.title(visit.state)
+        return self.trace.rules.label(visit.state) if title is None else title
 
     @cached_property
     def _layout(self) -> tuple[dict[Visit, _Parts], Point]:
@@ -283,7 +291,7 @@ class TreeFigure:
     def _parts(self, visit: Visit) -> _Parts:
         rules = self.trace.rules
         board = rules.picture(visit.state)
-        title = rules.label(visit.state) if self._traits.shows_states and not board else ""
+        title = "" if board else self._title(visit)
         head = dot.board_extent(board) if board else dot.text_size(title, 11) if title else (0, 0)
         value, window = self._text_widths
         if visit.kind:

@@ -6,13 +6,17 @@ import inspect
 from typing import Any
 
 from ...graphs.game import Game, arguments_of
-from ...graphs.sources.plain import GraphGame
+from ...graphs.sources.digraphs.game import GraphGame
 from ...graphs.sources.traits import traits_of
-from ...graphs.sources.tree import TreeGame
+from ...graphs.sources.trees.game import TreeGame
 from .codec import decode, encode
 
 BUILT_INS = "retrograph.games."
-READERS = {"graph": GraphGame.from_origin, "tree": TreeGame.from_origin}
+READERS = {
+    "graph": GraphGame.from_origin,
+    "nodes": TreeGame.from_origin,
+    "tree": TreeGame.from_branches,
+}
 
 
 def describe(game: Game) -> dict[str, Any]:

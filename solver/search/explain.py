@@ -9,13 +9,16 @@ LONGEST_PATH = 8  # moves that name a node
 
 
 class Narrator:
-    """Names a node by its letter, or else by the moves that reach it."""
+    """Calls a node by its own name, by its letter, or else by the moves that reach it."""
 
     def __init__(self, trace: Trace, letters: bool) -> None:
         self.trace, self.letters = trace, letters
+        self.has_names = trace.walk.traits.names_nodes
         self.players = ("MAX", "MIN") if trace.rules.relative else trace.rules.players
 
     def name(self, visit: Visit) -> str:
+        if self.has_names:
+            return self.trace.rules.label(visit.state)
         if self.letters:
             return self.trace.letters[visit]
         moves: list[str] = []
@@ -84,6 +87,8 @@ class Narrator:
         if visit.parent or not visit.best:
             return f"{worth}."
         choice = f"move {self.trace.move_label(visit.best)}"
-        if self.letters:
+        if self.has_names and visit.best.move == self.name(visit.best):
+            choice = self.name(visit.best)
+        elif self.letters or self.has_names:
             choice += f", to {self.name(visit.best)}"
         return f"{worth}, and {self.players[visit.turn]} chooses {choice}."

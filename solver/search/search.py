@@ -14,10 +14,11 @@ from ...graphs.errors import (
     require_choice,
     require_count,
 )
-from ...graphs.game import Game, Move, Payoff, State
+from ...graphs.game import Game, Move, Payoff, State, overrides
 from ...graphs.graph import GameGraph, store_of
 from ...graphs.rules import Rules
 from ...graphs.sources.conversion import GameLike, as_game
+from ...graphs.support.notes import note_once
 from ...graphs.support.text import json_number
 from ..display import ShowsItself
 from ..position import state_of
@@ -66,6 +67,10 @@ class Search(ShowsItself):
             node = child
         self.move = self.line[0][0] if self.line else None
         self.target = space.state(node)
+        if walk.lacked_estimate:
+            is_data = overrides(self.game, "evaluate")
+            remedy = "Give each inner node an estimate" if is_data else "Give the game an evaluate"
+            note_once(f"States at the depth limit have no estimate, so they count as 0. {remedy}.")
 
     @property
     def game(self) -> Game:
@@ -93,6 +98,7 @@ class Search(ShowsItself):
 
         Args:
             names: Letter the nodes level by level, instead of naming them by their moves.
+                A tree that names its nodes keeps those names.
             indent: Put two spaces before a sentence for each ply of its node's depth.
         """
         narrator, margin = Narrator(self._trace, names), "  " if indent else ""
@@ -106,6 +112,7 @@ class Search(ShowsItself):
 
         Args:
             names: Add "names", with the "line" and the "pruned" arcs in the nodes' letters.
+                A tree that names its nodes always has it, with those names.
         """
         name = self._rules.move_label
         line = self._rules.move_labels(self.state, self.line)
@@ -118,10 +125,19 @@ class Search(ShowsItself):
             "leaf_count": self.leaf_count,
             "pruned": [[name(*step) for step in arc] for arc in self._cut_arcs],
         }
+        if self._walk.traits.names_nodes:
+            return summary | {"names": self._named()}
         return summary | {"names": self._trace.lettered()} if names else summary
 
     def __repr__(self) -> str:
         return f"<Search: value {self.value}, move {self.move!r}, {self.node_count:,} nodes>"
+
+    def _named(self) -> dict[str, list[str]]:
+        label, arcs = self._rules.label, (arc[-1] for arc in self._cut_arcs)
+        return {
+            "line": [label(self.state), *(label(state) for _, state in self.line)],
+            "pruned": [f"{label(path)}–{label((*path, move))}" for path, move in arcs],
+        }
 
     @property
     def _rules(self) -> Rules:

@@ -9,6 +9,7 @@ from typing import Any
 from ...graphs.errors import InputError, LoopError, RulesError, TooLargeError, brief, option
 from ...graphs.game import Move, Payoff, State, overrides
 from ...graphs.rules import Rules
+from ...graphs.sources.traits import traits_of
 from ...graphs.store.kinds import payoff_place_of, turn_of
 from ...graphs.store.store import Store
 from ...graphs.support.progress import report
@@ -83,8 +84,11 @@ class Walk:
 
     def __post_init__(self) -> None:
         game = self.space.rules.game
-        estimates = self.depth is not None and bool(self.evaluate or overrides(game, "evaluate"))
-        self.wins_are_infinite = estimates and not game.scored
+        self.traits = traits_of(game)
+        has_own = overrides(game, "evaluate") and self.traits.has_estimates()
+        self.has_estimates = bool(self.evaluate or has_own)
+        self.wins_are_infinite = self.depth is not None and self.has_estimates and not game.scored
+        self.lacked_estimate = False  # whether some state at the depth limit had none
 
     def run(self, observer: Observer | None = None) -> tuple[Answer, int, int]:
         """Return the root's value and line, and how many nodes and leaves were visited."""
@@ -158,6 +162,8 @@ class Walk:
             state, kind = space.state(node), ESTIMATE
             estimate = rules.call(self.evaluate or rules.game.evaluate, state)
             value = rules.checked_payoff(estimate, "evaluate", state)
+            if not value and not self.evaluate:
+                self.lacked_estimate |= not self.has_estimates or self.traits.lacks_estimate(state)
         if rules.relative and ply % 2:  # the root's mover is MAX throughout
             turn, value = 1 - turn, None if value is None else 0 - value
         if value is None and self.symmetry:

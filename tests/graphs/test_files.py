@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from sample_games import variant
 
 import retrograph as rg
-from retrograph.graphs.sources.files import builder
+from retrograph.graphs.sources.digraphs import builder
 from retrograph.testing import game_graphs
 
 TABLE = """from,to,move,turn,result

@@ -8,6 +8,7 @@ from references import depths_of
 from sample_games import Scatter, TakeAway
 
 import retrograph as rg
+from retrograph.graphs.store.states import HashedStates
 from retrograph.testing import game_graphs
 
 
@@ -111,6 +112,15 @@ def test_a_copy_solves_as_its_original_and_is_not_altered(plain):
     assert contents(duplicate) == before
 
 
+def test_a_lookup_does_not_list_the_neighbours_again(monkeypatch):
+    graph, asked = rg.expand(nx.star_graph(200, nx.DiGraph)), []
+    monkeypatch.setattr(HashedStates, "__getitem__", lambda self, n: asked.append(n) or n)
+    assert all(
+        graph.edges[0, n]["moves"] == (n,) == tuple(graph[0][n]["moves"]) for n in range(1, 201)
+    )
+    assert len(asked) < 20 * 200
+
+
 def test_attributes():
     graph = rg.solve(TakeAway(2)).graph
     assert graph.graph == {
@@ -148,7 +158,7 @@ def test_missing_turns_are_filled_in():
 @pytest.mark.parametrize(
     ("graph", "complaint"),
     [
-        (plain_graph("ab bc ac", results={"c": 1}), "both players move at state 'c'"),
+        (plain_graph("ab bc ac cd", results={"d": 1}), "both players move at state 'c'"),
         (plain_graph("ab cb", results={"b": 1}), "does not lead to state 'c'"),
         (plain_graph("ab bc", turns={"a": 0}), "'b' has no turn"),
         (plain_graph("ab", results={"a": 1}), "also has moves"),

@@ -59,7 +59,7 @@ def test_a_position_is_drawn_with_as_much_as_fits(tmp_path):
 
 
 def test_attributes_of_a_users_own_do_not_change_what_a_graph_is():
-    graph = nx.DiGraph([("a", "b")])
+    graph = nx.DiGraph([("a", "b")], stuck="loss")
     plain = rg.draw(graph).source
     nx.set_node_attributes(
         graph, {n: {"domain": "sea", "value": 7, "outcome": "calm"} for n in graph}

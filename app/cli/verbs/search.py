@@ -8,7 +8,7 @@ import retrograph as rg
 from retrograph.cli import flags
 from retrograph.cli.opening import chosen_state, open_game
 from retrograph.cli.outputs import check_outputs, save_drawing
-from retrograph.cli.printing import print_json
+from retrograph.cli.printing import print_assumed, print_json
 from retrograph.graphs.errors import naming_flags, require_choice
 from retrograph.render import limits
 from retrograph.solver.search.options import Loops
@@ -79,3 +79,4 @@ def command(
     if explain:
         print(*search.explain(names=names, indent=True), "", sep="\n")
     print(*search_answer(search.value, summary, prunes=algorithm == "alphabeta"), sep="\n")
+    print_assumed(opened)

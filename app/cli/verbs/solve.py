@@ -8,7 +8,7 @@ import retrograph as rg
 from retrograph.cli import flags
 from retrograph.cli.opening import chosen_state, open_game
 from retrograph.cli.outputs import check_outputs, save_drawing
-from retrograph.cli.printing import print_json, print_table
+from retrograph.cli.printing import print_assumed, print_json, print_table
 from retrograph.graphs.game import overrides
 from retrograph.graphs.rules import Rules
 from retrograph.render.limits import MAX_NODES, SUFFIXES
@@ -89,6 +89,7 @@ def command(
         return
     _print_position(solution[state], summary["line"])
     print(f"\n{census(summary, solution.symmetry)}")
+    print_assumed(solution.game)
     if verify:
         print("Verified: every label follows from the moves.")
 

@@ -1,51 +1,54 @@
 """Games from data files. No file is ever run."""
 
+from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
-from ...errors import InputError, RefusedError
+from ...errors import InputError, RefusedError, TooLargeError
 from ...game import Game
+from ...support.memory import require_memory
+from ..digraphs.game import GraphGame
+from ..texts import game_in_text
+from .decoding import decoded
 
 LARGEST_FILE = 500_000_000  # bytes
-READERS = {
+COPIES = 6  # of a file's size, while it is decoded
+TEXTS = ".json", ".txt"
+READERS = {  # each of these modules reads bytes as a `Diagram`
     ".csv": "tables",
     ".tsv": "tables",
     ".dot": "dot",
     ".gv": "dot",
     ".graphml": "graphml",
-    ".json": "nested",
-    ".txt": "nested",
     ".efg": "gambit",
 }
 
 
-def read_game(path: Path) -> Game:
+def read_game(path: Path, levels: Sequence[int] | None = None) -> Game:
     """Return the game in a file, whose suffix tells its format."""
-    if path.suffix.lower() not in READERS:
+    suffix = path.suffix.lower()
+    if suffix not in (*READERS, *TEXTS):
         raise InputError(
-            f"Cannot read {path}: a game file ends in .py, {', '.join(READERS)}, and a saved "
-            "solution in .rgs. From a spreadsheet, save as CSV."
+            f"Cannot read {path}: a game file ends in .py, {', '.join([*READERS, *TEXTS])}, and a "
+            "saved solution in .rgs. From a spreadsheet, save as CSV."
         )
     try:
-        if path.stat().st_size > LARGEST_FILE:
-            raise RefusedError(
-                f"{path} is over {LARGEST_FILE // 10**6} MB. Write the rules instead."
-            )
-        data = path.read_bytes()
+        if suffix in TEXTS:
+            return game_in_text(decoded(_content(path)), levels)
+        reader = import_module(f"{__name__}.{READERS[suffix]}")
+        return GraphGame(reader.read(_content(path)), levels)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
-    try:
-        return import_module(f"{__name__}.{READERS[path.suffix.lower()]}").read(_decoded(data))
     except InputError as error:
         raise type(error)(f"{path}: {error}") from None
+    except MemoryError:
+        pass  # raising here would keep all that was read
+    raise TooLargeError(f"{path} outgrew the memory available. Write the rules instead.")
 
 
-def _decoded(data: bytes) -> str:
-    from bs4.dammit import UnicodeDammit
-
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    if "\0" in text:
-        raise InputError("This is not plain text. Save it as UTF-8.")
-    if not text.strip():
-        raise InputError("The file is empty.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+def _content(path: Path) -> bytes:
+    if (size := path.stat().st_size) > LARGEST_FILE:
+        raise RefusedError(f"It is over {LARGEST_FILE // 10**6} MB. Write the rules instead.")
+    if size > 1 << 20:
+        require_memory(COPIES * size)
+    return path.read_bytes()

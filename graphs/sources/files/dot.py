@@ -1,76 +1,89 @@
-"""A game as a digraph in Graphviz's DOT language, read by Graphviz's own parser."""
+"""A game as a digraph in Graphviz's DOT language: the states and arrows that its picture shows."""
 
-import ctypes
-import os
+import html
 import re
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import IO
 
-import pygraphviz
+from ...errors import InputError, brief
+from ...support.notes import note
+from ..digraphs.builder import UNDIRECTED, Builder
+from ..digraphs.diagram import Diagram
+from ..vocabulary import listed
+from .arrows import Line, add_moves
+from .decoding import decoded
+from .dot_syntax import Parsed, parsed
 
-from ...errors import InputError, RefusedError
-from ...game import Game
-from .builder import UNDIRECTED, Builder
-
-DEEPEST = 100  # subgraphs within subgraphs
-BRACES = re.compile(r'"(?:[^"\\]|\\.)*+"|([{}])', re.DOTALL)
+TAG = re.compile(r"</?[A-Za-z][^<>]*>")
+BREAK = re.compile(r"\\[nlr]|<br\b[^<>]*>|</t[dr]>", re.IGNORECASE)
 
 
-def read(text: str) -> Game:
-    graph, builder = _parsed(text), Builder()
-    if not graph.is_directed():
+def read(data: bytes) -> Diagram:
+    graph = parsed(decoded(data))
+    if graph.attributes.get("charset", "").lower() in ("big5", "big-5"):
+        graph = parsed(decoded(data, "big5"))
+    if not graph.is_directed:
         raise InputError(UNDIRECTED)
-    graph.encoding = "utf-8"  # whatever its charset says, the text is decoded by now
-    builder.settings(dict(graph.graph_attr))
-    node_keys, edge_keys = list(graph.node_attr), list(graph.edge_attr)
-    for node in graph.nodes_iter():
-        given = {key: node.attr[key] for key in node_keys}
-        builder.state(str(node), {key: value for key, value in given.items() if value != r"\N"})
-    for edge in sorted(graph.edges_iter(), key=_place_in_file):
-        builder.move(str(edge[0]), str(edge[1]), {key: edge.attr[key] for key in edge_keys})
-    return builder.game()
-
-
-def _place_in_file(edge: pygraphviz.Edge) -> int:
-    """Graphviz lists a node's edges by their heads, but the order of moves decides the cuts.
-
-    This is cgraph's AGSEQ, which pygraphviz does not wrap: 28 bits of an object's first word.
-    """
-    return ctypes.c_uint32.from_address(int(edge.handle)).value >> 4
-
-
-def _parsed(text: str) -> pygraphviz.AGraph:
-    depth = 0
-    for match in BRACES.finditer(text):
-        depth += {"{": 1, "}": -1, None: 0}[match[1]]
-        if depth > DEEPEST:
-            raise RefusedError(f"Subgraphs nest over {DEEPEST} deep. Flatten them.")
-    with tempfile.TemporaryFile() as source, _standard_error() as complaints:
-        source.write(text.encode())
-        source.seek(0)
-        graph = pygraphviz.AGraph()
-        try:
-            graph.read(source)
-        except pygraphviz.DotError:
-            complaints.seek(0)
-            said = re.search("syntax error.*", complaints.read().decode(errors="replace"))
+    lines = [_line(*edge) for edge in graph.edges if _is_drawn(edge[2])]
+    unseen = {name for name, attributes in graph.nodes.items() if _is_unseen(attributes)}
+    if len(lines) < len(graph.edges):  # a node with only such edges is a caption, or a spacer
+        joined = {end for line in lines for end in line[:2]}
+        unseen |= {end for edge in graph.edges for end in edge[:2]} - joined
+    if unseen or len(lines) < len(graph.edges):
+        nodes = f", nor {listed(sorted(unseen))} a state" if unseen else ""
+        note(f"What is invisible only shapes the picture, so no such edge is a move{nodes}.")
+    builder = Builder()
+    if pointer := _pointer(graph, lines):
+        note(f"The arrow from {brief(pointer.source)} is read as marking the start.")
+        builder.settings({"start": pointer.target})
+        lines.remove(pointer)
+        unseen.add(pointer.source)
+    builder.settings(graph.attributes)
+    for name, attributes in graph.nodes.items():
+        if name not in unseen:
+            if attributes.get("label") == r"\N":
+                del attributes["label"]
+            builder.state(name, attributes, _shown(attributes.get("label", ""), name))
+    for line in lines:
+        if hidden := unseen.intersection(line[:2]):
             raise InputError(
-                f"This is not DOT: {said[0][:120] if said else 'it has no graph'}. "
-                "It should look like digraph { a -> b }."
-            ) from None
-    return graph
+                f"{brief(min(hidden))} is invisible, but has a move. Hide both or neither."
+            )
+    add_moves(builder, lines)
+    return builder.finished()
 
 
-@contextmanager
-def _standard_error() -> Iterator[IO[bytes]]:
-    """Catch what Graphviz's C code prints, which is the only place that it names the line."""
-    original = os.dup(2)
-    with tempfile.TemporaryFile() as caught:
-        os.dup2(caught.fileno(), 2)
-        try:
-            yield caught
-        finally:
-            os.dup2(original, 2)
-            os.close(original)
+def _is_unseen(attributes: dict[str, str]) -> bool:
+    return "invis" in attributes.get("style", "")
+
+
+def _is_drawn(edge: dict[str, str]) -> bool:
+    return not _is_unseen(edge) and edge.get("color") not in ("transparent", "invis", "none")
+
+
+def _line(tail: str, head: str, attributes: dict[str, str]) -> Line:
+    way = attributes.get("dir", "forward").lower()
+    if way == "both":
+        heads = (attributes.get(end) != "none" for end in ("arrowhead", "arrowtail"))
+        return Line(tail, head, attributes, *heads)
+    return Line(tail, head, attributes, way not in ("back", "none"), way == "back")
+
+
+def _pointer(graph: Parsed, lines: list[Line]) -> Line | None:
+    """Return the arrow from nowhere with which automata show their start."""
+
+    def is_nowhere(name: str) -> bool:
+        attributes = graph.nodes[name]
+        return _is_unseen(attributes) or attributes.get("shape") == "point" or not name.strip()
+
+    marks = set(filter(is_nowhere, graph.nodes))
+    touching = [line for line in lines if marks.intersection(line[:2])]
+    if len(touching) == 1 < len(lines) and touching[0].target not in marks and touching[0].forward:
+        return touching[0]
+    return None
+
+
+def _shown(label: str, name: str) -> str:
+    """Return the text of a label, without its markup."""
+    text = BREAK.sub("\n", label).replace(r"\N", name)
+    if "</" in text or "/>" in label:
+        text = TAG.sub("", text)
+    return html.unescape(text).strip()

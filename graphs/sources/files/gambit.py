@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from ...errors import InputError, brief
-from ...game import Game
-from .builder import Builder
+from ..digraphs.builder import Builder
+from ..digraphs.diagram import Diagram
+from .decoding import decoded
 
 TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}"]|[^\s{}",]+', re.DOTALL)
 NUMBER = re.compile(r"[-+]?(\d{1,50}(\.\d{0,50})?|\.\d{1,50})([eE][-+]?\d{1,3}|/[1-9]\d{0,49})?")
@@ -23,8 +24,8 @@ class _Node:
     children: list[int] = field(default_factory=list)
 
 
-def read(text: str) -> Game:
-    tokens = _Tokens(text)
+def read(data: bytes) -> Diagram:
+    tokens = _Tokens(decoded(data))
     if tokens.take().upper() != "EFG":
         raise InputError("This is not a Gambit game, which begins with EFG 2 R.")
     tokens.take(), tokens.take(), tokens.string()
@@ -37,14 +38,15 @@ def read(text: str) -> Game:
     builder, uses = Builder(), Counter(node.name for node in nodes)
     plain = {name for name, count in uses.items() if name and count == 1 and "#" not in name}
     names = [n.name if n.name in plain else f"{n.name}#{i + 1}" for i, n in enumerate(nodes)]
-    builder.settings({"scored": True, "players": players if all(players) else None})
+    builder.settings({"start": names[0], "scored": True})
+    builder.settings({"players": players if all(players) else None})
     for name, node in zip(names, nodes, strict=True):
         margin = (node.payoffs[0] - node.payoffs[1]) / 2
         result = None if node.actions else int(margin) if margin % 1 == 0 else margin
         builder.state(name, {"turn": node.turn if len(nodes) > 1 else 0, "result": result})
         for action, child in zip(node.actions, node.children, strict=True):
-            builder.move(name, names[child], {"move": action})
-    return builder.game()
+            builder.edge(name, names[child], {"move": action})
+    return builder.finished()
 
 
 class _Reader:
@@ -138,7 +140,7 @@ class _Tokens:
         """Return a quoted text if one comes next."""
         if not self.word.startswith('"'):
             return ""
-        return " ".join(re.sub(r"\\(.)", r"\1", self.take()[1:-1]).split())
+        return " ".join(re.sub(r'\\(["\\])', r"\1", self.take()[1:-1]).split())
 
     def integer(self) -> int:
         if not re.fullmatch("[0-9]{1,18}", word := self.take()):

@@ -4,35 +4,65 @@ from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
+from bs4.dammit import EncodingDetector
+
 from ...errors import InputError, brief
-from ...game import Game
+from ...support.memory import require_memory
 from ...support.text import TRUTH, read_number
-from .builder import UNDIRECTED, Builder
+from ..digraphs.builder import UNDIRECTED, Builder
+from ..digraphs.diagram import Diagram
+from .arrows import Line, add_moves
+from .decoding import decoded
+
+GROWTH = 14  # bytes of memory for each character of XML
 
 
-def read(text: str) -> Game:
-    if "<!ENTITY" in text:
-        raise InputError("The file declares entities, which GraphML does not need. Remove them.")
-    try:
-        root = ElementTree.fromstring(text.strip())
-    except ElementTree.ParseError as error:
-        raise InputError(f"This is not XML: {error}. Check that the file is whole.") from None
+def read(data: bytes) -> Diagram:
+    root = _parsed(decoded(data, EncodingDetector.find_declared_encoding(data)))
     graphs, builder = root.findall("{*}graph"), Builder()
     if len(graphs) != 1:
         raise InputError(f"A GraphML game has one graph, but this has {len(graphs)}.")
+    if root.find(".//{*}hyperedge") is not None:
+        raise InputError(
+            'A hyperedge is no move. Write each as <edge source="a" target="b"/>, in a digraph.'
+        )
     keys = {key.get("id"): key for key in root.findall("{*}key")}
     builder.settings(_attributes(graphs[0], "graph", keys))
     for node in root.findall(".//{*}node"):
         if node.find("{*}graph") is None:  # one that holds a graph only groups others
-            builder.state(_required(node, "id"), _attributes(node, "node", keys))
+            given = _attributes(node, "node", keys)
+            label = node.findtext(".//{*}NodeLabel") or given.get("label", given.get("Label", ""))
+            builder.state(_required(node, "id"), given, str(label).strip())
+    lines = []
     for graph in root.findall(".//{*}graph"):
         directed = str(graph.get("edgedefault") != "undirected")
         for edge in graph.findall("{*}edge"):
             if not TRUTH.get(edge.get("directed", directed).lower()):
                 raise InputError(UNDIRECTED)
-            ends = _required(edge, "source"), _required(edge, "target")
-            builder.move(*ends, _attributes(edge, "edge", keys))
-    return builder.game()
+            source, target = (
+                builder.declared(_required(edge, end)) for end in ("source", "target")
+            )
+            lines.append(Line(source, target, _attributes(edge, "edge", keys), *_heads(edge)))
+    add_moves(builder, lines)
+    return builder.finished()
+
+
+def _parsed(text: str) -> Element:
+    if "<!ENTITY" in text:
+        raise InputError("The file declares entities, which GraphML does not need. Remove them.")
+    if len(text) > 1 << 20:
+        require_memory(GROWTH * len(text))
+    try:
+        return ElementTree.fromstring(text.strip())
+    except ElementTree.ParseError as error:
+        raise InputError(f"This is not XML: {error}. Check that the file is whole.") from None
+
+
+def _heads(edge: Element) -> tuple[bool, bool]:
+    """Return whether yEd draws an arrow at the target, and at the source."""
+    if (arrows := edge.find(".//{*}Arrows")) is None:
+        return True, False
+    return arrows.get("target") != "none", arrows.get("source", "none") != "none"
 
 
 def _required(element: Element, name: str) -> str:
@@ -57,7 +87,7 @@ def _attributes(element: Element, kind: str, keys: dict[Any, Element]) -> dict[s
             value = TRUTH.get(text.strip().lower())
         elif key.get("attr.type", "string") != "string" and title != "start":
             value = read_number(text)
-        found[title] = text.strip() if value is None else value
+        found[title] = value if value is not None else text if title == "start" else text.strip()
     if kind == "edge" and (label := element.findtext(".//{*}EdgeLabel")):  # as yEd writes it
         found.setdefault("label", label)
     return found

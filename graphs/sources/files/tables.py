@@ -1,84 +1,118 @@
 """A game as a table with a move in each row, as spreadsheets save it."""
 
 import csv
-import difflib
 import io
 import re
+from collections.abc import Iterator
 from itertools import islice
 
-from ...errors import InputError, brief
-from ...game import Game
-from .builder import Builder, tidy
+from ...errors import InputError
+from ...support.notes import note
+from ..digraphs.builder import Builder, tidy
+from ..digraphs.diagram import Diagram
+from ..digraphs.rows import OF_TARGET, Rows, columns_in
+from .decoding import decoded
 
-COLUMNS = {name: name for name in ("from", "to", "move", "turn", "result")}
-COLUMNS |= {"source": "from", "target": "to"}
 LONGEST_TITLE = 100  # lines above the header
+THOUSANDS = re.compile(r"\D?[1-9]\d{0,2}\.\d{3}")
 
 
-def read(text: str) -> Game:
-    lines = io.StringIO(text)
-    header_line, delimiter, header = _find_header(lines)
-    places = _places(header, header_line)
-    builder = Builder()
-    rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    builder.line = header_line + 1
-    try:
-        for row in rows:
-            cells = [tidy(cell) for cell in row]
-            if any(cells) and cells != header:
-                _read_row(builder, cells, len(header), places, delimiter)
-            builder.line = header_line + rows.line_num + 1
-    except csv.Error:
-        raise builder.error("A cell runs on and on. Close its quotation mark.") from None
-    if not builder.graph:
+def read(data: bytes) -> Diagram:
+    table = _Table(decoded(data))
+    table.read_rows()
+    if not table.builder.diagram.moves:
         raise InputError("There is no row under the header. Add one for each move.")
-    return builder.game()
+    table.rows.note_the_unread()
+    return table.builder.finished()
+
+
+class _Table:
+    def __init__(self, text: str) -> None:
+        self.text, self.builder = text, Builder()
+        self.header_line, self.delimiter, self.header = _find_header(io.StringIO(text))
+        self.builder.line = self.header_line
+        self.rows = Rows(self.builder, self.header)
+        self.payoffs = [place for key, place in self.rows.facts if key in OF_TARGET]
+
+    def read_rows(self) -> None:
+        builder, read, width = self.builder, self.rows.read, len(self.header)
+        comments = self._comments() if re.search(r'^[ \t"]*#', self.text, re.MULTILINE) else ()
+        # Most files need no second look at their cells, and large ones are quicker without it.
+        needs_care = '"' in self.text or (self.delimiter == ";" and self.payoffs)
+        for cells in self._cells():
+            if comments and builder.line in comments:
+                continue
+            read(self._checked(cells) if needs_care or len(cells) != width else cells)
+
+    def _cells(self) -> Iterator[list[str]]:
+        """Yield each row that is neither blank nor the header again, and keep track of its line."""
+        lines, builder, header = io.StringIO(self.text), self.builder, self.header
+        rows = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True)
+        clean = str.strip if self.text.isascii() else tidy
+        for _ in range(self.header_line):
+            next(lines)
+        builder.line = first = self.header_line + 1
+        try:
+            for row in rows:
+                cells = [*map(clean, row)]
+                if any(cells) and cells != header:
+                    yield cells
+                builder.line = first + rows.line_num
+        except csv.Error:
+            raise builder.error("A cell runs on and on. Close its quotation mark.") from None
+
+    def _checked(self, cells: list[str]) -> list[str]:
+        width, error = len(self.header), self.builder.error
+        cells += [""] * (width - len(cells))
+        if any("\n" in cells[place] for place in self.rows.places.values()):
+            raise error("A cell runs over several lines. Close its quotation mark.")
+        if any(cells[width:]):
+            raise error(
+                "There are more cells than columns. "
+                f"Put quotes around a cell with {self.delimiter!r} in it."
+            )
+        for place in self.payoffs if self.delimiter == ";" else ():
+            if THOUSANDS.fullmatch(cells[place]):
+                raise error(f"{cells[place]} could be thousands or decimals. Write no point.")
+            cells[place] = cells[place].replace(",", ".")  # semicolons come with decimal commas
+        return cells
+
+    def _comments(self) -> set[int | None]:
+        """Return the lines that begin with #, but for those where that begins a state's name."""
+        marked, ends = {}, set[str]()
+        for cells in self._cells():
+            cells += [""] * len(self.header)
+            pair = cells[self.rows.source], cells[self.rows.target]
+            if cells[0].startswith("#"):
+                marked[self.builder.line] = cells[0], *pair
+            else:
+                ends.update(pair)
+        sources = {source for _, source, _ in marked.values()}
+        targets = ends | {target for *_, target in marked.values()}
+        is_alone = len(marked) == 1 and not ends
+
+        def is_comment(first: str, source: str, target: str) -> bool:
+            if not source or not target:
+                return first not in targets
+            if first in targets or (first != source and not first.startswith("# ")):
+                return False
+            joins = target in ends or target in sources
+            is_disabled = first.startswith("# ") or first[1:] in targets
+            return is_disabled or not (joins or is_alone or target.startswith("#"))
+
+        comments = {line for line, row in marked.items() if is_comment(*row)}
+        if doubtful := [line for line in comments if all(marked[line])]:
+            note(f"Line {min(filter(None, doubtful))} begins with #, so it is read as a comment.")
+        return comments
 
 
 def _find_header(lines: io.StringIO) -> tuple[int, str, list[str]]:
     for number, line in enumerate(islice(lines, LONGEST_TITLE), 1):
         for delimiter in ",;\t|":
             cells = next(csv.reader([line[:10_000]], delimiter=delimiter, skipinitialspace=True))
-            if {"from", "to"} <= {COLUMNS.get(tidy(cell).lower()) for cell in cells}:
-                return number, delimiter, [tidy(cell) for cell in cells]
+            if columns_in(header := [tidy(cell) for cell in cells]):
+                return number, delimiter, header
     raise InputError(
-        "There is no header. Name the columns from and to, and any of move, turn and result."
+        "There is no header. Name the columns, as in from,to,result. "
+        "A move's name and who plays it can go under move and turn."
     )
-
-
-def _places(header: list[str], line: int) -> dict[str, int]:
-    places: dict[str, int] = {}
-    for place, name in enumerate(header):
-        if (column := COLUMNS.get(name.lower())) and places.setdefault(column, place) != place:
-            raise InputError(f"line {line}: Two columns say {column!r}. Keep one.")
-    absent = [column for column in ("move", "turn", "result") if column not in places]
-    for name in header:
-        # Other columns are ignored, but ignoring a misspelt one would change the game unseen.
-        words = re.findall(r"\w+", name.lower()) if name.lower() not in COLUMNS else []
-        if words and (meant := difflib.get_close_matches(words[0], absent, cutoff=0.75)):
-            raise InputError(f"line {line}: Is {brief(name)} the column {meant[0]!r}? Rename it.")
-    return places
-
-
-def _read_row(
-    builder: Builder, cells: list[str], width: int, places: dict[str, int], delimiter: str
-) -> None:
-    row = {column: cells[place] if place < len(cells) else "" for column, place in places.items()}
-    source, target, result = row["from"], row["to"], row.get("result", "")
-    if any("\n" in cell for cell in row.values()):
-        raise builder.error("A cell runs over several lines. Close its quotation mark.")
-    if not source or not target:
-        if cells[0].startswith("#"):
-            return
-        raise builder.error(f"A move needs from and to, but this is {brief(cells, 60)}.")
-    if any(cells[width:]):
-        raise builder.error(
-            f"There are more cells than columns. Put quotes around a cell with {delimiter!r} in it."
-        )
-    if delimiter == ";" and re.fullmatch(r"\D?[1-9]\d{0,2}\.\d{3}", result):
-        raise builder.error(f"{result} could be thousands or decimals. Write no point.")
-    builder.state(source, {"turn": row.get("turn")})
-    builder.move(source, target, {"move": row.get("move")})
-    if result:
-        # Semicolons come with decimal commas.
-        builder.state(target, {"result": result.replace(",", ".") if delimiter == ";" else result})

@@ -1,0 +1,1 @@
+"""Games that are given as a digraph, in Python or in a file."""

@@ -1,0 +1,84 @@
+"""A digraph from rows with a move in each: those of a spreadsheet, or a list of records."""
+
+import difflib
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from ...errors import brief
+from ...support.notes import note
+from ..vocabulary import PAYOFF_KEYS, listed, plain_key
+from .builder import UNDIRECTED, Builder
+
+OF_TARGET, OF_SOURCE = ("result", *PAYOFF_KEYS), ("turn", "player")
+COLUMNS = {name: name for name in ("from", "to", "move", *OF_TARGET, *OF_SOURCE)}
+COLUMNS |= {"source": "from", "target": "to", "mover": "player", "tomove": "player"}
+ENDS = {"parent": "from", "child": "to", "node": "to"}  # where nothing else names the ends
+UNDIRECTED_MARKS = {"type": ("undirected", "mutual"), "directed": ("false", "no", "0")}
+
+
+def columns_in(header: Sequence[Any]) -> list[str | None] | None:
+    """Return what each column of a header holds, or None if it does not name both ends."""
+    for names in COLUMNS, COLUMNS | ENDS:
+        columns = [names.get(plain_key(name)) for name in header]
+        if "from" in columns and "to" in columns:
+            return columns
+    return None
+
+
+class Rows:
+    """An empty cell is "". A row with only one of the ends tells of that state alone."""
+
+    def __init__(self, builder: Builder, header: Sequence[Any]) -> None:
+        self.builder, self.header = builder, header
+        self.places: dict[str, int] = {}
+        columns = columns_in(header) or ()
+        for place, column in enumerate(columns):
+            if column and self.places.setdefault(column, place) != place:
+                raise builder.error(f"Two columns say {column!r}. Keep one.")
+        self.source, self.target = self.places["from"], self.places["to"]
+        self.move = self.places.get("move")
+        self.facts = [pair for pair in self.places.items() if pair[0] in (*OF_TARGET, *OF_SOURCE)]
+        unread = {place: header[place] for place, column in enumerate(columns) if not column}
+        self.marks = [
+            (place, UNDIRECTED_MARKS[plain_key(name)])
+            for place, name in unread.items()
+            if plain_key(name) in UNDIRECTED_MARKS
+        ]
+        self.unread = [name for name in unread.values() if name]
+        self._refuse_misspelt()
+
+    def read(self, cells: Sequence[Any]) -> None:
+        builder, source, target = self.builder, cells[self.source], cells[self.target]
+        if source == "" or target == "":
+            source = target = self._alone(cells, source if target == "" else target)
+        else:
+            name = "" if self.move is None else cells[self.move]
+            builder.move(source, target, None if name == "" else name)
+        for place, words in self.marks:
+            if str(cells[place]).lower() in words:
+                raise builder.error(UNDIRECTED)
+        for key, place in self.facts:
+            if cells[place] != "":
+                builder.fact(source if key in OF_SOURCE else target, key, cells[place])
+
+    def note_the_unread(self) -> None:
+        if self.unread:
+            note(f"Not read: {listed(self.unread)}. A move has from, to, move, turn and result.")
+
+    def _alone(self, cells: Sequence[Any], state: Any) -> Any:
+        is_root = plain_key(self.header[self.source]) == "parent" and cells[self.source] == ""
+        tells = any(cells[place] != "" for key, place in self.facts if key in OF_TARGET)
+        if state == "" or not (is_root or tells):
+            raise self.builder.error(f"A move needs from and to, but this is {brief(cells, 60)}.")
+        self.builder.state(state, {})
+        return state
+
+    def _refuse_misspelt(self) -> None:
+        absent = [column for column in ("move", "turn", "result") if column not in self.places]
+        if "result" in absent and not self.places.keys() & PAYOFF_KEYS:
+            absent += PAYOFF_KEYS
+        for name in self.unread:
+            words = re.findall(r"\w+", str(name).lower())
+            if words and (meant := difflib.get_close_matches(words[0], absent, cutoff=0.75)):
+                raise self.builder.error(f"Is {brief(name)} the column {meant[0]!r}? Rename it.")

@@ -1,0 +1,143 @@
+"""A tree as a game."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from ...errors import InputError, UnknownStateError, brief
+from ...game import Game, Move, Payoff
+from ..traits import Converter, Traits
+from ..vocabulary import ALTERNATING
+from .model import Node
+
+SHALLOW = 32  # plies, past which a state remembers its node, which is otherwise sought
+Path = tuple[Move, ...]
+Place = tuple[Node, int]  # with who moves there
+
+
+class _DeepPath(tuple[Move, ...]):
+    """A long path, which is neither followed from the root nor hashed more than once."""
+
+    place: Place
+    nodes: list[Node]  # of the tree in which that is its place
+
+    @cached_property
+    def _hash(self) -> int:
+        return super().__hash__()
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return tuple, (tuple(self),)
+
+
+class TreeGame(Game, Traits):
+    """A state is the tuple of moves that reaches it, and its label is its node's name."""
+
+    scored = True
+    compilable = labels_differ = False
+    numbers_moves = leaves_are_estimates = True
+
+    def __init__(self, nodes: list[Node], levels: Sequence[int] | None = None) -> None:
+        del self._arguments
+        self.nodes, self.levels = nodes, levels
+        self.names_nodes = any(node.name is not None for node in nodes)
+        gives_turns = any(node.turn is not None for node in nodes)
+        if gives_turns and levels:
+            raise InputError("The tree says who moves, so leave out levels.")
+        if not levels and nodes[0].turn is None:
+            self.assumed = "Assumed: MAX moves first, and turns alternate (levels=max,min)."
+        first = (levels or ALTERNATING)[0]
+        self._root = nodes[0], first if nodes[0].turn is None else nodes[0].turn
+        self._last: tuple[Path, Place] = (), self._root
+
+    def start(self) -> Path:
+        return ()
+
+    def turn(self, state: Path) -> int:
+        return self._at(state)[1]
+
+    def result(self, state: Path) -> Payoff | None:
+        node = self._at(state)[0]
+        return None if node.children else node.value
+
+    def moves(self, state: Path) -> list[tuple[Move, Path]]:
+        place = self._at(state)
+        if len(state) < SHALLOW:
+            return [(move, (*state, move)) for move in place[0].children]
+        moves: list[tuple[Move, Path]] = []
+        for move in place[0].children:
+            child = _DeepPath(state + (move,))  # noqa: RUF005, which would copy it twice
+            child.place, child.nodes = self._below(place, move, len(child)), self.nodes
+            moves.append((move, child))
+        return moves
+
+    def evaluate(self, state: Path) -> Payoff:
+        return self._at(state)[0].value or 0
+
+    def label(self, state: Path) -> str:
+        """A node with no name of its own goes by the nearest named one, and the moves from it."""
+        if not self.names_nodes:
+            return str(state)
+        if (name := self._at(state)[0].name) is not None:
+            return name
+        node, words = self.nodes[0], [self.nodes[0].name or "root"]
+        for move in state:
+            node = self.nodes[node.children[move]]
+            if node.name is not None:
+                words.clear()
+            words.append(str(move) if node.name is None else node.name)
+        return ".".join(words)
+
+    def lacks_estimate(self, state: Path) -> bool:
+        return self._at(state)[0].value is None
+
+    def title(self, state: Path) -> str:
+        return self._at(state)[0].name or ""
+
+    def origin(self, encode: Converter) -> dict[str, Any]:
+        nodes = [encode(tuple(node)) for node in self.nodes]
+        return {"kind": "nodes", "data": nodes, "levels": encode(self.levels)}
+
+    @staticmethod
+    def from_origin(origin: dict[str, Any], decode: Converter) -> "TreeGame":
+        return TreeGame([Node(*decode(node)) for node in origin["data"]], decode(origin["levels"]))
+
+    @staticmethod
+    def from_branches(origin: dict[str, Any], decode: Converter) -> "TreeGame":
+        """Read the kind "tree": for each inner node, its moves to (a node's number, a payoff)."""
+        branches = decode(origin["data"])
+        nodes = [Node({}, None) for _ in branches]
+        for number, branch in enumerate(branches):
+            for move, (child, payoff) in branch.items():
+                nodes[number].children[move] = len(nodes) if child is None else child
+                nodes += [Node({}, payoff)] * (child is None)
+        return TreeGame(nodes)
+
+    def __contains__(self, state: Any) -> bool:
+        try:
+            return isinstance(state, tuple) and bool(self._at(state))
+        except UnknownStateError:
+            return False
+
+    def _at(self, state: Path) -> Place:
+        last, place = self._last
+        if state is last:  # its result, turn and moves are asked for in a row
+            return place
+        if isinstance(state, _DeepPath) and state.nodes is self.nodes:
+            return state.place
+        try:
+            place = self._root
+            for ply, move in enumerate(state, 1):
+                place = self._below(place, move, ply)
+        except (KeyError, TypeError):
+            raise UnknownStateError(f"{brief(state)} is not a state of this tree.") from None
+        self._last = state, place
+        return place
+
+    def _below(self, place: Place, move: Move, ply: int) -> Place:
+        node = self.nodes[place[0].children[move]]
+        if self.levels:
+            return node, self.levels[ply % len(self.levels)]
+        return node, 1 - place[1] if node.turn is None else node.turn

@@ -1,0 +1,136 @@
+"""Reads each item of a tree by its shape: a number, a list, a named list, a dict or a record."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from ...errors import brief
+from ...rules import as_payoff
+from ...support.notes import note_once
+from ..vocabulary import PAYOFF_KEYS, listed, named_number, number_in, plain_key, turn_in
+from .model import FaultError, Node, Sketch, numbered
+from .records import CONTAINERS, Records, is_record
+from .syntax import Named
+
+
+class Reader:
+    """In a `table`, a name stands for the item that is defined there."""
+
+    def __init__(self, table: Mapping[str, Any] | None = None) -> None:
+        self.table, self.records = table or {}, Records()
+        self.remarks: dict[str, None] = {}
+        self.stray: str | None = None  # a word that stood where a number should
+        self._bottoms: list[Sequence[Any]] = []  # the lists of nothing but numbers
+
+    def nodes(self, top: Any) -> list[Node]:
+        nodes = numbered(top, self._sketch)
+        self._remark_on_shape(top, nodes)
+        if remarks := [*self.remarks, *self.records.notes()]:
+            note_once(" ".join(remarks))
+        return nodes
+
+    def _sketch(self, item: Any, parent: Sketch) -> Sketch:
+        sketch = self._read(item, parent)
+        if sketch.name is not None and (turn := turn_in(sketch.name)) is not None:
+            sketch = replace(sketch, name=None, turn=turn)
+        if self.table:
+            children = [self.table.get(_reference(child), child) for child in sketch.children]
+            sketch = replace(sketch, children=children)
+        return sketch
+
+    def _read(self, item: Any, parent: Sketch) -> Sketch:
+        if isinstance(item, Sketch):
+            return item
+        if isinstance(item, Named):
+            return self._named(item, parent)
+        if isinstance(item, dict):
+            is_node = is_record(item, parent.is_record)
+            return self.records.sketch(item) if is_node else self._moves(item)
+        if not isinstance(item, list | tuple):
+            return self._leaf(item)
+        if item and self._is_name(item[0]):
+            return self._named_list(item[0], item[1:], parent)
+        if item and as_payoff(item[0]) is not None and None not in map(as_payoff, item):
+            self._bottoms.append(item)
+        return Sketch(item)
+
+    def _leaf(self, item: Any) -> Sketch:
+        name, value = named_number(item) if isinstance(item, str) else ("", as_payoff(item))
+        if value is None:
+            self.stray = item if isinstance(item, str) else None
+            form = f"Add a line such as {item} = 3" if self.table else "A leaf is a number or ±inf"
+            raise FaultError(f"The tree has {brief(item, 40)} at {{}}. {form}.")
+        return Sketch(value=value, name=name or None)
+
+    def _named(self, named: Named, parent: Sketch) -> Sketch:
+        item = named.item
+        if isinstance(item, tuple) and len(item) == 1 and number_in(item[0]) is not None:
+            item = item[0]  # as in D(3)
+        is_list = isinstance(item, list | tuple) and not isinstance(item, Named)
+        sketch = Sketch(item) if is_list and self.table else self._read(item, parent)
+        if sketch.moves and not sketch.is_record and not self.table:  # so its keys are names too
+            sketch = Sketch([Named(str(key), child) for key, child in item.items()])
+        if sketch.name is not None and not sketch.is_record:  # it names itself, so it is a child
+            return Sketch([item], name=named.name)
+        return replace(sketch, name=sketch.name or named.name)
+
+    def _named_list(self, name: str, rest: Sequence[Any], parent: Sketch) -> Sketch:
+        """`[name, value]`, `[name, child, …]`, `[name, children]` or `[name, value, children]`."""
+        if name.lower() in ("chance", "expect", "expected", "avg"):
+            raise FaultError("The node at {} has chance, which cannot be solved.")
+        has_list = len(rest) in (1, 2) and self._is_unnamed_list(rest[-1])
+        if len(rest) == 1 and not isinstance(rest[0], CONTAINERS):
+            leaf = self._leaf(rest[0])
+            return Sketch([leaf], name=name) if leaf.name else replace(leaf, name=name)
+        if has_list and len(rest) == 1:
+            return Sketch(rest[0], name=name)
+        holds_named = has_list and all(self._is_named_list(child) for child in rest[1])
+        if holds_named and (rest[0] is None or number_in(rest[0]) is not None):
+            if rest[1] and rest[0] is not None:
+                self.remarks["A number between a name and its children is an estimate."] = None
+            return Sketch(rest[1], number_in(rest[0]), name)
+        return Sketch(rest, name=name)
+
+    def _moves(self, item: dict[Any, Any]) -> Sketch:
+        if keys := [key for key in item if plain_key(key) in (*PAYOFF_KEYS, "children")]:
+            self.remarks[
+                f"{listed(keys)} is read as a move. To describe a node, give it a name, as in "
+                '{"name": "B", "children": [{"value": 3}]}.'
+            ] = None
+        return Sketch(list(item.values()), moves=list(item))
+
+    def _is_name(self, item: Any) -> bool:
+        return isinstance(item, str) and item not in self.table and named_number(item)[1] is None
+
+    def _is_named_list(self, item: Any) -> bool:
+        return isinstance(item, list | tuple) and bool(item) and self._is_name(item[0])
+
+    def _is_unnamed_list(self, item: Any) -> bool:
+        return isinstance(item, list | tuple) and not self._is_named_list(item)
+
+    def _remark_on_shape(self, top: Any, nodes: list[Node]) -> None:
+        """Some trees are sound as they stand, but were more likely meant otherwise."""
+        root = nodes[0]
+        if len(root.children) == 1 and root.name is None and root.turn is None:
+            ((move, child),) = root.children.items()
+            if below := list(nodes[child].children):
+                self.remarks[
+                    f"The root has one move, so {brief(move, 30)} is read as a move, and the other "
+                    f"player chooses among {listed(below)}. If it is meant as the root, "
+                    "leave out the outer brackets."
+                ] = None
+        kinds = {(type(bottom), len(bottom)) for bottom in self._bottoms}
+        if len(kinds) == 1 < len(self._bottoms):
+            ((kind, size),) = kinds
+            are_all = size * len(self._bottoms) == sum(not node.children for node in nodes)
+            are_set_off = kind is tuple and not isinstance(top, tuple) and size > 1
+            are_opposite = size == 2 and all(one == -other for one, other in self._bottoms)
+            if are_all and (are_set_off or are_opposite):
+                self.remarks[
+                    f"Each innermost group is read as a ply with {size} moves, and not as {size} "
+                    "players' payoffs. For two players, give only MAX's payoff."
+                ] = None
+
+
+def _reference(child: Any) -> str:
+    return str(child) if isinstance(child, str | int) else ""

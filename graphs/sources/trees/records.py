@@ -1,0 +1,137 @@
+"""Nodes as records: `{"name": "B", "children": [{"value": 3}, …]}`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ...errors import brief
+from ...game import MAX, MIN, Payoff
+from ..vocabulary import (
+    ESTIMATE_KEYS,
+    PAYOFF_KEYS,
+    TURN_KEYS,
+    listed,
+    named_number,
+    number_in,
+    plain_key,
+    turn_in,
+)
+from .model import FaultError, Sketch
+
+ROLES = {
+    "children": ("children", "childs", "childnodes", "kids", "branches", "subtrees", "successors"),
+    "side": ("left", "middle", "right"),
+    "name": ("name", "label", "title", "id", "node", "key"),
+    "value": ("result", *PAYOFF_KEYS, "val", *ESTIMATE_KEYS),
+    "turn": ("turn", *TURN_KEYS, "nodetype"),
+    "is max": ("ismax", "ismaxnode", "maximizing", "ismaximizing", "maximizingplayer"),
+    "move": ("move", "action"),
+}
+ROLE_OF = {key: role for role, keys in ROLES.items() for key in keys}
+CONTAINERS = list, tuple, dict
+
+
+def fields(record: Mapping[Any, Any], role: str) -> list[Any]:
+    """Return the values that a record has in a role, the most telling first."""
+    given = {plain_key(key): value for key, value in record.items()}
+    return [given[key] for key in ROLES[role] if given.get(key) not in (None, "")]
+
+
+def is_record(item: Mapping[Any, Any], among_records: bool = False) -> bool:
+    """Return whether a dict describes a node. Otherwise its keys are moves."""
+    roles = {key: ROLE_OF.get(plain_key(key)) for key in item}
+    if not {"children", "name", "value"} & set(roles.values()):
+        return among_records and set(roles.values()) == {"side"}
+    if any(isinstance(name, str) and number_in(name) is None for name in fields(item, "name")):
+        return True
+    if any(isinstance(value, CONTAINERS) for value in fields(item, "value")):
+        return among_records
+    others = [item[key] for key, role in roles.items() if role is None]
+    if "children" in roles.values() and all(
+        isinstance(some, CONTAINERS) for some in fields(item, "children")
+    ):
+        has_branches = any(isinstance(other, CONTAINERS) for other in others)
+        return among_records or not has_branches or bool(fields(item, "value"))
+    numbers = [item[key] for key, role in roles.items() if role != "value"]
+    is_alone = len(fields(item, "value")) <= 1 and all(number_in(one) is None for one in numbers)
+    has_branches = any(isinstance(other, CONTAINERS) for other in others)
+    return among_records or ("value" in roles.values() and is_alone and not has_branches)
+
+
+class Records:
+    """Reads records, and gathers what is worth a note."""
+
+    def __init__(self) -> None:
+        self.unread: dict[Any, None] = {}
+        self.remarks: dict[str, None] = {}
+
+    def sketch(self, record: Mapping[Any, Any]) -> Sketch:
+        sketch = Sketch(is_record=True, turn=self._turn(record), value=_value(record))
+        self.unread |= {key: None for key in record if plain_key(key) not in ROLE_OF}
+        lists = fields(record, "children")
+        if sides := fields(record, "side"):
+            lists.append(sides)
+        if len(lists := [some for some in lists if some != []]) > 1:
+            raise FaultError("The node at {} has two lists of children. Keep one.")
+        if lists and isinstance(lists[0], dict):
+            sketch.moves, sketch.children = list(lists[0]), list(lists[0].values())
+        elif lists:
+            sketch.children = lists[0] if isinstance(lists[0], list | tuple) else lists
+        names = [" ".join(str(name).split()) for name in fields(record, "name")]
+        if not sketch.children and sketch.value is None:
+            self._payoff_from(names, sketch)
+        sketch.name = next(filter(None, names), None)
+        sketch.move = next((one for one in fields(record, "move") if one.__hash__), None)
+        keys = {plain_key(key) for key in record}
+        if sketch.children and sketch.value is not None and keys.isdisjoint(ESTIMATE_KEYS):
+            self.remarks["An inner node's value is only an estimate, for a depth limit."] = None
+        return sketch
+
+    def notes(self) -> list[str]:
+        unread = (
+            f"Not read: {listed(list(self.unread))}. A node has name, children, value and turn."
+        )
+        return [*self.remarks, *[unread] * bool(self.unread)]
+
+    def _payoff_from(self, names: list[str], sketch: Sketch) -> None:
+        for place, text in enumerate(names):
+            name, number = named_number(text)
+            if number is not None:
+                names[place], sketch.value = name, number
+                self.remarks["A leaf with no value takes its label as its payoff."] = None
+                return
+
+    def _turn(self, record: Mapping[Any, Any]) -> int | None:
+        turns: set[int | None] = set()
+        for key, value in record.items():
+            role = ROLE_OF.get(plain_key(key))
+            if role == "is max" and value in (True, False):
+                turns.add(MAX if value else MIN)
+            elif role == "turn" and turn_in(value) is not None:
+                turns.add(turn_in(value))
+            elif plain_key(key) == "turn" and type(value) is int and value in (MAX, MIN):
+                turns.add(value)
+            elif role in ("turn", "is max") and value is not None:
+                if str(value).lower() in ("chance", "expect", "random"):
+                    raise FaultError("The node at {} has chance, which cannot be solved.")
+                if str(value).lower() not in ("leaf", "terminal"):
+                    self.unread[key] = None
+        if len(turns) > 1:
+            raise FaultError("The node at {} is both MAX's and MIN's. Keep one.")
+        return turns.pop() if turns else None
+
+
+def _value(record: Mapping[Any, Any]) -> Payoff | None:
+    """An estimate yields to a payoff at a leaf, and the other way round at an inner node."""
+    given = {
+        key: value
+        for key, value in record.items()
+        if ROLE_OF.get(plain_key(key)) == "value" and value not in (None, "")
+    }
+    is_inner = any(fields(record, "children") + fields(record, "side"))
+    fitting = {key: given[key] for key in given if (plain_key(key) in ESTIMATE_KEYS) == is_inner}
+    numbers = {number_in(value) for value in (fitting or given).values()}
+    if len(numbers) > 1 or (None in numbers and not is_inner):
+        raise FaultError(
+            f"The tree has {brief(given, 60)} at {{}}. A node's value is one number or ±inf."
+        )
+    return numbers.pop() if numbers else None

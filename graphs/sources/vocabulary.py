@@ -1,0 +1,80 @@
+"""The words that people use for the parts of a game, in trees, graphs and tables alike."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import Any
+
+from ..errors import InputError, brief
+from ..game import MAX, MIN, Payoff
+from ..rules import as_payoff
+from ..support.notes import note
+from ..support.text import read_number
+
+PAYOFF_KEYS = "value", "payoff", "utility", "score"  # besides "result"
+TURN_KEYS = "player", "mover", "tomove", "type", "kind"  # besides "turn"
+ESTIMATE_KEYS = "estimate", "heuristic", "evaluation", "eval"
+CHANCE_KEYS = "odds", "probability", "prob", "chance"
+TURN_NAMES = "MAX", "MIN"
+ALTERNATING = MAX, MIN
+TURN_WORD = re.compile(r"(max|min)(?:imi[sz](?:er|ing))?(?:[ _-]?(?:node|player))?", re.IGNORECASE)
+SETS_OFF = " \t\n:=(["  # what may stand between a name and its number
+
+
+@lru_cache(maxsize=1000)
+def plain_key(key: Any) -> str:
+    """Return a key as it is compared: "To move" and "to_move" are both "tomove"."""
+    return re.sub(r"[\s_-]", "", key.lower()) if isinstance(key, str) else ""
+
+
+def number_in(value: Any) -> Payoff | None:
+    """Return the payoff that a number, or its text, stands for."""
+    return read_number(value) if isinstance(value, str) else as_payoff(value)
+
+
+def turn_in(value: Any) -> int | None:
+    """Return the player that a word such as "max" or "Minimizer" names."""
+    word = TURN_WORD.fullmatch(value.strip()) if isinstance(value, str) else None
+    return TURN_NAMES.index(word[1].upper()) if word else None
+
+
+def named_number(text: str, spaced: bool = False) -> tuple[str, Payoff | None]:
+    """Return a text's name and its number. Only if `spaced` does a mere space set that off.
+
+    >>> [named_number(text) for text in ("3", "D = −2", "D (1/2)", "node 7")]
+    [('', 3), ('D', -2), ('D', Fraction(1, 2)), ('node 7', None)]
+    """
+    text = text.strip()
+    body = text.rstrip(")]").rstrip()
+    begin = max(map(body.rfind, SETS_OFF)) + 1
+    name, number = body[:begin].rstrip(SETS_OFF), read_number(body[begin:])
+    if number is None or (name and not spaced and not body[len(name) : begin].strip(" \t")):
+        return text, None
+    return name, number
+
+
+def read_levels(levels: str | Iterable[str | int]) -> tuple[int, ...]:
+    """Return who moves at each ply, as the shortest run that repeats.
+
+    >>> read_levels("min, MAX, min, max")
+    (1, 0)
+    """
+    words = levels.replace(",", " ").split() if isinstance(levels, str) else levels
+    turns = [_level(word) for word in words] if isinstance(words, Iterable) else []
+    if not turns or None in turns:
+        raise InputError(
+            f"levels cannot be {brief(levels)}. Say who moves at each ply, such as min,max."
+        )
+    if len(turns) == 1:
+        note(f"With that one level, {TURN_NAMES[turns[0] or 0]} moves at every ply.")
+    size = next(n for n in range(1, len(turns) + 1) if turns == turns[n:] + turns[:n])
+    return tuple(turn or 0 for turn in turns[:size])
+
+
+def _level(word: Any) -> int | None:
+    return word if type(word) is int and word in ALTERNATING else turn_in(word)
+
+
+def listed(names: Sequence[Any], most: int = 5) -> str:
+    """Return some names for a note, each in quotes."""
+    return ", ".join(brief(name, 30) for name in names[:most]) + (", …" if names[most:] else "")
