@@ -7,6 +7,7 @@ from typing import Any, Final, Self, TypeAlias
 
 from .errors import RulesError, no_such_label
 from .seeking import labelled, reachable
+from .support.parts import steady_text
 
 MAX: Final = 0
 MIN: Final = 1
@@ -102,8 +103,8 @@ class Game:
         return None
 
     def label(self, state: State) -> str:
-        """Return the state as one line of text."""
-        return str(state)
+        """Return the state as one line of text: by default its `str`, with any sets in order."""
+        return steady_text(state)
 
     def parse(self, text: str) -> State:
         """Return the state with this label. Unless overridden, it is sought among the labels."""
@@ -113,13 +114,13 @@ class Game:
             return [] if finished else [child for _, child in self.moves(state)]
 
         states = reachable(chain([self.start()], self.roots()), children)
-        if (state := labelled(text, states, self.label)) is None:
+        if (state := labelled(text, states, self, self.label)) is None:
             raise no_such_label(text, self.label(self.start()))
         return state
 
     def move_label(self, state: State, move: Move) -> str:
         """Return a move as text."""
-        return str(move)
+        return steady_text(move)
 
     def picture(self, state: State) -> Board | None:
         """Return the board as rows of cell texts, or None to show only the label."""

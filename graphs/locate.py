@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from itertools import chain
 
 from .errors import InputError, UnknownStateError, brief, no_such_label, option, suggest
+from .faults import no_equality
 from .game import Game, Move, State, overrides
 from .rules import Rules
 from .seeking import labelled, reachable
@@ -30,7 +31,7 @@ def locate(
             raise no_such_label(at, rules.label(rules.start))
     state = _played(rules, state, after) if after else state
     if known and state not in known:
-        raise UnknownStateError(
+        raise no_equality(state) or UnknownStateError(
             f"The game never reaches {brief(rules.label(state))}. Choose a state that it does."
         )
     return state
@@ -80,10 +81,11 @@ def _sought(rules: Rules, text: str, known: Collection[State]) -> State:
     def children(state: State) -> list[State]:
         return [child for _, child in rules.examine(state)[2]]
 
-    if (state := labelled(text, known, rules.label)) is not None:
+    if (state := labelled(text, known, rules.game, rules.label)) is not None:
         return state
     # With symmetry, the known states are only one orientation of each.
-    return labelled(text, reachable(chain([rules.start], rules.roots()), children), rules.label)
+    states = reachable(chain([rules.start], rules.roots()), children)
+    return labelled(text, states, rules.game, rules.label)
 
 
 def _parsed(rules: Rules, text: str) -> State:

@@ -1,12 +1,16 @@
 """Calls into a game's rules, with every answer checked against the contract of `Game`."""
 
+import copy
+import dataclasses
 import numbers
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice, pairwise
 from typing import Any, TypeVar
 
 from .errors import CompileError, RetrographError, RulesError, UnknownStateError, brief
 from .game import MAX, MIN, Board, Game, Move, Payoff, State
+from .support.parts import steady_text, within
 
 T = TypeVar("T")
 
@@ -57,6 +61,7 @@ class Rules:
         if isinstance(names, str) or not isinstance(names, Sequence) or len(names) != 2:
             raise RulesError(f'players is {brief(names)}; use two names, such as ("X", "O").')
         self.players = (str(names[0]), str(names[1]))
+        self._sealed: Game | None = None
         self.start: State = None
         self.start = self._checked_state(self.call(game.start), "start() returned")
 
@@ -93,11 +98,34 @@ class Rules:
             self._check_moves(pairs, state)
         return turn, None, pairs
 
+    def seal(self) -> None:
+        """Remember the game's attributes as they are, now that there are answers for it."""
+        with suppress(Exception):  # a game that cannot be copied is taken on trust
+            sealed = copy.copy(self.game)
+            own = vars(sealed)
+            own.update({name: copy.copy(value) for name, value in own.items() if _is_small(value)})
+            self._sealed = sealed
+
+    def examine_again(self, state: State) -> tuple[int, Payoff | None, list[tuple[Move, State]]]:
+        """Examine a state, and raise if a change to the game since `seal` makes a difference."""
+        answers, now = self.examine(state), vars(self.game)
+        then = vars(self._sealed) if self._sealed is not None else now
+        if self._sealed is not None and (changed := _changed(then, now)):
+            earlier = copy.copy(self)
+            earlier.game = self._sealed
+            if _unordered(earlier.examine(state)) != _unordered(answers):
+                raise RulesError(
+                    f"The game was changed after it was solved ({changed}), so the answers at "
+                    f"{brief(state)} are not those that were expanded. Make a new game for each "
+                    "variant."
+                )
+        return answers
+
     def origin(self, at: State) -> State:
         """Return the state that a caller names, or for None the start."""
         if at is None:
             return self.start
-        if not _is_state(at) or (isinstance(self.game, Container) and at not in self.game):
+        if not is_state(at) or (isinstance(self.game, Container) and at not in self.game):
             raise UnknownStateError(f"{brief(at)} is not a state of this game. Name one that is.")
         return at
 
@@ -129,7 +157,7 @@ class Rules:
             raise RulesError(f"roots() returned {brief(roots)}, but it must yield states.")
         remaining = iter(roots.tolist() if hasattr(roots, "tolist") else roots)
         while block := self.call(lambda: list(islice(remaining, 1024))):
-            if not _is_state(tuple(block)) or any(root is None for root in block):
+            if not is_state(tuple(block)) or any(root is None for root in block):
                 for root in block:
                     yield self._checked_state(root, "roots() gave")
             yield from block
@@ -193,14 +221,14 @@ class Rules:
         for pair in pairs:
             if not isinstance(pair, tuple | list) or len(pair) != 2:
                 raise RulesError(f"moves({brief(state)}) yielded {brief(pair)}, but {PAIRS}.")
-            if not _is_state(pair[1]):
+            if not is_state(pair[1]):
                 self._checked_state(pair[1], f"moves({brief(state)}) leads to")
 
     def _checked_state(self, state: State, origin: str) -> State:
-        if not _is_state(state):
+        if not is_state(state):
             raise RulesError(
                 f"{origin} {brief(state)}, but a state must be hashable and not None. "
-                "Use tuples for lists, and frozensets for sets."
+                + _remedy(state)
             )
         return state
 
@@ -218,7 +246,39 @@ class Rules:
         return RulesError(message)
 
 
-def _is_state(state: State) -> bool:
+def _is_small(value: Any) -> bool:
+    return type(value) in (list, set, dict) and len(value) <= 200
+
+
+def _changed(then: dict[str, Any], now: dict[str, Any]) -> str | None:
+    """Return the name of an attribute that may be another than it was."""
+    for name, value in now.items():
+        old = then.get(name, now)
+        try:
+            if value is not old and not (_is_small(value) and value == old):
+                return name
+        except ValueError:  # an array, which is neither equal nor unequal
+            return name
+    return None
+
+
+def _unordered(answers: tuple[int, Payoff | None, list[tuple[Move, State]]]) -> Any:
+    turn, result, moves = answers
+    return turn, result, {(steady_text(move), child) for move, child in moves}
+
+
+def _remedy(state: State) -> str:
+    """Say how to make a state hashable, by the first of its parts that is not."""
+    for part in within(state):
+        name = type(part).__name__
+        if type(part).__hash__ is None and dataclasses.is_dataclass(part):
+            return f"The dataclass {name} is not frozen. Use @dataclass(frozen=True)."
+        if type(part).__hash__ is None and not isinstance(part, Collection):
+            return f"The class {name} has __eq__ but no __hash__. Add one, or use a tuple."
+    return "Use tuples for lists, and frozensets for sets."
+
+
+def is_state(state: State) -> bool:
     try:
         hash(state)
     except TypeError:

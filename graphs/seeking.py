@@ -1,21 +1,37 @@
 """Seeking a state among the labels, for a game that has no `parse` of its own."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import Any, TypeAlias
 
 from .errors import InputError, brief, option
 
 MOST_SCANNED = 2_000_000  # states whose labels are compared
+Label: TypeAlias = Callable[[Any], str]
 
 
-def labelled(text: str, states: Iterable[Hashable], label: Callable[..., str]) -> Hashable | None:
-    """Return the one state that has this label, or None."""
-    found = [state for state in states if str(label(state)).strip() == text.strip()]
-    if len(found) > 1:
+class Aliased:
+    """A game whose states are also found by other texts than their labels."""
+
+    def aliases(self, state: Hashable) -> Iterable[str]:
+        return ()
+
+
+def labelled(text: str, states: Iterable[Hashable], game: Any, label: Label) -> Hashable | None:
+    """Return the one state that has this label, or else this alias, or None."""
+    text, found, aliased = text.strip(), list[Hashable](), list[Hashable]()
+    has_set = "frozenset({" in text  # which `str` may have printed in any order
+    for state in states:
+        if str(label(state)).strip() == text or (has_set and str(state) == text):
+            found.append(state)
+        elif isinstance(game, Aliased) and text in map(str.strip, game.aliases(state)):
+            aliased.append(state)
+    if len(fitting := found or aliased) > 1:
+        first, second = (brief(state if found else label(state)) for state in fitting[:2])
         raise InputError(
-            f"The label {brief(text)} fits both {brief(found[0])} and {brief(found[1])}. "
+            f"The label {brief(text)} fits both {first} and {second}. "
             f"Give the moves that reach the state, with {option('after')}."
         )
-    return found[0] if found else None
+    return fitting[0] if fitting else None
 
 
 def reachable(

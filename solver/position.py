@@ -192,7 +192,7 @@ class Position(ShowsItself):
 
     @cached_property
     def _examined(self) -> tuple[int, Payoff | None, list[tuple[Move, State]]]:
-        return self._rules.examine(self.state)
+        return self._rules.examine_again(self.state)
 
     @cached_property
     def _options(self) -> list[Option]:

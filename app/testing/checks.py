@@ -8,7 +8,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from retrograph.graphs.compilers.interface import DisagreementError, OrderError
-from retrograph.graphs.errors import CompileError, RetrographError, brief, option, require_count
+from retrograph.graphs.errors import (
+    CompileError,
+    RetrographError,
+    RulesError,
+    brief,
+    option,
+    require_count,
+)
+from retrograph.graphs.faults import idle_canonical, require_equality, require_no_mutation
 from retrograph.graphs.game import Move, State, overrides
 from retrograph.graphs.locate import locate
 from retrograph.graphs.rules import Rules
@@ -90,9 +98,10 @@ class CheckError(RetrographError, AssertionError):
 def check_game(game: Any, *, max_states: int = MAX_STATES, seed: int = 0) -> Report:
     """Look for the faults in a game's rules that solving would not notice.
 
-    It finds rules that are not deterministic or that change a state, a `canonical` that is no
-    symmetry, labels that collide or do not parse back, two moves with one name, answers that
-    go by the order of a set, and compiled rules that disagree with interpreted ones.
+    It finds rules that are not deterministic or that change a state, states that lack equality,
+    a `canonical` that is no symmetry or that merges nothing, labels that collide or do not parse
+    back, two moves with one name, answers that go by the order of a set, and compiled rules that
+    disagree with interpreted ones.
 
     Args:
         game: Anything that `load_game` takes.
@@ -124,6 +133,7 @@ class _Inspection:
         self.labels: dict[str, State] = {}
         self.findings: dict[tuple[str, str], Finding] = {}
         self.moves_seen = 0
+        self.merges = False  # whether `canonical` has changed any state
 
     def run(self, chance: random.Random) -> Report:
         whole = self.explore()
@@ -132,6 +142,13 @@ class _Inspection:
         if not self.findings:
             for state in self.answers:  # some answers change only later
                 self.attempt("determinism", self.determinism, state)
+        # A built-in's is right even for a variant that has no symmetry.
+        home = getattr(self.rules.game.canonical, "__module__", "")
+        if not (str(home).startswith("retrograph.") or self.findings or self.merges):
+            problem = f"No states are merged: {idle_canonical(self.rules.start)}"
+            self.findings["canonical", "idle"] = self.finding(
+                "canonical", problem, self.rules.start
+            )
         compiles, words = self.compare_compiled()
         return Report(len(self.answers), not whole, compiles, words, list(self.findings.values()))
 
@@ -213,20 +230,24 @@ class _Inspection:
         )
 
     def mutation(self, state: State) -> Iterator[tuple[str, str]]:
+        try:
+            require_no_mutation(self.rules, state)
+        except RulesError as error:
+            if error.__cause__:
+                raise
+            yield "mutation", str(error)
+            return
         before = deepcopy(state)
-        comparable, code = before == state, hash(state)
+        is_comparable = before == state
         answers = self.rules.examine(state)
         if answers[1] is None:
             estimate = self.rules.call(self.rules.game.evaluate, state)
             self.rules.checked_payoff(estimate, "evaluate", state)
-        contents = getattr(state, "__dict__", None)
-        if hash(state) != code or (
-            before != state if comparable else contents != getattr(before, "__dict__", None)
-        ):
-            if contents is not None:  # put it back, so that it can be found and shown
-                contents.update(vars(before))
+        if is_comparable and before != state:  # by `evaluate`, or in a part that is not hashed
+            getattr(state, "__dict__", {}).update(getattr(before, "__dict__", {}))
             yield "mutation", "The rules mutate the state that they are given. Build a new one."
         else:
+            require_equality(self.rules, state)
             self.answers[state] = answers
 
     def determinism(self, state: State) -> Iterator[tuple[str, str]]:
@@ -249,6 +270,7 @@ class _Inspection:
         image = rules.canonical(state)
         if image == state:
             return
+        self.merges = True
         if (twice := rules.canonical(image)) != image:
             yield (
                 "idempotent",
@@ -302,6 +324,8 @@ class _Inspection:
 
     def compare_compiled(self) -> tuple[bool, str]:
         """Note where compiled rules disagree. Return whether they compile, and that in words."""
+        if not traits_of(self.rules.game).compilable:
+            return False, "Only a subclass of rg.Game is compiled."
         from retrograph.testing.compiling import obstacles_in  # which loads Numba
 
         rules = Rules(self.rules.game, overrides(self.rules.game, "canonical"))

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from ..compilers.interface import CompiledRules, DisagreementError, OrderError
 from ..compilers.pacing import Deadline, Instalments
 from ..errors import CompileError
+from ..faults import require_values
 from ..game import State
 from ..rules import as_key
 from ..store.store import Store
@@ -46,6 +47,7 @@ class Choice:
 
     def insist(self) -> Store | None:
         """Compile or raise `CompileError`. Only rules that go by a set's order are interpreted."""
+        require_values(self.rules, self.rules.start)
         _require_room()
         if self.may_pack and (store := self._packed()) is not None:
             return store

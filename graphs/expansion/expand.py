@@ -2,20 +2,25 @@
 
 from contextlib import closing
 from dataclasses import replace
+from itertools import chain
 from typing import Literal, TypeAlias, get_args
 
 from ..errors import option, require_choice, require_count
+from ..faults import idle_canonical
+from ..game import overrides
 from ..graph import GameGraph, store_of
 from ..kernels.workers import thread_count
 from ..rules import Rules
 from ..sources.conversion import GameLike, as_game
 from ..sources.traits import traits_of
 from ..store.store import MOST_STATES, Store, too_large
+from ..support.notes import note_once
 from .choice import Choice
 from .interpreted import Interpreter
 
 Engine: TypeAlias = Literal["auto", "python", "compiled"]
 ENGINES = get_args(Engine)
+SAMPLED = 500  # states
 
 
 def expand(
@@ -59,8 +64,29 @@ def expand(
         if len(store) > limit:
             raise too_large(limit, len(store), store.layers)
     else:
-        store = _expand(Rules(as_game(game), symmetry), limit, engine, threads)
+        rules = Rules(as_game(game), symmetry)
+        limit = limit if max_states else traits_of(rules.game).most_states or limit
+        store = _expand(rules, limit, engine, threads)
+        if traits_of(rules.game).compilable:  # any other game is ours, and does not change
+            rules.seal()
+        if symmetry and not traits_of(rules.game).reduced:
+            _note_idle_symmetry(store)
     return GameGraph(replace(store, threads=threads))
+
+
+def _note_idle_symmetry(store: Store) -> None:
+    """A symmetry that merges anything nearly always does so near the start, or near the end."""
+    rules, count = store.rules, len(store)
+    if not overrides(rules.game, "canonical"):
+        note_once(f"{option('symmetry', True)} merges nothing, since the game has no canonical.")
+        return
+    indices = dict.fromkeys([*range(min(count, SAMPLED)), *range(0, count, 1 + count // SAMPLED)])
+    children = (child for index in indices for _, child in rules.examine(store.states[index])[2])
+    if all(rules.canonical(state) == state for state in chain([rules.start], children)):
+        scope = "" if len(indices) == count else f" among {len(indices):,} states of all depths"
+        note_once(
+            f"{option('symmetry', True)} merged nothing{scope}. {idle_canonical(rules.start)}"
+        )
 
 
 def _expand(rules: Rules, limit: int, engine: Engine, threads: int) -> Store:

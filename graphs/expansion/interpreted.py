@@ -4,6 +4,7 @@ from array import array
 from collections.abc import Iterator
 
 from ..errors import RulesError
+from ..faults import require_values
 from ..game import Payoff, State
 from ..kernels.arrays import INDEX, narrowest, offset_type
 from ..rules import Rules
@@ -14,6 +15,7 @@ from ..support.memory import require_memory
 from ..support.progress import report
 
 STRIDE = 4096  # states and moves between two looks at memory and progress
+WATCHED, WATCHED_LAYERS = 4, 16  # the first states of the first layers are watched for faults
 RESERVE = 120  # bytes a state for the next doubling of the dict, and for solving
 
 
@@ -63,6 +65,8 @@ class Interpreter:
         symmetry, next_pause = rules.symmetry, len(self.kinds) + len(targets) + STRIDE
         while self.waiting:
             layer = range(len(self.kinds), len(states))
+            for index in layer[:WATCHED] if len(self.layers) <= WATCHED_LAYERS else ():
+                require_values(rules, states[index])
             for index in layer:
                 turn, result, moves = examine(states[index], False)
                 self.kinds.append(kind_of(payoffs.setdefault(result, len(payoffs)), turn))
@@ -78,6 +82,8 @@ class Interpreter:
                 self.offsets.append(end := len(targets))
                 if index + end >= next_pause:
                     next_pause = index + end + STRIDE
+                    if self.waiting:
+                        require_values(rules, states[index + 1])
                     yield self._pause()
             self.layers.append(layer.stop)
 

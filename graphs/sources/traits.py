@@ -4,11 +4,12 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from ..game import Game, State
+from ..seeking import Aliased
 
 Converter: TypeAlias = Callable[[Any], Any]  # of plain data, to what JSON can hold or back
 
 
-class Traits:
+class Traits(Aliased):
     """The defaults are those of a user's own rules. The games that we make inherit from it.
 
     It is no part of `Game`, where its names could collide with those in users' rules.
@@ -23,6 +24,7 @@ class Traits:
     names_nodes = False  # whether a search's nodes go by their states' labels
     has_ids = False  # whether its states and moves are names already, which a graph file keeps
     labels_differ = True  # whether two states with one label are a fault
+    most_states: int | None = None  # that are expanded, unless the caller allows more
     assumed = ""  # a line for the answer, if a default decides who moves
 
     def has_estimates(self) -> bool:

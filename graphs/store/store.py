@@ -69,7 +69,7 @@ class Store(HoldsArrays):
         state, targets = self.states[index], self.successors(index)
         numbers = {self.states[target]: target for target in targets}
         names: dict[int | None, list[Move]] = {}
-        for move, child in reversed(self.rules.examine(state)[2]):
+        for move, child in reversed(self.rules.examine_again(state)[2]):
             stored = child if child in numbers else self.rules.representative(child)
             names.setdefault(numbers.get(stored), []).append(move)
         if {target: len(some) for target, some in names.items()} != Counter(targets):

@@ -65,7 +65,7 @@ class View:
         def explore(first: int) -> None:
             while first < len(spots):
                 spot, first = spots[first], first + 1
-                spot.turn, spot.result, moves = rules.examine(spot.state)
+                spot.turn, spot.result, moves = rules.examine_again(spot.state)
                 shown = [] if spot.depth == self.depth else moves
                 for move, child in shown:
                     worth = backed_up(rules, self.worth_of(child)) if self.worth_of else None

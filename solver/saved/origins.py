@@ -12,7 +12,7 @@ from ...graphs.sources.trees.game import TreeGame
 from .codec import decode, encode
 
 BUILT_INS = "retrograph.games."
-READERS = {
+READERS: dict[str, Any] = {
     "graph": GraphGame.from_origin,
     "nodes": TreeGame.from_origin,
     "tree": TreeGame.from_branches,

@@ -14,6 +14,7 @@ from ...graphs.graph import store_of
 from ...graphs.kernels.arrays import LARGEST
 from ...graphs.kernels.workers import sorting_order
 from ...graphs.rules import Rules, as_key
+from ...graphs.sources.traits import traits_of
 from ...graphs.store.store import Store
 from ...graphs.support.output import PathLike
 from ...graphs.support.progress import during
@@ -75,6 +76,8 @@ class FileLabelling:
             self.in_memory()  # which checks every state
         else:
             self._check_samples()
+        if traits_of(game).compilable:
+            self.rules.seal()
 
     def __len__(self) -> int:
         return self.tally.states

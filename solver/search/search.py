@@ -14,6 +14,7 @@ from ...graphs.errors import (
     require_choice,
     require_count,
 )
+from ...graphs.faults import require_no_mutation
 from ...graphs.game import Game, Move, Payoff, State, overrides
 from ...graphs.graph import GameGraph, store_of
 from ...graphs.rules import Rules
@@ -270,6 +271,7 @@ def _search(
     if evaluate is not None and not callable(evaluate):
         raise InputError(f"evaluate must be a function of a state, not {brief(evaluate)}.")
     space, root = _starting_point(game, state_of(at))
+    require_no_mutation(space.rules, space.state(root))
     marks, from_right = loops == "mark", order == "right"
     return Search(
         Walk(space, root, conventions, depth, symmetry, marks, from_right, evaluate, max_nodes)

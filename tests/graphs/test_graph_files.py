@@ -152,7 +152,7 @@ def test_states_are_shown_by_their_labels_and_found_by_either(cli, write, tmp_pa
         assert cli("solve", name, "--json").json["state"] == "two left"
         for way in ("--at", "b"), ("--at", "one left"), ("--after", "b"), ("--after", "one left"):
             assert cli("solve", name, *way, "--json").json["line"] == ["over (c)"]
-    assert "'over (c)', 'over (d)'" in cli("solve", "a.dot", "--at", "over").err
+    assert "fits both 'over (" in cli("solve", "a.dot", "--at", "over").err
     assert rg.solve(rg.load_game(tmp_path / "a.dot"))["b"].label == "one left"
     assert check_game(tmp_path / "a.dot").states == 4
 

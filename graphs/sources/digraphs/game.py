@@ -6,12 +6,10 @@ from typing import Any
 
 import networkx as nx
 
-from ...errors import InputError, brief
 from ...game import MAX, Game, Move, Payoff, State
-from ...seeking import labelled
-from ...support.notes import note, note_once
+from ...support.notes import note_once
 from ..traits import Converter, Traits
-from ..vocabulary import listed, named_number, turn_in
+from ..vocabulary import named_number, turn_in
 from .diagram import Diagram, diagram_of
 from .meaning import Meaning
 
@@ -80,18 +78,8 @@ class GraphGame(Game, Traits):
             return self.label(move)
         return super().move_label(state, move)
 
-    def parse(self, text: str) -> State:
-        """Return the state with this label, or else with this id."""
-        namesakes = [state for state, name in self._names.items() if name == text]
-        for spell in self.label, super().label, str:
-            if (state := labelled(text, self._moves, spell)) is not None:
-                if others := [self.label(other) for other in namesakes if other != state]:
-                    note(f"{brief(text)} is taken as an id. As a label it is {listed(others)}.")
-                return state
-        if namesakes:
-            labels = list(map(self.label, namesakes))
-            raise InputError(f"Several states are labelled {brief(text)}: {listed(labels)}.")
-        return None
+    def aliases(self, state: State) -> Iterable[str]:
+        return (super().label(state), self._names[state]) if state in self._names else ()
 
     def __contains__(self, state: State) -> bool:
         return state in self._moves

@@ -90,6 +90,9 @@ class TreeGame(Game, Traits):
             words.append(str(move) if node.name is None else node.name)
         return ".".join(words)
 
+    def aliases(self, state: Any) -> list[str]:
+        return [str(state)] * self.names_nodes
+
     def lacks_estimate(self, state: Path) -> bool:
         return self._at(state)[0].value is None
 

@@ -1,0 +1,114 @@
+"""Rules that seem to work, but change a state in place, or cannot tell when two are equal."""
+
+import dataclasses
+import numbers
+from enum import Enum
+from itertools import islice
+from typing import Any
+
+from .errors import RulesError, brief
+from .game import State
+from .rules import Rules, is_state
+from .support.parts import attributes_of, goes_by_identity, parts_of, steady_text, within
+
+MOST_WATCHED = 200  # moves from one state
+Contents = dict[int, tuple[Any, dict[Any, Any]]]  # by id: each mutable object, and what it holds
+
+
+def require_values(rules: Rules, state: State) -> None:
+    """Raise `RulesError` if either fault shows here. A state of plain data costs nothing."""
+    require_no_mutation(rules, state)
+    if any(map(goes_by_identity, within(state))):
+        require_equality(rules, state)
+
+
+def require_no_mutation(rules: Rules, state: State) -> None:
+    if not (before := _contents(state)):
+        return
+    shown, code = brief(steady_text(state))[1:-1], hash(state)
+    sightings = [(state, before), *rules.call(lambda _: _watched(rules, state), state)]
+    # Equal states that held different things when they were given are one object, overwritten.
+    first: dict[State, Contents] = {}
+    if hash(state) != code or any(
+        _differ(first.setdefault(one, contents), contents) for one, contents in sightings
+    ):
+        for owner, held in before.values():  # so that the state can still be found and shown
+            own = getattr(owner, "__dict__", {})
+            own.update({key: held[key] for key in held.keys() & own.keys()})
+        raise RulesError(
+            f"The rules mutate their state: {shown} was changed in place. "
+            "Build a new state for each move, such as a tuple or a frozen dataclass."
+        )
+
+
+def require_equality(rules: Rules, state: State) -> None:
+    once, again = (rules.examine(state)[2][:MOST_WATCHED] for _ in range(2))
+    known = {child for _, child in once}
+    for _, child in again:
+        if child not in known and (error := no_equality(child)):
+            raise error
+
+
+def no_equality(state: State) -> RulesError | None:
+    """Return the error for a state that equals no other, if a class without `__eq__` is why."""
+    for part in filter(goes_by_identity, within(state)):
+        return RulesError(
+            f"The class {type(part).__name__} has no __eq__, so the same state never equals "
+            "itself twice. Give it __eq__ and __hash__, or use @dataclass(frozen=True)."
+        )
+    return None
+
+
+def idle_canonical(state: State) -> str:
+    """Say why a `canonical` might return every state as it is."""
+    if any(isinstance(part, frozenset) for part in within(state)):
+        return (
+            "canonical returns each state as it is. min of sets picks no one representative, "
+            "since they compare by inclusion: give it a key that sorts each set."
+        )
+    return "canonical returns each state as it is. Return one for each class, such as the least."
+
+
+def _watched(rules: Rules, state: State) -> list[tuple[State, Contents]]:
+    """Return the next states, each with what it held at the moment that it was given."""
+    if rules.game.result(state) is not None:
+        return []
+    seen = []
+    # All are taken, so that rules that undo each move afterwards get to do so.
+    for count, pair in enumerate(islice(rules.game.moves(state) or (), 1000 * MOST_WATCHED)):
+        is_pair = isinstance(pair, tuple | list) and len(pair) == 2
+        if count < MOST_WATCHED and is_pair and is_state(pair[1]):
+            seen.append((pair[1], _contents(pair[1])))
+    return seen
+
+
+def _contents(state: State) -> Contents:
+    return {id(part): (part, _held(part)) for part in within(state) if _is_mutable(part)}
+
+
+def _is_mutable(value: Any) -> bool:
+    if dataclasses.is_dataclass(value):
+        return not value.__dataclass_params__.frozen  # type: ignore[union-attr]
+    return not (
+        isinstance(value, tuple | frozenset | str | numbers.Number | Enum) or callable(value)
+    )
+
+
+def _held(value: Any) -> dict[Any, Any]:
+    """None is left out, since that is what a cache holds until it is filled."""
+    if hasattr(value, "tobytes"):
+        return {0: value.tobytes()}
+    if isinstance(value, list | set | dict | bytearray):
+        parts = [*value] if isinstance(value, bytearray) else parts_of(value)
+        return {"size": len(parts), **dict(enumerate(parts))}
+    return {name: part for name, part in attributes_of(value).items() if part is not None}
+
+
+def _differ(first: Contents, second: Contents) -> bool:
+    for key in first.keys() & second.keys():
+        one, other = first[key][1], second[key][1]
+        for name in one.keys() & other.keys():
+            is_plain = isinstance(one[name], numbers.Number | str | bytes)
+            if one[name] is not other[name] and not (is_plain and one[name] == other[name]):
+                return True
+    return False
