@@ -20,7 +20,7 @@ from retrograph.graphs.errors import (
 from retrograph.graphs.game import Game
 from retrograph.graphs.sources.conversion import as_game
 from retrograph.graphs.support.output import PathLike
-from retrograph.parameters import check_names
+from retrograph.parameters import check_names, parameters_of, supplied_for
 from retrograph.rules_files import game_class, split_rules_spec
 from retrograph.solver.saved import SUFFIX as SAVED_SUFFIX
 from retrograph.solver.solution import Solution
@@ -32,7 +32,8 @@ def load_game(spec: Any, /, **params: Any) -> Game:
 
     Args:
         spec: A built-in's name, `file.py`, `file.py:Class`, a class, a game file, a saved
-            solution, a tree or its text, a graph, `openspiel:NAME`, or another library's game.
+            solution, a tree or its text, a graph, `openspiel:NAME`, or another library's game
+            or its class.
         **params: The game's parameters. For a tree, or a graph that gives no turns, `levels`
             says who moves at each ply, repeating, such as `("min", "max")`. For another library's
             game, `key` is a function from a position to what identifies it.
@@ -84,10 +85,12 @@ def is_saved_solution(spec: Any) -> bool:
     return isinstance(spec, str) and spec.lower().endswith(SAVED_SUFFIX)
 
 
-def find_class(spec: Any, usually: str = "") -> type[Game] | None:
+def find_class(spec: Any, usually: str = "") -> type | None:
     """Return the class that a spec names, or None if the game does not come from a class."""
-    if isinstance(spec, type) and issubclass(spec, Game):
-        return spec
+    if isinstance(spec, type):
+        from retrograph.graphs.sources.adapters import adapter_for
+
+        return spec if issubclass(spec, Game) or adapter_for(spec) else None
     if not isinstance(spec, str):
         return None
     if spec in REGISTRY:
@@ -96,11 +99,18 @@ def find_class(spec: Any, usually: str = "") -> type[Game] | None:
     return game_class(*rules_file, usually) if rules_file else None
 
 
-def construct(maker: type[Game], title: str, params: dict[str, Any]) -> Game:
-    """Return `maker(**params)`, with errors that call the game `title`."""
-    check_names(maker, title, params)
+def construct(maker: type, title: str, params: dict[str, Any]) -> Game:
+    """Return the game of `maker(**params)`, with errors that call it `title`."""
+    is_ours, own = issubclass(maker, Game), dict(params)
+    key = None if is_ours or "key" in parameters_of(maker) else own.pop("key", None)
+    check_names(maker, title, own)
+    if not is_ours and "players" in supplied_for(maker) and "players" not in own:
+        from retrograph.graphs.sources.adapters.easyai import players_for
+
+        own["players"] = players_for(maker)
     try:
-        return maker(**params)
+        made = maker(**own)
+        return made if is_ours else _from_object(made, {"key": key})
     except RetrographError:
         raise
     except Exception as error:
@@ -136,6 +146,8 @@ def _from_object(thing: Any, params: dict[str, Any]) -> Game:
     if not isinstance(thing, Game | type) and (adapter := adapter_for(thing)):
         key = params.pop("key", None)
         return adapter(_without_parameters(thing, params), key)
+    if not isinstance(thing, Game | type) and (adapter := adapter_for(type(thing))):
+        raise InputError(f"{type(thing).__name__} needs {adapter.attributes}. Set it in __init__.")
     return as_game(thing, _levels(params))
 
 

@@ -48,8 +48,13 @@ def check_names(maker: Callable[..., Any], title: str, names: Iterable[str]) -> 
         if name not in known and not takes_any:
             raise InputError(f"{title} has no parameter {name!r}. {suggest(name, known)}")
     for name, parameter in known.items():
-        if parameter.default is parameter.empty and name not in names:
+        if parameter.default is parameter.empty and name not in (*names, *supplied_for(maker)):
             raise InputError(f"{title} needs the parameter {name}. Add {name}=VALUE.")
+
+
+def supplied_for(maker: Callable[..., Any]) -> tuple[str, ...]:
+    """Return the parameters that we can fill in: the players of an easyAI game."""
+    return ("players",) * (hasattr(maker, "possible_moves") and "players" in parameters_of(maker))
 
 
 def type_of(parameter: inspect.Parameter | None) -> Any:
@@ -124,6 +129,8 @@ def convert_all(maker: Callable[..., Any] | None, texts: Mapping[str, str]) -> d
 
 
 def _signature(maker: Any) -> inspect.Signature:
+    if maker.__init__ is object.__init__:
+        return inspect.Signature()
     constructor = types.MethodType(maker.__init__, maker)
     try:
         return inspect.signature(constructor, eval_str=True)

@@ -3,6 +3,7 @@
 import sys
 import types
 import zlib
+from inspect import isabstract
 from pathlib import Path
 
 from retrograph.graphs.errors import InputError, RetrographError, RulesError, suggest
@@ -17,14 +18,15 @@ def split_rules_spec(spec: str) -> tuple[Path, str] | None:
     return (Path(spec), "") if spec.lower().endswith(".py") else None
 
 
-def game_class(path: Path, title: str = "", usually: str = "") -> type[Game]:
+def game_class(path: Path, title: str = "", usually: str = "") -> type:
     """Run a rules file, and return its class called `title`, or `usually`, or its only game."""
     module = _run(path)
+    classes = {name: item for name, item in vars(module).items() if isinstance(item, type)}
     games = {
-        name: item
-        for name, item in vars(module).items()
-        if isinstance(item, type) and issubclass(item, Game) and item is not Game
+        name: item for name, item in classes.items() if issubclass(item, Game) and item is not Game
     }
+    if not games or (title and title not in games):
+        games |= _foreign_games(classes)
     if title := title or (usually if usually in games else ""):
         if title not in games:
             raise InputError(f"{path} has no game class {title!r}. {suggest(title, games)}")
@@ -32,11 +34,23 @@ def game_class(path: Path, title: str = "", usually: str = "") -> type[Game]:
     own = [game for game in games.values() if game.__module__ == module.__name__]
     candidates = list(dict.fromkeys(own or games.values()))
     if not candidates:
-        raise InputError(f"{path} has no game. Define a subclass of rg.Game in it.")
+        raise InputError(
+            f"{path} has no game. Define a subclass of rg.Game in it, or one for easyAI or AIMA."
+        )
+    bases = {base for game in candidates if not issubclass(game, Game) for base in game.__mro__[1:]}
+    candidates = [game for game in candidates if game not in bases]  # such as AIMA's own Game
     if len(candidates) > 1:
         names = ", ".join(game.__name__ for game in candidates)
         raise InputError(f"{path} has several games: {names}. Name one, as {path}:CLASS.")
     return candidates[0]
+
+
+def _foreign_games(classes: dict[str, type]) -> dict[str, type]:
+    from retrograph.graphs.sources.adapters import adapter_for  # which most files do not need
+
+    return {
+        name: item for name, item in classes.items() if adapter_for(item) and not isabstract(item)
+    }
 
 
 def _run(path: Path) -> types.ModuleType:

@@ -71,7 +71,7 @@ class Recipe:
 
     def make(self, parameters: dict[str, Any]) -> Game:
         maker = _maker(self)
-        if isinstance(maker, type) and issubclass(maker, Game):
+        if isinstance(maker, type) and find_class(maker):
             return construct(maker, self.spec or maker.__name__, parameters)
         if inspect.isroutine(maker) or isinstance(maker, type):
             return load_game(maker(**parameters))

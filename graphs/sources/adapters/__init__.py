@@ -9,8 +9,11 @@ from .openspiel import OpenSpielGame
 
 
 def adapter_for(thing: Any) -> type[KeyedGame] | None:
-    """Return the adapter that fits an object, if one does."""
+    """Return the adapter that fits an object, or a class's objects, if one does."""
     for adapter in OpenSpielGame, EasyAIGame, AimaGame:
-        if all(hasattr(thing, name) for name in adapter.interface.split()):
+        needed = adapter.methods.split() + adapter.attributes.split() * (
+            not isinstance(thing, type)
+        )
+        if all(any(hasattr(thing, name) for name in names.split("|")) for names in needed):
             return adapter
     return None

@@ -1,28 +1,45 @@
-"""Games with the interface of Russell and Norvig's textbook."""
+"""Games with either interface of Russell and Norvig's textbook."""
 
-from collections.abc import Callable, Hashable
+import random
+from collections.abc import Callable, Hashable, Iterator
 from copy import deepcopy
+from itertools import islice
 from typing import Any
 
 from ...errors import InputError, brief
-from ...game import MAX, MIN
-from .keyed import Facts, KeyedGame, frozen
+from ...game import MAX, MIN, Payoff
+from ...rules import as_payoff
+from ...support.notes import note
+from ...support.parts import steady_text
+from .keyed import Facts, KeyedGame, frozen, margin, printed
+
+PROBED = 2_000  # positions of random games, which show the players and how they are paid
 
 
 class AimaGame(KeyedGame):
-    """MAX is whoever moves first. A state is the game's own, with lists and dicts as tuples."""
+    """MAX is whoever moves first. A state is the game's own, with lists and dicts as tuples.
 
-    interface = "initial actions result utility terminal_test to_move"
+    The third edition has `terminal_test` and `to_move(state)`, and the fourth `is_terminal` and
+    `state.to_move`.
+    """
+
+    methods, attributes = "actions result utility terminal_test|is_terminal", "initial"
 
     def __init__(self, source: Any, key: Callable[[Any], Hashable] | None = None) -> None:
         super().__init__(source, key)
         if hasattr(source, "chances"):
             raise InputError("The game cannot be solved: it has chance.")
-        self._names = [source.to_move(source.initial)]
-        # The second player's name shows only once they are to move.
-        line = [self.start()]
-        while len(self._names) < 2 and len(line) < 100 and self.result(line[-1]) is None:
-            line += [child for _, child in self.moves(line[-1])][:1] or line
+        if not hasattr(source, "to_move") and not hasattr(source.initial, "to_move"):
+            raise InputError("The game does not say who moves. Give it, or its states, a to_move.")
+        self._names = [self._mover(source.initial)]
+        self._total: Payoff | None = None  # of the two players' utilities
+        self._is_lopsided = False
+        self._ignores_player = self._probe()
+        if self._ignores_player:
+            note(
+                "utility gives both players the same, so it is read as the payoff to "
+                f"{self._names[MAX]}, who moves first."
+            )
         if len(self._names) == 2:
             self.players = str(self._names[MAX]), str(self._names[MIN])
 
@@ -30,21 +47,93 @@ class AimaGame(KeyedGame):
         return self.source.initial
 
     def facts(self, position: Any) -> Facts:
+        if self._is_over(position):
+            turn = MAX if self._mover(position) == self._names[MAX] else MIN
+            return Facts(position, turn, self._payoff(position), {})
+        actions = {frozen(action): action for action in self.source.actions(position)}
+        return Facts(position, self._turn(position), None, actions)
+
+    def after(self, position: Any, action: Any) -> Any:
+        own = deepcopy(position)  # some change their argument
+        if isinstance(position, dict) and hasattr(position, "__dict__"):
+            vars(own).update(deepcopy(vars(position)))  # which a defaultdict's copy leaves out
+        return self.source.result(own, action)
+
+    def default_key(self, position: Any) -> Hashable:
+        return frozen(position)
+
+    def shown(self, position: Any) -> str:
+        text = printed(self.source.display, position) if hasattr(self.source, "display") else ""
+        is_plain = isinstance(position, tuple | list | str | int) or type(position) is dict
+        if text.strip() not in ("", str(position).strip()):
+            return text
+        return "" if is_plain else steady_text(position)
+
+    def _is_over(self, position: Any) -> bool:
         game = self.source
-        if game.terminal_test(position):
-            turn = MAX if game.to_move(position) == self._names[MAX] else MIN
-            return Facts(position, turn, game.utility(position, self._names[MAX]), {})
-        if (mover := game.to_move(position)) not in self._names:
+        return (game.terminal_test if hasattr(game, "terminal_test") else game.is_terminal)(
+            position
+        )
+
+    def _mover(self, position: Any) -> Any:
+        if hasattr(self.source, "to_move"):
+            return self.source.to_move(position)
+        return position.to_move() if callable(position.to_move) else position.to_move
+
+    def _turn(self, position: Any) -> int:
+        if (mover := self._mover(position)) not in self._names:
             self._names.append(mover)
         if len(self._names) > 2:
             raise InputError(
                 f"The game cannot be solved: it has more than two players, {brief(self._names)}."
             )
-        actions = {frozen(action): action for action in game.actions(position)}
-        return Facts(position, self._names.index(mover), None, actions)
+        return self._names.index(mover)
 
-    def after(self, position: Any, action: Any) -> Any:
-        return self.source.result(deepcopy(position), action)  # some change their argument
+    def _utilities(self, position: Any) -> tuple[Any, Any]:
+        """Where no second player ever shows, what the first wins is lost."""
+        names = list(dict.fromkeys([*self._names, self._mover(position)]))
+        first = self.source.utility(position, names[MAX])
+        if as_payoff(first) is None or names[1:] in ([], [None]):
+            return first, None
+        return first, self.source.utility(position, names[MIN])
 
-    def default_key(self, position: Any) -> Hashable:
-        return frozen(position)
+    def _payoff(self, position: Any) -> Payoff:
+        first, second = self._utilities(position)
+        if as_payoff(second) is None or (self._ignores_player and first == second):
+            return first
+        if self._ignores_player:
+            raise InputError(
+                "utility gives both players the same in most games, but not at "
+                f"{brief(position)}. Make their utilities add up to one number."
+            )
+        total = 0 if first == -second else first + second
+        self._total = total if self._total is None else self._total
+        if abs(total - self._total) > 1e-9 and not self._is_lopsided:
+            self._is_lopsided = True
+            note(
+                f"The players' utilities are not opposite: they add up to {self._total}, but at "
+                f"{brief(position, 60)} to {total}. MAX's payoff is taken to be (u1 − u2) / 2."
+            )
+        return margin(first, second)
+
+    def _probe(self) -> bool:
+        """Learn the second player's name. Return whether `utility` pays no heed to the player."""
+        amounts = set()
+        for position in islice(self._random_play(), PROBED):
+            if not self._is_over(position):
+                self._turn(position)
+            elif (pair := self._utilities(position))[1] is not None:
+                if pair[0] != pair[1]:
+                    return False
+                amounts.add(pair[0])
+        return bool(amounts) and amounts not in ({0}, {0.5})  # those may all be draws
+
+    def _random_play(self) -> Iterator[Any]:
+        chance, position = random.Random(0), self.initial()
+        while True:
+            yield position
+            actions = [] if self._is_over(position) else list(self.source.actions(position))
+            if actions:
+                position = self.after(position, chance.choice(sorted(actions, key=steady_text)))
+            else:
+                position = self.initial()

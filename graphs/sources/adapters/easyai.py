@@ -1,23 +1,29 @@
 """Games of easyAI."""
 
-from collections.abc import Hashable
+import sys
+from collections.abc import Callable, Hashable
 from typing import Any
 
-from ...errors import InputError
+from ...errors import InputError, import_extra
 from ...game import Payoff, State
-from .keyed import Facts, KeyedGame, frozen
+from ...support.notes import note
+from .keyed import Facts, KeyedGame, frozen, printed
 
 NOT_THE_POSITION = {"players", "nmove", "current_player", "AI_algo", "name", "move"}
 
 
 class EasyAIGame(KeyedGame):
-    """MAX is player 1, and `scoring` gives results and estimates.
+    """MAX is player 1. Results and estimates are by the `scoring` of its AI, or else its own.
 
     A state is who moves, with `ttentry()` or else the attributes of the game and its players.
     """
 
-    interface = "possible_moves make_move is_over current_player"
+    methods, attributes = "possible_moves make_move is_over", "current_player"
     scored = True
+
+    def __init__(self, source: Any, key: Callable[[Any], Hashable] | None = None) -> None:
+        super().__init__(source, key)
+        self._scoring = _scoring_of_players(source)
 
     def initial(self) -> Any:
         if len(getattr(self.source, "players", None) or ()) > 2:
@@ -49,15 +55,58 @@ class EasyAIGame(KeyedGame):
         ]
         return frozen([*values, position.current_player])
 
+    def shown(self, position: Any) -> str:
+        return printed(position.show) if hasattr(position, "show") else ""
+
     def evaluate(self, state: State) -> Payoff:
         return self._score(self.known(state).position)
 
     def _score(self, position: Any) -> Payoff:
-        if hasattr(position, "scoring"):
+        if self._scoring:
+            for_mover = self._scoring(position)
+        elif hasattr(position, "scoring"):
             for_mover = position.scoring()
         elif hasattr(position, "win") or hasattr(position, "lose"):
             won, lost = (bool(getattr(position, name, bool)()) for name in ("win", "lose"))
             for_mover = won - lost
         else:
-            raise InputError("The game does not say who wins. Give it scoring, win or lose.")
+            raise InputError("The game does not say who wins. Give it, or its AI, a scoring.")
         return for_mover if position.current_player == 1 else 0 - for_mover
+
+
+def players_for(maker: type) -> list[Any]:
+    """Return two players for a class: with the AI of its own module, if that has a scoring."""
+    easyai = import_extra("easyAI", "easyai")
+    found = []
+    for item in vars(sys.modules[maker.__module__]).values():
+        for player in getattr(item, "players", None) or () if isinstance(item, maker) else [item]:
+            algorithm = player.AI_algo if isinstance(player, easyai.AI_Player) else player
+            if type(algorithm).__module__.startswith("easyAI.AI") and getattr(
+                algorithm, "scoring", None
+            ):
+                found.append(algorithm)
+    if not found and not hasattr(maker, "scoring"):
+        note("The game has no scoring, so win() counts +1 and lose() −1.")
+    algorithms = [found[0], found[-1]] if found else [easyai.Negamax(1)] * 2
+    return list(map(easyai.AI_Player, algorithms))
+
+
+def _scoring_of_players(game: Any) -> Callable[[Any], Payoff] | None:
+    """Return the scoring that the players' AIs go by, if that is not the game's."""
+    players = getattr(game, "players", None) or ()
+    given = [getattr(p.AI_algo, "scoring", None) for p in players if hasattr(p, "AI_algo")]
+    if not hasattr(game, "scoring"):
+        given = list(filter(None, given))
+    if len({_behaviour(scoring) for scoring in given}) <= 1:
+        return given[0] if given else None
+    own = hasattr(game, "scoring")
+    note(f"The AIs score differently, so {'the game' if own else 'player 1'}'s scoring is used.")
+    return None if own else given[0]
+
+
+def _behaviour(function: Any) -> Any:
+    """Two lambdas that are written alike are one scoring."""
+    code = getattr(function, "__code__", None)
+    if code is None or function.__closure__:
+        return function
+    return code.co_code, code.co_consts, code.co_names

@@ -1,12 +1,18 @@
 """What the adapters share: another library's states, known to us by hashable keys."""
 
+import io
+import re
 from collections.abc import Callable, Hashable, Iterator, Mapping, Set
+from contextlib import redirect_stdout
 from enum import Enum
 from typing import Any, NamedTuple
 
 from ...errors import InputError, RulesError, UnknownStateError, brief
-from ...game import Game, Move, Payoff, State
+from ...game import Board, Game, Move, Payoff, State
+from ...support.parts import attributes_of
 from ..traits import Traits
+
+COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
 
 class Facts(NamedTuple):
@@ -21,8 +27,9 @@ class Facts(NamedTuple):
 class KeyedGame(Game, Traits):
     """Positions with equal keys are one state, so transpositions merge."""
 
-    compilable = False
-    interface = ""  # the attributes by which the library's games are recognised
+    compilable = labels_differ = False
+    # The attributes by which the library's games are recognised; any of those with | between.
+    methods = attributes = ""
 
     def __init__(self, source: Any, key: Callable[[Any], Hashable] | None = None) -> None:
         if key is not None and not callable(key):
@@ -42,6 +49,10 @@ class KeyedGame(Game, Traits):
     def default_key(self, position: Any) -> Hashable:
         raise NotImplementedError
 
+    def shown(self, position: Any) -> str:
+        """Return a position as its own game shows it, or "" if that has no way to."""
+        return ""
+
     def start(self) -> State:
         return self._meet(self.initial())
 
@@ -55,6 +66,31 @@ class KeyedGame(Game, Traits):
         facts = self.known(state)
         for move, action in facts.actions.items():
             yield move, self._meet(self.after(facts.position, action))
+
+    def label(self, state: State) -> str:
+        if not (board := self._on_one_line(state)):
+            return super().label(state)
+        return f"{board}, {self.players[self.turn(state)]} to move"
+
+    def aliases(self, state: State) -> tuple[str, str]:
+        return self._on_one_line(state), super().label(state)
+
+    def picture(self, state: State) -> Board | None:
+        """Return what the game shows as a grid, if that is a plain rectangle of marks."""
+        rows: Any = [line.split() for line in self._lines(state)]
+        if all(len(row) == 1 for row in rows):
+            rows = [row[0] for row in rows]
+        is_grid = len(rows) > 1 and len(set(map(len, rows))) == 1 and len(rows[0]) > 1
+        if not is_grid or any(len(mark) > 2 for row in rows for mark in row):
+            return None
+        return [[mark.strip(".") for mark in row] for row in rows]
+
+    def _lines(self, state: State) -> list[str]:
+        text = COLOUR.sub("", self.shown(self.known(state).position))
+        return [line.strip() for line in text.splitlines() if line.strip()]
+
+    def _on_one_line(self, state: State) -> str:
+        return "/".join(self._lines(state))
 
     def known(self, state: State) -> Facts:
         if state not in self._known:
@@ -78,6 +114,22 @@ class KeyedGame(Game, Traits):
         return state
 
 
+def printed(show: Callable[..., Any], *arguments: Any) -> str:
+    """Return what a method prints or returns. Showing is no part of the rules, so it may fail."""
+    try:
+        with redirect_stdout(io.StringIO()) as output:
+            returned = show(*arguments)
+    except Exception:
+        return ""
+    return returned if isinstance(returned, str) else output.getvalue()
+
+
+def margin(first: Payoff, second: Payoff) -> Payoff:
+    """Return the payoff to MAX from those of both players."""
+    half = (first - second) / 2
+    return int(half) if half % 1 == 0 else half
+
+
 def frozen(value: Any) -> Hashable:
     """Return a hashable value that is equal for equal contents.
 
@@ -86,6 +138,8 @@ def frozen(value: Any) -> Hashable:
     """
     if hasattr(value, "tolist"):
         value = value.tolist()
+    if isinstance(value, dict) and getattr(value, "__dict__", None):  # such as a board with a mover
+        return frozen(dict(value)), frozen(vars(value))
     if isinstance(value, Mapping | Set) and not isinstance(value, frozenset):
         return tuple(
             sorted(map(frozen, value.items() if isinstance(value, Mapping) else value), key=repr)
@@ -93,6 +147,6 @@ def frozen(value: Any) -> Hashable:
     if isinstance(value, list | tuple | bytearray):
         return tuple(map(frozen, value))
     by_identity = type(value).__hash__ in (None, object.__hash__) and not callable(value)
-    if by_identity and hasattr(value, "__dict__") and not isinstance(value, Enum):
-        return frozen(vars(value))
+    if by_identity and (hasattr(value, "__dict__") or attributes_of(value)):
+        return value if isinstance(value, Enum) else frozen(attributes_of(value))
     return value

@@ -4,15 +4,19 @@ from collections.abc import Callable, Hashable
 from typing import Any
 
 from ...errors import InputError, import_extra, suggest
-from ...game import MAX, Board, Move, State
+from ...game import MAX, Move, State
+from ...support.notes import note_once
 from ..traits import Converter
-from .keyed import Facts, KeyedGame
+from .keyed import COLOUR, Facts, KeyedGame, margin
+from .openspiel_keys import history, memory_of
+
+MOST_HISTORIES = 200_000
 
 
 class OpenSpielGame(KeyedGame):
-    """MAX is player 0. A state is the position's text and, until the end, who moves."""
+    """MAX is player 0. A state is the text, who moves, and what else the rules remember."""
 
-    interface = "new_initial_state get_type num_players"
+    methods = "new_initial_state get_type num_players"
 
     def __init__(self, source: Any, key: Callable[[Any], Hashable] | None = None) -> None:
         super().__init__(source, key)
@@ -27,6 +31,17 @@ class OpenSpielGame(KeyedGame):
         }
         if found := [name for name, present in obstacles.items() if present]:
             raise InputError(f"{kind.short_name} cannot be solved: it has {' and '.join(found)}.")
+        self._memory = memory_of(source)
+        if self._memory and key:
+            note_once(
+                f"{kind.short_name} may depend on its history. Make sure that key holds that."
+            )
+        elif self._memory is history:
+            self.most_states = MOST_HISTORIES
+            note_once(
+                f"{kind.short_name} may depend on history that its text omits, so each line of "
+                "play is a state of its own."
+            )
 
     def origin(self, encode: Converter) -> dict[str, Any] | None:
         return {"kind": "openspiel", "name": str(self.source)} if self.key is None else None
@@ -35,30 +50,32 @@ class OpenSpielGame(KeyedGame):
         return self.source.new_initial_state()
 
     def facts(self, position: Any) -> Facts:
+        if position.is_chance_node():  # which some games have, though they declare none
+            raise InputError(f"{self.source} cannot be solved: it has chance.")
         if not position.is_terminal():
             actions = {action: action for action in position.legal_actions()}
             return Facts(position, position.current_player(), None, actions)
-        first, second = position.returns()
-        history, margin = position.full_history(), (first - second) / 2
-        turn = 1 - history[-1].player if history else MAX
-        return Facts(position, turn, int(margin) if margin % 1 == 0 else margin, {})
+        steps = position.full_history()
+        turn = 1 - steps[-1].player if steps else MAX
+        return Facts(position, turn, margin(*position.returns()), {})
 
     def after(self, position: Any, action: Any) -> Any:
         return position.child(action)
 
     def default_key(self, position: Any) -> Hashable:
         text = "/".join(str(position).strip("\n").split("\n"))
-        return text if position.is_terminal() else f"{text},{position.current_player()}"
+        key = text if position.is_terminal() else f"{text},{position.current_player()}"
+        remembered = self._memory(position) if self._memory else ()
+        return f"{key} ({', '.join(map(str, remembered))})" if remembered else key
+
+    def shown(self, position: Any) -> str:
+        return str(position)
+
+    def label(self, state: State) -> str:
+        return COLOUR.sub("", str(state))
 
     def move_label(self, state: State, move: Move) -> str:
         return self.known(state).position.action_to_string(move)
-
-    def picture(self, state: State) -> Board | None:
-        """Return the position's text as a grid, if it is a plain rectangle of marks."""
-        rows = str(self.known(state).position).split()
-        if len(rows) < 2 or len(set(map(len, rows))) > 1 or len(rows[0]) < 2:
-            return None
-        return [[mark.strip(".") for mark in row] for row in rows]
 
 
 def load_openspiel(name: str, parameters: dict[str, Any]) -> OpenSpielGame:
