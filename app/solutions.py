@@ -62,6 +62,7 @@ def export(solution: Solution, path: PathLike) -> None:
     Raises:
         InputError: The path has another suffix or cannot be written, or Parquet lacks its extra.
         RefusedError: A graph file would have over 2,000,000 moves.
+        TooLargeError: There is too little memory to build one.
     """
     if not isinstance(solution, Solution):
         raise InputError(

@@ -15,7 +15,10 @@ class ReadOnlyError(RetrographError, nx.NetworkXError, TypeError):
 
 
 def refuse_write(*arguments: Any, **keywords: Any) -> NoReturn:
-    raise ReadOnlyError("A GameGraph is read-only. Its .copy() is a plain, editable nx.DiGraph.")
+    raise ReadOnlyError(
+        "A GameGraph is read-only. Its .copy() is a plain, editable nx.DiGraph. "
+        "To write GraphML or JSON, use rg.export(solution, path)."
+    )
 
 
 class Attributes(dict[str, Any]):

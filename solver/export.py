@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import networkx as nx
 
-from ..graphs.errors import RefusedError, import_extra
+from ..graphs.errors import RefusedError, TooLargeError, import_extra
 from ..graphs.game import Payoff, State
 from ..graphs.sources.traits import traits_of
+from ..graphs.support.memory import require_memory
 from ..graphs.support.output import PathLike, atomic_path, check_output
 from ..graphs.support.parts import steady_text
 from ..graphs.support.progress import report
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 TABLES, GRAPHS = (".csv", ".parquet"), (".graphml", ".json")
 SUFFIXES = (*TABLES, *GRAPHS)
 MOST_MOVES = 2_000_000  # in a graph file, which is built in memory
+GROWTH = {".json": 1_100, ".graphml": 3_400}  # bytes of that for each state and each move
 ROW_GROUP = 100_000  # rows of Parquet that are in memory at once
 NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 SURROGATES = re.compile("[\ud800-\udfff]")  # which UTF-8 cannot hold
@@ -57,6 +59,8 @@ def write_export(labelling: Labelling, path: PathLike) -> None:
         raise RefusedError(
             f"A graph file holds {MOST_MOVES:,} moves at most. Write .csv, .parquet or .rgs."
         )
+    if suffix in GRAPHS:
+        _require_room(labelling.tally.states + labelling.tally.moves, suffix)
     writers = {
         ".csv": _write_csv,
         ".parquet": _write_parquet,
@@ -66,6 +70,15 @@ def write_export(labelling: Labelling, path: PathLike) -> None:
     solved = labelling.in_memory()
     with atomic_path(path) as draft:
         writers[suffix](solved, draft)
+
+
+def _require_room(items: int, suffix: str) -> None:
+    try:
+        require_memory(items * GROWTH[suffix])
+    except MemoryError:
+        raise TooLargeError(
+            "There is too little memory to build the graph file. Write .csv, .parquet or .rgs."
+        ) from None
 
 
 def data_frame(labelling: Labelling) -> "pandas.DataFrame":

@@ -1,7 +1,6 @@
 """The `retrograph` command."""
 
 import gc
-import logging
 import sys
 import types
 from collections.abc import Sequence
@@ -11,6 +10,7 @@ from typing import Any
 
 from retrograph import __version__
 from retrograph.cli.printing import JSON_OUTPUT
+from retrograph.cli.terminal import Output, prepare_streams, tame
 from retrograph.graphs.errors import InputError, RetrographError, RulesError, naming_flags
 from retrograph.graphs.support.notes import note_once
 from retrograph.tuning import tune_process
@@ -42,23 +42,25 @@ def run() -> None:
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run the command line and exit: with 2 for bad input, and 1 for any other failure."""
     arguments = list(sys.argv[1:] if arguments is None else arguments)
-    for stream in sys.stdout, sys.stderr:
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="replace")  # not every terminal has α and −
-    logging.basicConfig(format="note: %(message)s")
+    prepare_streams()
     note_once.cache_clear()
     try:
+        JSON_OUTPUT.set(output := Output(sys.stdout))
         # With --json, whatever the rules print goes to standard error.
-        JSON_OUTPUT.set(sys.stdout)
-        chatter = sys.stderr if "--json" in arguments else sys.stdout
-        with redirect_stdout(chatter), naming_flags(game="--rules"):
-            _application(arguments)(arguments, prog_name="retrograph")
+        chatter = Output(sys.stderr) if "--json" in arguments else output
+        try:
+            with redirect_stdout(chatter), naming_flags(game="--rules"):
+                _application(arguments)(arguments, prog_name="retrograph")
+        finally:
+            output.flush()
     except RetrographError as error:
         crashed = isinstance(error, RulesError) and error.__cause__ is not None
         if crashed:
             _print_users_frames(error.__cause__)
-        print(f"error: {error}", file=sys.stderr)
+        print(tame(f"error: {error}"), file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError | RulesError) and not crashed else 1)
+    except OSError as error:
+        sys.exit(tame(f"error: {error.strerror or error}: {error.filename or 'a file'}."))
     except MemoryError:
         sys.exit("error: The work outgrew the memory available. Try a smaller game.")
     except KeyboardInterrupt:
@@ -104,4 +106,6 @@ def _print_users_frames(error: BaseException | None) -> None:
     frames = [step for step in traceback.walk_tb(error.__traceback__) if not is_ours(step[0])]
     lines = traceback.StackSummary.extract(iter(frames)).format()
     lines += traceback.format_exception_only(error)
-    print("Traceback (most recent call last):\n", *lines, sep="", end="", file=sys.stderr)
+    print(
+        "Traceback (most recent call last):\n", *map(tame, lines), sep="", end="", file=sys.stderr
+    )

@@ -4,12 +4,13 @@ import json
 from collections.abc import Iterable, Sequence
 from contextvars import ContextVar
 from itertools import zip_longest
-from typing import Any, TextIO
+from typing import Any
 
+from retrograph.cli.terminal import Output, tame
 from retrograph.graphs.game import Game
 from retrograph.graphs.sources.traits import traits_of
 
-JSON_OUTPUT: ContextVar[TextIO] = ContextVar("JSON_OUTPUT")  # what the rules print goes elsewhere
+JSON_OUTPUT: ContextVar[Output] = ContextVar("JSON_OUTPUT")  # what the rules print goes elsewhere
 
 
 def print_json(data: dict[str, Any]) -> None:
@@ -23,7 +24,7 @@ def print_assumed(game: Game) -> None:
 
 def print_table(rows: Iterable[Sequence[str]]) -> None:
     """Print indented columns of plain text. It starts quicker than a `rich` table."""
-    rows = list(rows)
+    rows = [[tame(cell).replace("\n", r"\n") for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip_longest(*rows, fillvalue="")]
     for row in rows:
         print("  " + "  ".join(map(str.ljust, row, widths)).rstrip())

@@ -18,6 +18,7 @@ from retrograph.graphs.errors import (
 )
 from retrograph.graphs.faults import idle_canonical, require_equality, require_no_mutation
 from retrograph.graphs.game import Move, State, overrides
+from retrograph.graphs.kernels.workers import numba_obstacle
 from retrograph.graphs.locate import locate
 from retrograph.graphs.rules import Rules
 from retrograph.graphs.sources.traits import traits_of
@@ -326,6 +327,8 @@ class _Inspection:
         """Note where compiled rules disagree. Return whether they compile, and that in words."""
         if not traits_of(self.rules.game).compilable:
             return False, "Only a subclass of rg.Game is compiled."
+        if obstacle := numba_obstacle():
+            return False, obstacle
         from retrograph.testing.compiling import obstacles_in  # which loads Numba
 
         rules = Rules(self.rules.game, overrides(self.rules.game, "canonical"))

@@ -12,9 +12,9 @@ from ..compilers.pacing import Deadline, Instalments
 from ..errors import CompileError
 from ..faults import require_values
 from ..game import State
+from ..kernels.workers import numba_obstacle
 from ..rules import as_key
 from ..store.store import Store
-from ..support.memory import room_for_numba
 from ..support.notes import note
 from .interpreted import Interpreter
 
@@ -48,7 +48,7 @@ class Choice:
     def insist(self) -> Store | None:
         """Compile or raise `CompileError`. Only rules that go by a set's order are interpreted."""
         require_values(self.rules, self.rules.start)
-        _require_room()
+        _require_numba()
         if self.may_pack and (store := self._packed()) is not None:
             return store
         try:
@@ -71,7 +71,7 @@ class Choice:
             return None
         try:
             if self.may_pack:
-                _require_room()
+                _require_numba()
                 return self._packed()
             return self._trace_on(GRACE + SHARE * (spent + min(ahead, FORESIGHT * spent)))
         except CompileError as error:
@@ -101,7 +101,7 @@ class Choice:
         if allowance <= self.compiling:
             return None
         if self.tracing is None:
-            _require_room()
+            _require_numba()
             self.tracing = Instalments(partial(self._trace, self.interpreter.states[-SEEDS:]))
         circuits = self.tracing.advance(allowance - self.compiling)
         if circuits is None or (
@@ -126,9 +126,9 @@ class Choice:
         return expand_compiled(self.rules, compiled, self.interpreter.limit, self.threads, insist)
 
 
-def _require_room() -> None:
-    if not room_for_numba():
-        raise CompileError("There is too little memory to compile the rules.")
+def _require_numba() -> None:
+    if obstacle := numba_obstacle():
+        raise CompileError(obstacle)
 
 
 def _note(error: CompileError) -> None:

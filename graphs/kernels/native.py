@@ -1,6 +1,7 @@
 """Numba's side of the kernels: compiling them, and the instructions that Python lacks."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numba
@@ -8,25 +9,49 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.base import BaseContext
+from numba.core.caching import FunctionCache
 from numba.core.typing import Context, Signature
 from numba.extending import intrinsic, lower_builtin, overload, register_jitable, type_callable
 
+from ..support.notes import note_once
 from . import bits  # noqa: F401  (teaches Numba int.bit_length)
 from .caching import named_by_sources
 from .primitives import AHEAD, fetch_add, prefetch, prefetch_ahead, swap_if, unregistered_helpers
 
 # Kernels allocate nothing, so they can do without counting references to their arrays.
 OPTIONS = {"_nrt": False, "error_model": "numpy"}
+UNCACHED = "Numba cannot write its cache, so each run compiles again. Set NUMBA_CACHE_DIR."
 BUCKET = 16  # items that `matching` tests at once
 
 
 def compile_kernel(kernel: Callable[..., Any]) -> Callable[..., Any]:
     while unregistered_helpers:
         register_jitable(forceinline=True, **OPTIONS)(unregistered_helpers.pop())
+    native = numba.njit(kernel, nogil=True, **OPTIONS)
     try:
-        return numba.njit(named_by_sources(kernel), nogil=True, cache=True, **OPTIONS)
+        native = numba.njit(named := named_by_sources(kernel), nogil=True, **OPTIONS)
+        native._cache = _OptionalCache(named)  # noqa: SLF001  (what cache=True does, with its class)
     except (RuntimeError, OSError):  # there is no folder for the cache, or no source to key it on
-        return numba.njit(kernel, nogil=True, **OPTIONS)
+        note_once(UNCACHED)
+    return native
+
+
+class _OptionalCache(FunctionCache):
+    """Numba's own lets a full disk, or a file that one has cut short, end the work."""
+
+    def load_overload(self, signature: Signature, context: BaseContext) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Signature, compiled: Any) -> None:
+        try:
+            super().save_overload(signature, compiled)
+        except Exception:
+            note_once(UNCACHED)
 
 
 def _item(

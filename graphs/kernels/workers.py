@@ -13,6 +13,7 @@ from functools import cache
 from typing import TypeVar
 
 from ..errors import option, require_count
+from ..support.container import core_quotas
 from ..support.memory import room_for_numba
 from ..support.progress import report
 from .arrays import Array
@@ -38,7 +39,23 @@ def thread_count(threads: int | None) -> int:
     if threads is not None:
         require_count(option("threads"), threads, 1, 1024)
         return threads
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return (
+        min(len(os.sched_getaffinity(0)), _quota())
+        if sys.platform == "linux"
+        else os.cpu_count() or 1
+    )
+
+
+@cache
+def _quota() -> int:
+    return min(core_quotas(), default=sys.maxsize)
+
+
+def numba_obstacle() -> str | None:
+    """Return why nothing can be compiled here, or None."""
+    if os.environ.get("NUMBA_DISABLE_JIT", "").strip() not in ("", "0"):
+        return "NUMBA_DISABLE_JIT is set, so nothing can be compiled."
+    return None if room_for_numba() else "There is too little memory to compile the rules."
 
 
 class Workers:
@@ -48,7 +65,7 @@ class Workers:
         self.threads = thread_count(threads)
         loaded = compiled.cache_info().currsize > 0
         worth_it = size >= (WORTH_COMPILING if loaded else WORTH_LOADING_NUMBA)
-        self.compiles = worth_it and room_for_numba()
+        self.compiles = worth_it and not numba_obstacle()
 
     def run(
         self,

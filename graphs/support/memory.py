@@ -2,17 +2,14 @@
 
 import os
 import sys
-from collections.abc import Iterator
-from pathlib import Path
 
 from ..errors import InputError
+from .container import memory_room
 from .text import read_number
 
 LIMIT_VARIABLE = "RETROGRAPH_MEMORY"  # gigabytes for the whole process
 MARGIN = 64 << 20  # left over for the work between two checks, and for reporting the error
 NUMBA_TAKES, NUMBA_MAPS = 250 << 20, 500 << 20
-CGROUPS = Path("/sys/fs/cgroup")
-MEMBERSHIP = Path("/proc/self/cgroup")
 
 
 def require_memory(size: int) -> None:
@@ -34,7 +31,7 @@ def available_memory(mapping: int = 0) -> int:
     import psutil
 
     machine, process = psutil.virtual_memory(), psutil.Process().memory_info()
-    room = [machine.available - machine.total // 20, *_container_room()]
+    room = [machine.available - machine.total // 20, *memory_room()]
     if sys.platform == "linux":
         import resource
 
@@ -47,29 +44,3 @@ def available_memory(mapping: int = 0) -> int:
             raise InputError(f"{LIMIT_VARIABLE} is {text!r}; give gigabytes, such as 8 or 0.5.")
         room.append(int(gigabytes * 1e9) - process.rss)
     return min(room)
-
-
-def _container_room() -> Iterator[int]:
-    """Yield the room under each control group above this process, of either version."""
-    try:
-        groups = [line.split(":", 2) for line in MEMBERSHIP.read_text().splitlines()]
-    except OSError:
-        return
-    for _, controllers, name in groups:
-        if not controllers:
-            top, cap, use, cache = CGROUPS, "max", "current", ""
-        elif "memory" in controllers.split(","):
-            top, cap, use, cache = CGROUPS / "memory", "limit_in_bytes", "usage_in_bytes", "total_"
-        else:
-            continue
-        group = Path(name.lstrip("/"))
-        for folder in (top / part for part in (group, *group.parents)):
-            try:
-                limit, used = (int((folder / f"memory.{end}").read_text()) for end in (cap, use))
-                words = (folder / "memory.stat").read_text().split()
-            except (OSError, ValueError):  # no such group here, or its limit is "max"
-                continue
-            figures = dict(zip(words[::2], map(int, words[1::2]), strict=True))
-            # The kernel drops cached files before it kills anything.
-            files = sum(figures.get(f"{cache}{age}_file", 0) for age in ("active", "inactive"))
-            yield limit - limit // 20 - used + files

@@ -1,15 +1,19 @@
 """Output files: checked before the work, and written whole or not at all."""
 
 import os
+import re
 import shutil
+import sys
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from ..errors import InputError, RetrographError, brief
 
 PathLike: TypeAlias = str | os.PathLike[str]
+CROWDED = 2_000  # files, past which a folder is listed only once
+_crowded: set[Path] = set()
 
 
 def paths_in(given: PathLike | Iterable[PathLike] | None) -> list[Path]:
@@ -60,10 +64,12 @@ def atomic_path(path: PathLike) -> Iterator[Path]:
     target = Path(os.path.realpath(path))
     draft = None
     try:
+        _remove_old_drafts(target)
         draft = _new_draft(target)
-        yield draft
-        with draft.open("r+b") as file:
-            os.fsync(file.fileno())
+        with _claimed(draft):
+            yield draft
+            with draft.open("r+b") as file:
+                os.fsync(file.fileno())
         if target.exists():
             shutil.copymode(target, draft)
         draft.replace(target)
@@ -79,6 +85,38 @@ def write_file(path: PathLike, content: str | bytes) -> None:
     """Write bytes, or text as UTF-8, atomically."""
     with atomic_path(path) as draft:
         draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+
+
+@contextmanager
+def _claimed(draft: Path) -> Iterator[bool]:
+    """Yield whether no living process has this draft. The claim ends with the process."""
+    with draft.open("r+b") as file:
+        is_free = True
+        if sys.platform != "win32":  # where an open file cannot be removed anyway
+            import fcntl
+
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except OSError:
+                is_free = False
+        yield is_free
+
+
+def _remove_old_drafts(target: Path) -> None:
+    """Remove what a kill left behind."""
+    if target.parent in _crowded:
+        return
+    with suppress(OSError):
+        names = os.listdir(target.parent)
+        if len(names) > CROWDED:
+            _crowded.add(target.parent)
+        # In a crowded folder this is the only look, so it is for the drafts of any file.
+        stem = ".*" if len(names) > CROWDED else re.escape(target.name[:40])
+        for name in filter(re.compile(rf"\.{stem}\.[0-9a-f]{{8}}\.part").fullmatch, names):
+            with _claimed(draft := target.with_name(name)) as is_free:
+                pass
+            if is_free:
+                draft.unlink()
 
 
 def _new_draft(target: Path) -> Path:

@@ -21,6 +21,15 @@ PDF_DATE = re.compile(rb"/CreationDate \(D:[^)]*\)")
 
 def run_graphviz(sources: Sequence[str], kind: str) -> list[bytes]:
     """Return each DOT source in one of Graphviz's output formats."""
+    try:
+        return _pictures(sources, kind)
+    except OSError as error:
+        raise RetrographError(
+            f"Cannot write Graphviz's temporary files: {error.strerror}. Make room, or set TMPDIR."
+        ) from None
+
+
+def _pictures(sources: Sequence[str], kind: str) -> list[bytes]:
     if kind == "png":
         settings = f"{{ graph [dpi={DPI} size={LARGEST_PNG // DPI}]"
         sources = [source.replace("{", settings, 1) for source in sources]
@@ -43,6 +52,8 @@ def run_graphviz(sources: Sequence[str], kind: str) -> list[bytes]:
             ) from None
         if child.returncode:
             complaint = child.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+            if found := re.match(r"OSError: \[Errno (\d+)\] ([^:]*)", complaint):
+                raise OSError(int(found[1]), found[2])
             raise RetrographError(f"Graphviz failed: {complaint[:200]}. Try a smaller picture.")
         pictures = [path.with_suffix(".out").read_bytes() for path in paths]
     if kind == "png" and max(struct.unpack(">II", pictures[0][16:24])) > LARGEST_PNG - DPI:

@@ -8,7 +8,7 @@ from sample_games import Scatter, TakeAway, variant
 import retrograph as rg
 from retrograph.graphs.expansion import choice, compiled
 from retrograph.graphs.graph import store_of
-from retrograph.graphs.support import memory
+from retrograph.graphs.support import container, memory
 
 
 def arrays(graph):
@@ -188,6 +188,6 @@ def test_a_containers_limit_counts(tmp_path, write, monkeypatch, membership, fol
     write(f"{folder}/memory.{names[0]}", "1000000")
     write(f"{folder}/memory.{names[1]}", "600000")
     write(f"{folder}/memory.stat", f"anon 5\n{prefix}inactive_file 100000\n")
-    monkeypatch.setattr(memory, "CGROUPS", tmp_path)
-    monkeypatch.setattr(memory, "MEMBERSHIP", write("cgroup", membership))
+    monkeypatch.setattr(container, "CGROUPS", tmp_path)
+    monkeypatch.setattr(container, "MEMBERSHIP", write("cgroup", membership))
     assert memory.available_memory() == 950_000 - 600_000 + 100_000

@@ -10,6 +10,7 @@ from typer import Argument, Exit, Option
 import retrograph as rg
 from retrograph.cli import flags
 from retrograph.cli.printing import print_json, print_table
+from retrograph.cli.terminal import tame
 from retrograph.graphs.errors import import_extra
 from retrograph.graphs.support.text import counted, number_text
 from retrograph.loading import find_class
@@ -90,8 +91,9 @@ def command(
     else:
         _print_rows(rows, len(grid))
     if failed := [row for row in rows if row["error"]]:
+        first = tame(failed[0]["error"])
         print(
-            f"error: {len(failed)} of {len(rows)} variants failed. The first: {failed[0]['error']}",
+            f"error: {len(failed)} of {len(rows)} variants failed. The first: {first}",
             file=sys.stderr,
         )
         raise Exit(1)
