@@ -78,7 +78,7 @@ def load_solution(path: PathLike, game: Any = None) -> Solution:
                 f"{path} describes a game that this release cannot make. Upgrade."
             ) from None
 
-    return open_solution(path, game_for)
+    return open_solution(path, game_for, is_its_own=game is None)
 
 
 def is_saved_solution(spec: Any) -> bool:

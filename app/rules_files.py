@@ -8,6 +8,7 @@ from pathlib import Path
 
 from retrograph.graphs.errors import InputError, RetrographError, RulesError, suggest
 from retrograph.graphs.game import Game
+from retrograph.neighbours import open_folder
 
 
 def split_rules_spec(spec: str) -> tuple[Path, str] | None:
@@ -63,8 +64,7 @@ def _run(path: Path) -> types.ModuleType:
     name = f"retrograph_rules_{zlib.crc32(bytes(path) + source):08x}"
     module = sys.modules[name] = types.ModuleType(name)
     module.__file__ = str(path)
-    if str(path.parent) not in sys.path:
-        sys.path.append(str(path.parent))  # the file may import its neighbours
+    open_folder(path.parent)
     try:
         # From the source each time: cached bytecode can miss an edit made within a second.
         exec(compile(source, path, "exec"), vars(module))

@@ -53,9 +53,11 @@ def solve(
     return Solution(retrograde(store_of(graph)))
 
 
-def open_solution(path: PathLike, game_for: Callable[[dict[str, Any]], Game]) -> Solution:
+def open_solution(
+    path: PathLike, game_for: Callable[[dict[str, Any]], Game], is_its_own: bool
+) -> Solution:
     """Return the solution in a file. `game_for` makes its game from what the file says of that."""
     from .saved.reading import FileLabelling, SavedFile  # which a plain solve can start without
 
     file = SavedFile(path)
-    return Solution(FileLabelling(file, game_for(file.origin)))
+    return Solution(FileLabelling(file, game_for(file.origin), is_its_own))

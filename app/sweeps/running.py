@@ -41,6 +41,7 @@ from retrograph.sweeps.tables import Row, Table
 from retrograph.sweeps.variants import Outcome, Recipe, Variant
 from retrograph.sweeps.worker import Worker, run_on_cluster
 
+JOB_MEMORY = 400 << 20  # bytes in which a worker can start, and load Numba
 Outcomes = Generator[tuple[int, Outcome], None, None]
 
 
@@ -74,7 +75,7 @@ def sweep(
             beside it, so that a second call does only what is missing.
         overwrite: Replace an output that is not as a sweep left it.
         draw: A folder for each variant's diagram.
-        jobs: The number of local processes. By default, one for each core.
+        jobs: The number of local processes. By default, one for each core, if memory allows.
         client: A `dask.distributed.Client` to run the variants on instead.
         timeout: The seconds that each variant may take.
         search_depths: As for `analyze`.
@@ -117,11 +118,11 @@ def sweep(
     analysing = {"search_depths": depths, "sample": sample, "seed": seed}
     recipe = Recipe.of(game)
     points = [dict(zip(axes, point, strict=True)) for point in product(*axes.values())]
-    variants = [
-        Variant(recipe, point, solving, analysing, timeout, bool(draw), names_flags())
-        for point in points
-    ]
+    shared = solving, analysing, timeout, bool(draw), names_flags(), os.urandom(8)
+    variants = [Variant(recipe, point, *shared) for point in points]
     tables = [Table(path, overwrite) for path in paths_in(output)]
+    if recipe.doubt and any(table.outcomes for table in tables):
+        note(f"The rules {recipe.doubt}, so they may have changed. Every variant is done again.")
     rows = _gather(variants, tables, make_folder(draw) if draw else None, jobs, client)
     if measures:
         plot_measures(Variants(rows, varied), measures, plots, THEMES[theme])
@@ -153,7 +154,9 @@ def _gather(
                 table.write([rows[number] for number in sorted(rows)])
 
     due = 0.0
-    outcomes = _on_cluster(missing, client) if client else _locally(missing, thread_count(jobs))
+    outcomes = (
+        _on_cluster(missing, client) if client else _locally(missing, jobs or _default_jobs())
+    )
     with closing(outcomes):
         for number, outcome in outcomes:
             if folder and outcome.diagram:
@@ -225,6 +228,10 @@ def _diagram_path(folder: Path, variant: Variant) -> Path:
     if safe != name:  # other names may have become the same
         safe += f"-{zlib.crc32(name.encode()):08x}"
     return folder / f"{safe or 'game'}.svg"
+
+
+def _default_jobs() -> int:
+    return min(thread_count(None), available_memory() // JOB_MEMORY)
 
 
 def _locally(variants: dict[int, Variant], jobs: int) -> Outcomes:

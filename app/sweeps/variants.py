@@ -3,12 +3,11 @@
 import hashlib
 import inspect
 import os
-import re
 import sys
 import tempfile
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,13 +17,16 @@ from retrograph import __version__
 from retrograph.analysis import analyze
 from retrograph.graphs.errors import RefusedError, RetrographError, TooLargeError, naming_flags
 from retrograph.graphs.game import Game
+from retrograph.graphs.identity.fingerprint import Fingerprint
+from retrograph.graphs.support.parts import steady_text
 from retrograph.loading import construct, find_class, load_game
+from retrograph.neighbours import Pinned, imported_from
 from retrograph.render.themes import THEMES
 from retrograph.rules_files import game_class, split_rules_spec
+from retrograph.solver.saved.codec import encode
 from retrograph.solver.solution import Solution
 from retrograph.solver.solve import solve
 
-CLASS_TAG = re.compile(rb"\x8c [0-9a-f]{32}")  # cloudpickle gives each class a random one
 MOST_DRAWN = 150  # states in a variant's diagram
 
 
@@ -45,29 +47,36 @@ class Recipe:
     folder: str = ""  # where those came from
     pickled: bytes = b""  # or a class, a function or a game from Python
     digest: str = ""  # changes when the rules do
+    doubt: str = ""  # why a change could go unseen, so that the digest is new each time
 
     @staticmethod
     def of(game: Any) -> "Recipe":
         if not isinstance(game, str | os.PathLike):
-            pickled = _by_value(game)
+            fingerprint = Fingerprint(game)
             home = getattr(inspect.getmodule(game), "__file__", None)
-            helpers = _neighbours(Path(home).parent) if home else {}
-            steady = CLASS_TAG.sub(b"", pickled)
-            return Recipe(pickled=pickled, digest=_digest(steady, sorted(helpers.items())))
+            helpers = imported_from(Path(home).parent) if home else {}
+            return Recipe(pickled=_by_value(game, fingerprint)).identified(fingerprint, helpers)
         spec = os.fspath(game)
         maker, rules_file = find_class(spec), split_rules_spec(spec)
         if maker and rules_file:
             path = rules_file[0].resolve()
-            files = {path.name: path.read_bytes(), **_neighbours(path.parent)}
-            digest = _digest(maker.__name__, sorted(files.items()))
-            return Recipe(
-                path.name, maker.__name__, tuple(files.items()), str(path.parent), digest=digest
-            )
-        if maker or spec.lower().startswith("openspiel:"):
+            fingerprint = Fingerprint(maker)  # which also imports what the rules would import late
+            files = {path.name: path.read_bytes(), **imported_from(path.parent)}
+            recipe = Recipe(path.name, maker.__name__, tuple(files.items()), str(path.parent))
+            return recipe.identified(fingerprint, {})
+        if maker:
             return Recipe(spec, digest=_digest(spec))
-        pickled = _by_value(load_game(spec))  # a data file, or a tree as text
-        content = Path(spec).read_bytes() if os.path.isfile(spec) else spec
-        return Recipe(pickled=pickled, digest=_digest(content))
+        if spec.lower().startswith("openspiel:"):
+            return Recipe(spec, digest=_digest("keyed by history", spec))
+        return Recipe.of(load_game(spec))  # a data file, or a tree as text
+
+    def identified(self, fingerprint: Fingerprint, files: dict[str, bytes]) -> "Recipe":
+        """Workers import from the files, which may have changed since this process did."""
+        digest, doubt = fingerprint.verdict
+        files = files | {name: text for name, text in self.files if name != self.spec}
+        return replace(
+            self, digest=_digest(digest or os.urandom(16), sorted(files.items())), doubt=doubt
+        )
 
     def make(self, parameters: dict[str, Any]) -> Game:
         maker = _maker(self)
@@ -87,12 +96,13 @@ class Variant:
     timeout: float | None
     draws: bool = False
     names_flags: bool = False  # whether its errors are for the command
+    sweep: bytes = b""  # tells the variants of one sweep from those of any other
 
-    @property
+    @cached_property
     def key(self) -> str:
         """The same exactly for variants that give the same row."""
         options = {name: value for name, value in self.solving.items() if name != "threads"}
-        parameters = sorted(self.parameters.items())
+        parameters = sorted((name, _steady(value)) for name, value in self.parameters.items())
         return _digest(self.recipe.digest, parameters, options, self.analysing, self.timeout)
 
     def run(self) -> Outcome:
@@ -108,7 +118,8 @@ class Variant:
             ours = isinstance(error, RetrographError)
             words = str(error) if ours else f"{type(error).__name__}: {error}"
             out_of_memory = isinstance(error, TooLargeError) and error.limit is None
-            return Outcome({}, " ".join(words.split()), not out_of_memory)
+            of_machine = isinstance(error.__cause__ or error, ImportError | OSError)
+            return Outcome({}, " ".join(words.split()), not (out_of_memory or of_machine))
 
 
 def _diagram(solution: Solution) -> str:
@@ -131,28 +142,31 @@ def _digest(*parts: Any) -> str:
     return hashlib.sha256(repr((__version__, parts)).encode(errors="replace")).hexdigest()[:32]
 
 
-def _neighbours(folder: Path) -> dict[str, bytes]:
-    """Return the files of the modules that have been imported from a folder."""
-    found = {}
-    for name, module in list(sys.modules.items()):
-        stem = folder.joinpath(*name.split("."))
-        path = Path(getattr(module, "__file__", None) or "")
-        if name != "__main__" and path in (stem.with_name(f"{stem.name}.py"), stem / "__init__.py"):
-            found[path.relative_to(folder).as_posix()] = path.read_bytes()
-    return found
+def _steady(value: Any) -> Any:
+    """Return a parameter as something whose `repr` tells it from any other."""
+    try:
+        encode(value)
+    except (TypeError, RecursionError):
+        return Fingerprint(value).verdict.digest or os.urandom(16)
+    return value if "{" not in repr(value) else steady_text(value, repr)
 
 
-def _by_value(maker: Any) -> bytes:
-    """Pickle rules with their code, which a worker may have no way to import."""
-    module = inspect.getmodule(maker if callable(maker) else type(maker))
-    installed = "site-packages" in str(getattr(module, "__file__", "site-packages"))
-    if module is None or installed or module.__name__.partition(".")[0] == "retrograph":
-        return cloudpickle.dumps(maker)
-    cloudpickle.register_pickle_by_value(module)
+def _by_value(maker: Any, fingerprint: Fingerprint) -> bytes:
+    """Pickle rules with their code as it is here, which a worker may have no way to import."""
+    home = inspect.getmodule(maker if callable(maker) else type(maker))
+    modules = [
+        module
+        for module in fingerprint.modules
+        if module is home
+        or (fingerprint.verdict.digest and sys.modules.get(module.__name__) is module)
+    ]
+    for module in modules:
+        cloudpickle.register_pickle_by_value(module)
     try:
         return cloudpickle.dumps(maker)
     finally:
-        cloudpickle.unregister_pickle_by_value(module)
+        for module in modules:
+            cloudpickle.unregister_pickle_by_value(module)
 
 
 @cache
@@ -181,4 +195,8 @@ def _maker(recipe: Recipe) -> Any:
         for name, text in recipe.files:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(text)
-    return game_class(folder / recipe.spec, recipe.title)
+    helpers = (name for name, _ in recipe.files if name != recipe.spec)
+    sys.meta_path.insert(0, Pinned(helpers, folder))  # type: ignore[arg-type]
+    maker = game_class(folder / recipe.spec, recipe.title)
+    Fingerprint(maker)  # which imports now what might be edited later
+    return maker

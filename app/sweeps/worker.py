@@ -3,6 +3,7 @@
 The parent and its child exchange pickles over the child's standard input and output.
 """
 
+import math
 import os
 import pickle
 import queue
@@ -10,6 +11,8 @@ import signal
 import subprocess
 import sys
 import threading
+import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Any
 
@@ -19,6 +22,8 @@ from retrograph.graphs.support.memory import LIMIT_VARIABLE
 from retrograph.sweeps.variants import Outcome, Variant, remove_scratch
 from retrograph.tuning import tune_process
 
+GLANCE = 0.1  # seconds between two looks at whether a variant should stop
+
 
 class Worker:
     """A child that is started when it is needed, and again after it has died."""
@@ -26,27 +31,33 @@ class Worker:
     def __init__(self, memory: int | None = None) -> None:
         self.memory = memory  # bytes
         self._child: Any = None
+        self._sweep = b""
 
-    def run(self, variant: Variant) -> Outcome:
-        late = threading.Event()
+    def run(self, variant: Variant, is_cancelled: Callable[[], bool] = bool) -> Outcome:
+        done, late = threading.Event(), threading.Event()
 
-        def time_out() -> None:
-            late.set()
-            self.kill()
+        def watch() -> None:
+            deadline = time.monotonic() + (variant.timeout or math.inf)
+            while not done.wait(min(GLANCE, variant.timeout or GLANCE)):
+                if time.monotonic() >= deadline:
+                    late.set()
+                if late.is_set() or is_cancelled():
+                    self.kill()
 
-        timer = threading.Timer(variant.timeout or 0, time_out)
+        watcher = threading.Thread(target=watch, daemon=True)
         try:
-            if not self._child or self._child.poll() is not None:
+            # A child from an earlier sweep would still have the modules that it imported then.
+            if not self._child or self._child.poll() is not None or self._sweep != variant.sweep:
+                self._sweep = variant.sweep
                 self._start()
             self._send(variant)
-            if variant.timeout:
-                timer.start()
+            watcher.start()
             return pickle.load(self._child.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
             self.kill()
             status = self._child.wait()
         finally:
-            timer.cancel()
+            done.set()
         if late.is_set():
             return Outcome(
                 {}, f"Timed out after {variant.timeout:g} seconds. Raise the timeout.", False
@@ -87,11 +98,12 @@ def run_on_cluster(variant: Variant) -> Outcome:
     """The task that a Dask worker runs. Each of its threads keeps a child."""
     from distributed import get_worker
 
+    host = get_worker()
     if not hasattr(_of_thread, "worker"):
-        host = get_worker()
         limit = host.memory_manager.memory_limit
         _of_thread.worker = Worker(limit and limit // host.state.nthreads)
-    return _of_thread.worker.run(variant)
+    task = host.state.tasks[host.get_current_task()]  # which Dask marks, but cannot stop
+    return _of_thread.worker.run(variant, lambda: task.state == "cancelled")
 
 
 def serve() -> None:

@@ -9,6 +9,7 @@ from ..errors import option, require_choice, require_count
 from ..faults import idle_canonical
 from ..game import overrides
 from ..graph import GameGraph, store_of
+from ..identity.fingerprint import Fingerprint
 from ..kernels.workers import thread_count
 from ..rules import Rules
 from ..sources.conversion import GameLike, as_game
@@ -65,11 +66,13 @@ def expand(
             raise too_large(limit, len(store), store.layers)
     else:
         rules = Rules(as_game(game), symmetry)
-        limit = limit if max_states else traits_of(rules.game).most_states or limit
-        store = _expand(rules, limit, engine, threads)
-        if traits_of(rules.game).compilable:  # any other game is ours, and does not change
+        traits = traits_of(rules.game)
+        fingerprint = None if traits.is_data else Fingerprint(rules.game)
+        limit = limit if max_states else traits.most_states or limit
+        store = replace(_expand(rules, limit, engine, threads), fingerprint=fingerprint)
+        if traits.compilable:  # any other game is ours, and does not change
             rules.seal()
-        if symmetry and not traits_of(rules.game).reduced:
+        if symmetry and not traits.reduced:
             _note_idle_symmetry(store)
     return GameGraph(replace(store, threads=threads))
 

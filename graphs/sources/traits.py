@@ -15,6 +15,7 @@ class Traits(Aliased):
     It is no part of `Game`, where its names could collide with those in users' rules.
     """
 
+    is_data = False  # whether `origin` holds the whole game
     compilable = True  # whether it has rules of its own that could be compiled
     has_attributes = False  # whether its states and moves came with any
     reduced = False  # whether its states are already one for each symmetry class
@@ -50,6 +51,10 @@ class Traits(Aliased):
     def edge_attributes(self, source: State, target: State) -> dict[str, Any]:
         """Return the same for an edge."""
         return {}
+
+    def essence(self) -> dict[str, Any]:
+        """Return the attributes that make it the game that it is, without any caches."""
+        return vars(self)
 
     def origin(self, encode: Converter) -> dict[str, Any] | None:
         """Return what a saved solution needs to make the game again, or None if that is code."""

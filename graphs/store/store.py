@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from ..errors import RulesError, TooLargeError, brief, option
 from ..game import Move, Payoff, State
+from ..identity.fingerprint import Fingerprint
 from ..kernels.arrays import Array, HoldsArrays
 from ..kernels.workers import Workers
 from ..rules import Rules
@@ -34,6 +35,7 @@ class Store(HoldsArrays):
     layers: Array  # where each breadth-first layer begins, and lastly the number of states
     root_layer: int  # the first layer that the start does not reach; depths begin again there
     threads: int | None = None
+    fingerprint: Fingerprint | None = None  # of the game, as it was before it was expanded
 
     def __len__(self) -> int:
         return len(self.kinds)

@@ -1,11 +1,11 @@
 """What a file says of its game: enough to make it again, or to recognise its rules."""
 
-import ast
-import hashlib
 import inspect
 from typing import Any
 
 from ...graphs.game import Game, arguments_of
+from ...graphs.identity.fingerprint import Fingerprint
+from ...graphs.rules import Rules
 from ...graphs.sources.digraphs.game import GraphGame
 from ...graphs.sources.traits import traits_of
 from ...graphs.sources.trees.game import TreeGame
@@ -19,20 +19,29 @@ READERS: dict[str, Any] = {
 }
 
 
-def describe(game: Game) -> dict[str, Any]:
-    """Return the header's "game"."""
-    kind = type(game)
-    origin: dict[str, Any] = {"kind": "rules", "name": kind.__name__, "code": code_digest(game)}
+def describe(game: Game, fingerprint: Fingerprint | None) -> dict[str, Any]:
+    """Return the header's "game". The fingerprint is from when it was solved."""
+    kind, digest = type(game), fingerprint.verdict.digest if fingerprint else None
+    # A "code" of None has the releases that know no fingerprints check every state.
+    origin: dict[str, Any] = {"kind": "rules", "name": kind.__name__, "code": None}
+    origin["fingerprint"] = digest
     try:
         if whole := traits_of(game).origin(encode):
             return whole
-        origin["parameters"] = encode(_parameters(game))
+        origin["parameters"] = encode(parameters := _parameters(game))
     except (TypeError, RecursionError):  # not plain data, so the caller has to supply the game
         return origin
-    if kind.__module__.startswith(BUILT_INS):
+    if kind.__module__.startswith(BUILT_INS) and digest == _digest(kind(**parameters)):
         name = f"{kind.__module__.removeprefix(BUILT_INS)}.{kind.__name__}"
         return {"kind": "built-in", "name": name, "parameters": origin["parameters"]}
     return origin
+
+
+def is_same_game(origin: dict[str, Any], game: Game) -> bool:
+    """Return whether a game is sure to be the one that a header describes."""
+    if origin["kind"] == "rules":
+        return origin.get("fingerprint") is not None and origin["fingerprint"] == _digest(game)
+    return describe(game, None if traits_of(game).is_data else Fingerprint(game)) == origin
 
 
 def embedded_game(origin: dict[str, Any]) -> Game:
@@ -40,18 +49,8 @@ def embedded_game(origin: dict[str, Any]) -> Game:
     return READERS[origin["kind"]](origin, decode)
 
 
-def code_digest(game: Game) -> str | None:
-    """Return a digest of the files that define a game, comments aside, or None if it has none."""
-    digest = hashlib.sha256()
-    try:
-        for kind in type(game).__mro__:
-            if kind.__module__.partition(".")[0] not in ("retrograph", "builtins"):
-                with open(inspect.getfile(kind), "rb") as file:
-                    digest.update(ast.dump(ast.parse(file.read())).encode())
-        digest.update(repr(encode(_parameters(game))).encode())
-    except (AttributeError, OSError, TypeError, SyntaxError, ValueError, RecursionError):
-        return None
-    return digest.hexdigest()
+def _digest(game: Game) -> str | None:
+    return Fingerprint(Rules(game).game).verdict.digest  # `Rules` fills in the players
 
 
 def _parameters(game: Game) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from ...graphs.kernels.workers import sorting_order
 from ...graphs.rules import Rules, as_key
 from ...graphs.sources.traits import traits_of
 from ...graphs.store.store import Store
+from ...graphs.support.notes import note
 from ...graphs.support.output import PathLike
 from ...graphs.support.progress import during
 from ..labels import GraphLabelling, Step, Tally, Worth, Worths, regret, steps_from
@@ -23,7 +24,7 @@ from ..verify import verify_labelling
 from .codec import decode, digest
 from .container import CheckedArray, Container
 from .fingerprints import fingerprint
-from .origins import code_digest
+from .origins import is_same_game
 
 CHECKED_IN_FULL = 50_000  # states and moves
 SAMPLED_MOVES = 2_000
@@ -63,19 +64,20 @@ class FileLabelling:
     A state's number is the place of its key in the file.
     """
 
-    def __init__(self, file: SavedFile, game: Game) -> None:
+    def __init__(self, file: SavedFile, game: Game, is_its_own: bool = False) -> None:
+        """`is_its_own` says that the game was made from the file alone."""
         self.file, self.rules, self.tally = file, Rules(game, file.symmetry), file.tally
+        self._is_its_own = is_its_own
         self._store: Store | None = None
         self._solved: GraphLabelling | None = None
         if (start := self.find(self.rules.representative(self.rules.start))) is None:
             raise self._disagreement("it does not have their start")
         self.start = start
         small = file.tally.states + file.tally.moves <= CHECKED_IN_FULL
-        code = file.origin.get("code", "")  # only a user's rules have this
-        if small or code is None or (code and code != code_digest(game)):
-            self.in_memory()  # which checks every state
-        else:
+        if not small and (is_its_own or is_same_game(file.origin, game)):
             self._check_samples()
+        else:
+            self._check_all()
         if traits_of(game).compilable:
             self.rules.seal()
 
@@ -85,8 +87,8 @@ class FileLabelling:
     def __iter__(self) -> Iterator[State]:
         return iter(self.file.keys if self.file.keying == "integer" else self._expanded().states)
 
-    def __reduce__(self) -> tuple[type, tuple[SavedFile, Game]]:
-        return FileLabelling, (self.file, self.rules.game)
+    def __reduce__(self) -> tuple[type, tuple[SavedFile, Game, bool]]:
+        return FileLabelling, (self.file, self.rules.game, self._is_its_own)
 
     def find(self, state: State) -> int | None:
         keys, key = self.file.keys, self._key(state)
@@ -168,6 +170,19 @@ class FileLabelling:
             return as_key(state) if self.file.keying == "integer" else digest(state)
         except TypeError:
             return None
+
+    def _check_all(self) -> None:
+        try:
+            self.in_memory()
+        except TooLargeError:
+            if not self.file.origin.get("code"):
+                raise
+            # A file from before fingerprints cannot be saved again here, and has to open.
+            self._check_samples()
+            note(
+                f"There is too little memory to check all of {self.file.path} against the rules, "
+                "so only samples were. If the rules have changed, answers may be wrong."
+            )
 
     def _check_samples(self) -> None:
         """Check states of every depth: along random games, and where keys are states, at random."""

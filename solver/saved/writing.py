@@ -47,7 +47,7 @@ def save(labelling: Labelling, path: PathLike) -> None:
         keyed = {"keys": "order"}, places, places
     keying, keys, order = keyed
     header = {
-        "game": describe(rules.game),
+        "game": describe(rules.game, store.fingerprint),
         "symmetry": rules.symmetry,
         "counts": labelling.tally._asdict(),
         "values": [encode(value) for value in worths.values],

@@ -167,7 +167,13 @@ def test_a_failed_save_leaves_the_old_file_whole(write, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(
     ("name", "value", "states"),
-    [("line", 1, 9), ("tictactoe", 0, 765), ("tree", Fraction(1, 3), 5), ("table", 0, 4)],
+    [
+        ("line", 1, 9),
+        ("tictactoe", 0, 765),
+        ("tree", Fraction(1, 3), 5),
+        ("table", 0, 4),
+        ("nodes", 2, 5),
+    ],
 )
 def test_files_of_version_1_open(name, value, states):
     solution = rg.load_solution(FORMATS / f"version-1-{name}.rgs")

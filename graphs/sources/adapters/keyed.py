@@ -92,6 +92,9 @@ class KeyedGame(Game, Traits):
     def _on_one_line(self, state: State) -> str:
         return "/".join(self._lines(state))
 
+    def essence(self) -> dict[str, Any]:
+        return {"source": self.source, "key": self.key}
+
     def known(self, state: State) -> Facts:
         if state not in self._known:
             raise UnknownStateError(f"{brief(state)} has not been reached. Play the moves to it.")

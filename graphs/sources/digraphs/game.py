@@ -24,7 +24,7 @@ class GraphGame(Game, Traits):
     """
 
     compilable = False
-    has_attributes = has_ids = names_moves_by_target = True
+    is_data = has_attributes = has_ids = names_moves_by_target = True
 
     def __init__(
         self, diagram: Diagram, levels: Sequence[int] | None = None, literal: bool = False

@@ -35,7 +35,7 @@ class _DeepPath(tuple[Move, ...]):
 class TreeGame(Game, Traits):
     """A state is the tuple of moves that reaches it, and its label is its node's name."""
 
-    scored = True
+    scored = is_data = True
     compilable = labels_differ = False
     numbers_moves = leaves_are_estimates = True
 
@@ -98,6 +98,9 @@ class TreeGame(Game, Traits):
 
     def title(self, state: Path) -> str:
         return self._at(state)[0].name or ""
+
+    def essence(self) -> dict[str, Any]:
+        return {"nodes": self.nodes, "levels": self.levels}
 
     def origin(self, encode: Converter) -> dict[str, Any]:
         nodes = [encode(tuple(node)) for node in self.nodes]

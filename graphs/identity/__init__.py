@@ -1,0 +1,1 @@
+"""Whether a game is still the one that some stored answers are for."""
