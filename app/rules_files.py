@@ -70,6 +70,11 @@ def _run(path: Path) -> types.ModuleType:
         exec(compile(source, path, "exec"), vars(module))
     except RetrographError:
         raise
+    except EOFError:
+        raise RulesError(
+            f"{path.name} asks for input as it is loaded. "
+            'Put its play under if __name__ == "__main__":'
+        ) from None
     except Exception as error:
         raise RulesError(f"{path.name} raised {type(error).__name__}: {error}") from error
     return module

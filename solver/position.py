@@ -7,6 +7,7 @@ from ..graphs.errors import RulesError, brief
 from ..graphs.game import MAX, MIN, Board, Move, Payoff, State
 from ..graphs.locate import place_of_move
 from ..graphs.rules import Rules
+from ..graphs.store.store import changed_rules
 from ..graphs.support.text import number_text
 from .display import ShowsItself
 from .labels import (
@@ -192,7 +193,10 @@ class Position(ShowsItself):
 
     @cached_property
     def _examined(self) -> tuple[int, Payoff | None, list[tuple[Move, State]]]:
-        return self._rules.examine_again(self.state)
+        answers = self._rules.examine_again(self.state)
+        if (answers[1] is None) == (self.distance == 0):  # it has finished, or begun, since
+            raise changed_rules(self.state)
+        return answers
 
     @cached_property
     def _options(self) -> list[Option]:

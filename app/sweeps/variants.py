@@ -196,7 +196,7 @@ def _maker(recipe: Recipe) -> Any:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(text)
     helpers = (name for name, _ in recipe.files if name != recipe.spec)
-    sys.meta_path.insert(0, Pinned(helpers, folder))  # type: ignore[arg-type]
+    sys.meta_path.insert(0, Pinned(helpers, folder))
     maker = game_class(folder / recipe.spec, recipe.title)
     Fingerprint(maker)  # which imports now what might be edited later
     return maker

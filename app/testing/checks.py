@@ -22,6 +22,7 @@ from retrograph.graphs.kernels.workers import numba_obstacle
 from retrograph.graphs.locate import locate
 from retrograph.graphs.rules import Rules
 from retrograph.graphs.sources.traits import traits_of
+from retrograph.graphs.support.parts import attributes_of, within
 from retrograph.graphs.support.progress import report
 from retrograph.graphs.support.text import counted
 from retrograph.loading import load_game
@@ -131,6 +132,7 @@ class _Inspection:
         self.rules, self.max_states = rules, max_states
         self.origins: dict[State, tuple[State, Move] | None] = {rules.start: None}
         self.answers: dict[State, tuple[Any, Any, list[tuple[Move, State]]]] = {}
+        self.objects: dict[State, State] = {}  # the first of each set of equal states
         self.labels: dict[str, State] = {}
         self.findings: dict[tuple[str, str], Finding] = {}
         self.moves_seen = 0
@@ -190,6 +192,7 @@ class _Inspection:
             "canonical": self.symmetry,
             "labels": self.label,
             "moves": self.names,
+            "rules": self.equality,
         }
         for kind, check in checks.items():
             self.attempt(kind, check, state)
@@ -265,6 +268,15 @@ class _Inspection:
                         "states compare equal."
                     ),
                 )
+
+    def equality(self, state: State) -> Iterator[tuple[str, str]]:
+        """An `__eq__` that overlooks a part of a state merges states that play differently."""
+        for _, child in self.answers[state][2]:
+            twin = self.objects.setdefault(child, child)
+            has_objects = twin is not child and any(map(attributes_of, within(child)))
+            if has_objects and self.rules.examine(twin)[:2] != self.rules.examine(child)[:2]:
+                problem = "are equal, but differ in their turn or result. Compare every part."
+                yield "equality", f"{brief(twin, 60)} and {brief(child, 60)} {problem}"
 
     def symmetry(self, state: State) -> Iterator[tuple[str, str]]:
         rules = self.rules

@@ -16,6 +16,7 @@ RUNS_CODE = "eval", "exec", "globals", "input", "__import__"
 READS = re.compile(
     r"read(lines?|_\w+)?|(safe_)?load(txt|mat|_workbook)?|genfromtxt|fromfile|memmap|urlopen|connect"
     r"|listdir|scandir|r?glob|iterdir|import_module|popen|environ|getenv|argv|modules|open"
+    r"|__subclasses__"
 )
 WRITING = re.compile(r"[wax][bt]?")
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda

@@ -15,10 +15,13 @@ PAYOFF_KEYS = "value", "payoff", "utility", "score"  # besides "result"
 TURN_KEYS = "player", "mover", "tomove", "type", "kind"  # besides "turn"
 ESTIMATE_KEYS = "estimate", "heuristic", "evaluation", "eval"
 CHANCE_KEYS = "odds", "probability", "prob", "chance"
+CHANCE_NAMES = "chance", "expect", "expected", "avg", "random"
 TURN_NAMES = "MAX", "MIN"
 ALTERNATING = MAX, MIN
 TURN_WORD = re.compile(r"(max|min)(?:imi[sz](?:er|ing))?(?:[ _-]?(?:node|player))?", re.IGNORECASE)
-SETS_OFF = " \t\n:=(["  # what may stand between a name and its number
+MENTION = re.compile(r"(?<![^\W\d_])(max|min)(?![^\W\d_])", re.IGNORECASE)
+IS_MAX_KEYS = "ismax", "ismaxnode", "maximizing", "ismaximizing", "maximizingplayer"
+SETS_OFF = " \t\n:=([|"  # what may stand between a name and its number
 
 
 @lru_cache(maxsize=1000)
@@ -38,6 +41,12 @@ def turn_in(value: Any) -> int | None:
     return TURN_NAMES.index(word[1].upper()) if word else None
 
 
+def turn_mentioned(text: Any) -> int | None:
+    """Return the one player that a name or a label mentions, as "B (MIN)" and "max2" do."""
+    words = {word.upper() for word in MENTION.findall(text)} if isinstance(text, str) else set()
+    return TURN_NAMES.index(words.pop()) if len(words) == 1 else None
+
+
 def named_number(text: str, spaced: bool = False) -> tuple[str, Payoff | None]:
     """Return a text's name and its number. Only if `spaced` does a mere space set that off.
 
@@ -45,10 +54,15 @@ def named_number(text: str, spaced: bool = False) -> tuple[str, Payoff | None]:
     [('', 3), ('D', -2), ('D', Fraction(1, 2)), ('node 7', None)]
     """
     text = text.strip()
-    body = text.rstrip(")]").rstrip()
+    body = text.rstrip(")]}$").lstrip("{$").rstrip()
     begin = max(map(body.rfind, SETS_OFF)) + 1
     name, number = body[:begin].rstrip(SETS_OFF), read_number(body[begin:])
-    if number is None or (name and not spaced and not body[len(name) : begin].strip(" \t")):
+    is_sum = name and (name[-1] in "+-−–*/," or not re.search(r"\w", name))  # as in 3 - 1
+    if (
+        number is None
+        or is_sum
+        or (name and not spaced and not body[len(name) : begin].strip(" \t"))
+    ):
         return text, None
     return name, number
 

@@ -121,6 +121,31 @@ def test_sound_rules_with_objects_as_states_pass():
     assert rg.alphabeta(variant(start=lambda self: Heap(4), moves=anew(Heap))).move == 1
 
 
+@dataclass(frozen=True)
+class Forgetful:
+    size: int
+    who: int = field(compare=False)
+
+
+def test_an_equality_that_overlooks_the_turn():
+    game = variant(
+        relative=False,
+        start=lambda self: Forgetful(4, 0),
+        turn=lambda self, s: s.who,
+        moves=lambda self, s: [
+            (n, Forgetful(s.size - n, 1 - s.who)) for n in (1, 2) if n <= s.size
+        ],
+    )
+    with pytest.raises(CheckError, match="are equal, but differ"):
+        check_game(game)
+
+
+def test_moves_that_are_used_up_are_noticed():
+    game = variant(moves=lambda self, s: [(n, s - n) for n in self.once], once=iter([1, 2]))
+    with pytest.raises(rg.RulesError, match="same answers every time"):
+        rg.solve(game).summary()
+
+
 def mirrored(key):
     return variant(
         start=lambda self: frozenset(range(4)),

@@ -6,9 +6,28 @@ from collections.abc import Sequence
 from ...errors import InputError, brief
 from ...game import MAX, MIN, Payoff, State
 from ...rules import as_payoff
-from ..vocabulary import ALTERNATING, TURN_NAMES
+from ..vocabulary import ALTERNATING, PAYOFF_KEYS, TURN_NAMES
 from .diagram import Diagram
 from .synonyms import Synonyms
+
+
+class _UncountableError(Exception):
+    """Turns that cannot be counted from the start."""
+
+
+def meaning_of(diagram: Diagram, levels: Sequence[int] | None, literal: bool) -> "Meaning":
+    """Numbers on leaves are payoffs only if the graph makes sense that way."""
+    try:
+        return Meaning(diagram, levels, literal)
+    except _UncountableError as error:
+        is_scored = diagram.attribute("result") or (
+            diagram.is_typed and Synonyms(diagram).keys.keys() & PAYOFF_KEYS
+        )
+        if literal or levels or is_scored or "relative" in diagram.settings:
+            raise InputError(str(error)) from None
+        meaning = Meaning(diagram, None, literal=True)
+        meaning.notes.insert(0, f"The numbers on leaves are not read as payoffs. {error}")
+        return meaning
 
 
 class Meaning:
@@ -113,16 +132,16 @@ class Meaning:
                     phases[child] = phase
                     reached.append(child)
                 elif phases[child] != phase and self._turn_matters(child):
-                    raise InputError(
+                    raise _UncountableError(
                         f"If turns {'go by levels' if levels else 'alternate'}, both players move "
                         f"at state {brief(child)}{' or after it' * (len(run) > 2)}. "
                         "Give each state its turn, or make the graph relative."
                     )
         for state in moves:
             if state not in phases:
-                raise InputError(
+                raise _UncountableError(
                     f"The start does not lead to state {brief(state)}, so its turn is unknown. "
-                    "Give each state its turn, or name the right start."
+                    "Remove it, name the right start, or give each state its turn."
                 )
         self.turns = {state: run[phase] for state, phase in phases.items()}
         if not levels:

@@ -13,7 +13,9 @@ from .builder import UNDIRECTED, Builder
 OF_TARGET, OF_SOURCE = ("result", *PAYOFF_KEYS), ("turn", "player")
 COLUMNS = {name: name for name in ("from", "to", "move", *OF_TARGET, *OF_SOURCE)}
 COLUMNS |= {"source": "from", "target": "to", "mover": "player", "tomove": "player"}
-ENDS = {"parent": "from", "child": "to", "node": "to"}  # where nothing else names the ends
+ENDS = dict.fromkeys(("parent", "src", "state"), "from")  # where nothing else names the ends
+ENDS |= dict.fromkeys(("child", "node", "dst", "nextstate"), "to")
+NO_PARENT = "none", "null", "nan", "na", "-", "-1"
 UNDIRECTED_MARKS = {"type": ("undirected", "mutual"), "directed": ("false", "no", "0")}
 
 
@@ -37,6 +39,7 @@ class Rows:
             if column and self.places.setdefault(column, place) != place:
                 raise builder.error(f"Two columns say {column!r}. Keep one.")
         self.source, self.target = self.places["from"], self.places["to"]
+        self.has_parents = plain_key(header[self.source]) == "parent"
         self.move = self.places.get("move")
         self.facts = [pair for pair in self.places.items() if pair[0] in (*OF_TARGET, *OF_SOURCE)]
         unread = {place: header[place] for place, column in enumerate(columns) if not column}
@@ -50,8 +53,10 @@ class Rows:
 
     def read(self, cells: Sequence[Any]) -> None:
         builder, source, target = self.builder, cells[self.source], cells[self.target]
+        if self.has_parents and str(source).lower() in NO_PARENT:
+            source = ""
         if source == "" or target == "":
-            source = target = self._alone(cells, source if target == "" else target)
+            source = target = self._alone(cells, source, target)
         else:
             name = "" if self.move is None else cells[self.move]
             builder.move(source, target, None if name == "" else name)
@@ -66,8 +71,8 @@ class Rows:
         if self.unread:
             note(f"Not read: {listed(self.unread)}. A move has from, to, move, turn and result.")
 
-    def _alone(self, cells: Sequence[Any], state: Any) -> Any:
-        is_root = plain_key(self.header[self.source]) == "parent" and cells[self.source] == ""
+    def _alone(self, cells: Sequence[Any], source: Any, target: Any) -> Any:
+        state, is_root = source if target == "" else target, self.has_parents and source == ""
         tells = any(cells[place] != "" for key, place in self.facts if key in OF_TARGET)
         if state == "" or not (is_root or tells):
             raise self.builder.error(f"A move needs from and to, but this is {brief(cells, 60)}.")

@@ -1,12 +1,15 @@
 """Payoffs, turns and estimates that a digraph gives under other names than ours."""
 
+import re
 from typing import Any
 
 from ...errors import InputError, brief
 from ...game import MAX, MIN, Payoff, State
+from ...support.text import TRUTH
 from ..vocabulary import (
     CHANCE_KEYS,
     ESTIMATE_KEYS,
+    IS_MAX_KEYS,
     PAYOFF_KEYS,
     TURN_KEYS,
     listed,
@@ -14,10 +17,12 @@ from ..vocabulary import (
     number_in,
     plain_key,
     turn_in,
+    turn_mentioned,
 )
 from .diagram import Diagram
 
 SHAPES = {"triangle": MAX, "invtriangle": MIN}
+OUTCOME = re.compile(r"\b(wins?|loss|loses?|draw|tie)\b|\d\s*,\s*[-+−]?\d", re.IGNORECASE)
 SURELY_TURNS = "turn", "player", "mover", "tomove"
 
 
@@ -39,17 +44,23 @@ class Synonyms:
         if self.is_solved:
             return {}
         leaves = [state for state in self.diagram.parents if not self.diagram.moves[state]]
-        for word in PAYOFF_KEYS:
+        for word in (*PAYOFF_KEYS, "val", "xlabel"):
             given = self._attribute(word)
             if payoffs := {leaf: number_in(given[leaf]) for leaf in leaves if leaf in given}:
                 return self._whole(word, leaves, payoffs)
-        return self._labelled(leaves) if leaves else {}
+        if not (shown := self._labelled(leaves)):
+            self._note_other_payoffs(leaves)
+        return shown
 
     def turns(self) -> dict[State, int]:
         """Return who moves at every state that has a move, or else at none."""
         inner = [state for state, moves in self.diagram.moves.items() if moves]
-        for word in (*TURN_KEYS, "label", "shape"):
-            given = self.diagram.labels if word == "label" else self._attribute(word)
+        others = {"label": self.diagram.labels, "name": {state: state for state in inner}}
+        for word in (*TURN_KEYS, *IS_MAX_KEYS, "label", "name", "shape"):
+            given = others[word] if word in others else self._attribute(word)
+            if word == "shape":
+                turned = self._attribute("orientation")
+                given = {state: (one, str(turned.get(state))) for state, one in given.items()}
             turns = _turns_in(word, [given.get(state) for state in inner]) if given else []
             if turns and None not in turns:
                 self.read.add(word)
@@ -71,7 +82,7 @@ class Synonyms:
     def note_the_unread(self) -> None:
         if self.is_solved or {"outcome", "result"} <= self.keys.keys():
             return
-        telling = {*PAYOFF_KEYS, *SURELY_TURNS, *CHANCE_KEYS, "result"}
+        telling = {*PAYOFF_KEYS, *SURELY_TURNS, *IS_MAX_KEYS, *CHANCE_KEYS, "result"}
         on_states = [key for word, key in self.keys.items() if word in telling - self.read]
         on_edges = dict.fromkeys(key for data in self.diagram.edges.values() for key in data)
         on_moves = [key for key in on_edges if plain_key(key) in telling]
@@ -105,6 +116,14 @@ class Synonyms:
         self.notes.append(f"Each leaf's {word!r} is read as what MAX gets there.")
         return payoffs
 
+    def _note_other_payoffs(self, leaves: list[State]) -> None:
+        diagram = self.diagram
+        last = (diagram.edges.get((diagram.parents[leaf], leaf), {}) for leaf in leaves)
+        if any(OUTCOME.search(diagram.labels.get(leaf, "")) for leaf in leaves):
+            self.notes.append("The leaves' labels are not read as payoffs. Give each a result.")
+        elif leaves[1:] and all(number_in(edge.get("label")) is not None for edge in last):
+            self.notes.append("The numbers on edges name moves. For payoffs, give leaves a result.")
+
     def _labelled(self, leaves: list[State]) -> dict[State, Payoff]:
         """Numbers are payoffs if only leaves show them. Otherwise they name states, as in Nim."""
         labels = self.diagram.labels or self._attribute("label")
@@ -119,10 +138,20 @@ class Synonyms:
         payoffs = {leaf: payoff for leaf in leaves if (payoff := number(leaf)) is not None}
         if not payoffs:
             return {}
-        inner = (state for state, moves in self.diagram.moves.items() if moves)
-        if len(payoffs) < len(leaves) or any(number(state) is not None for state in inner):
+
+        def is_named_by_number(state: State) -> bool:
+            """In a worked solution, an inner state shows the number of one of its children."""
+            own, moves = number(state), self.diagram.moves[state]
+            return (
+                bool(moves)
+                and own is not None
+                and all(number(to) != own or to == state for _, to in moves)
+            )
+
+        if len(payoffs) < len(leaves) or any(map(is_named_by_number, self.diagram.moves)):
             if by_label or len(payoffs) < len(leaves):
-                why = "some have none" if len(payoffs) < len(leaves) else "other states have them"
+                bare = [leaf for leaf in leaves if leaf not in payoffs]
+                why = f"{brief(bare[0], 40)} has none" if bare else "other states have them"
                 self.notes.append(
                     f"The numbers on leaves are read as names, since {why}. "
                     "For payoffs, give each leaf a result."
@@ -137,7 +166,16 @@ class Synonyms:
 
 def _turns_in(word: str, values: list[Any]) -> list[Any]:
     if word == "shape":
-        return [SHAPES.get(str(value)) for value in values]
+        shapes = [
+            (SHAPES.get(str(one[0])), one[1] == "180") if one else (None, 0) for one in values
+        ]
+        turns = [turn if turn is None else turn ^ is_turned for turn, is_turned in shapes]
+        return turns if len(set(turns)) > 1 else []  # one shape for all is only a style
+    if word in IS_MAX_KEYS:
+        truths = (TRUTH.get(str(value).lower()) for value in values)
+        return [None if truth is None else MAX if truth else MIN for truth in truths]
+    if word in ("label", "name"):
+        return list(map(turn_mentioned, values))
     digits = {str(value) for value in values}
     if word in SURELY_TURNS and "0" in digits and digits <= {"0", "1"}:  # 1 alone may be the first
         return [int(value) for value in values]

@@ -13,6 +13,7 @@ from .decoding import decoded
 from .dot_syntax import Parsed, parsed
 
 TAG = re.compile(r"</?[A-Za-z][^<>]*>")
+POINTERS = re.compile("start|init|entry|^_|^qi$", re.IGNORECASE)
 BREAK = re.compile(r"\\[nlr]|<br\b[^<>]*>|</t[dr]>", re.IGNORECASE)
 
 
@@ -72,7 +73,12 @@ def _pointer(graph: Parsed, lines: list[Line]) -> Line | None:
 
     def is_nowhere(name: str) -> bool:
         attributes = graph.nodes[name]
-        return _is_unseen(attributes) or attributes.get("shape") == "point" or not name.strip()
+        is_point = attributes.get("shape") in ("point", "none") and POINTERS.search(name)
+        return (
+            _is_unseen(attributes)
+            or bool(is_point and not attributes.get("label"))
+            or not name.strip()
+        )
 
     marks = set(filter(is_nowhere, graph.nodes))
     touching = [line for line in lines if marks.intersection(line[:2])]

@@ -16,6 +16,7 @@ GROWTH = 30  # bytes of memory for each that the child writes
 COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)|\#[^\n]*", re.DOTALL)
 MARKS = re.compile(rf'"(?:[^"\\]|\\.)*+"|{COMMENT.pattern}|([{{}}<])', re.DOTALL)
 NAME = re.compile(r'"[^"]*"|[\w.]+')
+UNQUOTED_SPACE = re.compile(r'("(?:[^"\\]|\\.)*+")|[^\S\x00-\x7f]', re.DOTALL)
 ANGLES = re.compile("[<>]")
 GROUPS = re.compile(r"\{([^][{}=]*+)\}\s*+->\s*+(?=\{([^][{}=]*+)\})")
 PERCENT = "\U0010fffd"  # stands in for %, since Graphviz forgets a name that begins with one
@@ -30,6 +31,8 @@ class Parsed(NamedTuple):
 
 
 def parsed(text: str) -> Parsed:
+    # Graphviz takes a pasted no-break space for a letter.
+    text = UNQUOTED_SPACE.sub(lambda found: found[1] or " ", text) if not text.isascii() else text
     _check_outline(text)
     # -P keeps this folder's modules from shadowing the child's imports.
     command = [sys.executable, "-P", str(Path(__file__).with_name("dot_child.py"))]

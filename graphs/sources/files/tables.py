@@ -113,6 +113,6 @@ def _find_header(lines: io.StringIO) -> tuple[int, str, list[str]]:
             if columns_in(header := [tidy(cell) for cell in cells]):
                 return number, delimiter, header
     raise InputError(
-        "There is no header. Name the columns, as in from,to,result. "
+        "There is no header that names from and to. Name the columns, as in from,to,result. "
         "A move's name and who plays it can go under move and turn."
     )

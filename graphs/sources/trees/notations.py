@@ -1,5 +1,6 @@
 """Reads each item of a tree by its shape: a number, a list, a named list, a dict or a record."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -7,10 +8,22 @@ from typing import Any
 from ...errors import brief
 from ...rules import as_payoff
 from ...support.notes import note_once
-from ..vocabulary import PAYOFF_KEYS, listed, named_number, number_in, plain_key, turn_in
+from ..vocabulary import (
+    CHANCE_NAMES,
+    PAYOFF_KEYS,
+    listed,
+    named_number,
+    number_in,
+    plain_key,
+    turn_in,
+    turn_mentioned,
+)
+from .calls import Named
 from .model import FaultError, Node, Sketch, numbered
 from .records import CONTAINERS, Records, is_record
-from .syntax import Named
+
+NUMBER_LIKE = re.compile(r"[\W\d]*\d[\W\d]*")  # such as "- 3", which is a slip and no name
+NO_MOVES = *PAYOFF_KEYS, "children", "depth", "tree", "leaves", "values", "branching", "root"
 
 
 class Reader:
@@ -33,6 +46,12 @@ class Reader:
         sketch = self._read(item, parent)
         if sketch.name is not None and (turn := turn_in(sketch.name)) is not None:
             sketch = replace(sketch, name=None, turn=turn)
+        elif sketch.name is not None and sketch.children:
+            if sketch.name.lower() in CHANCE_NAMES:
+                raise FaultError("The node at {} has chance, which cannot be solved.")
+            if sketch.turn is None and (turn := turn_mentioned(sketch.name)) is not None:
+                sketch = replace(sketch, turn=turn)
+                self.remarks["MAX or MIN in a node's name is read as who moves there."] = None
         if self.table:
             children = [self.table.get(_reference(child), child) for child in sketch.children]
             sketch = replace(sketch, children=children)
@@ -76,8 +95,6 @@ class Reader:
 
     def _named_list(self, name: str, rest: Sequence[Any], parent: Sketch) -> Sketch:
         """`[name, value]`, `[name, child, …]`, `[name, children]` or `[name, value, children]`."""
-        if name.lower() in ("chance", "expect", "expected", "avg"):
-            raise FaultError("The node at {} has chance, which cannot be solved.")
         has_list = len(rest) in (1, 2) and self._is_unnamed_list(rest[-1])
         if len(rest) == 1 and not isinstance(rest[0], CONTAINERS):
             leaf = self._leaf(rest[0])
@@ -92,7 +109,7 @@ class Reader:
         return Sketch(rest, name=name)
 
     def _moves(self, item: dict[Any, Any]) -> Sketch:
-        if keys := [key for key in item if plain_key(key) in (*PAYOFF_KEYS, "children")]:
+        if keys := [key for key in item if plain_key(key) in NO_MOVES]:
             self.remarks[
                 f"{listed(keys)} is read as a move. To describe a node, give it a name, as in "
                 '{"name": "B", "children": [{"value": 3}]}.'
@@ -100,7 +117,8 @@ class Reader:
         return Sketch(list(item.values()), moves=list(item))
 
     def _is_name(self, item: Any) -> bool:
-        return isinstance(item, str) and item not in self.table and named_number(item)[1] is None
+        is_word = isinstance(item, str) and not NUMBER_LIKE.fullmatch(item)
+        return is_word and item not in self.table and named_number(item)[1] is None
 
     def _is_named_list(self, item: Any) -> bool:
         return isinstance(item, list | tuple) and bool(item) and self._is_name(item[0])
@@ -119,6 +137,20 @@ class Reader:
                     f"player chooses among {listed(below)}. If it is meant as the root, "
                     "leave out the outer brackets."
                 ] = None
+        inner = [list(node.children.values()) for node in nodes if node.children]
+        if (
+            len(inner) > 3
+            and all(
+                [bool(nodes[child].children) for child in some]
+                == [False] + [True] * (len(some) - 1)
+                for some in inner
+            )
+            and any(len(some) == 1 for some in inner)
+        ):
+            self.remarks[
+                "The number that begins each list is read as a leaf, and not as its node's own "
+                "value. For that, write nested lists of the leaves alone."
+            ] = None
         kinds = {(type(bottom), len(bottom)) for bottom in self._bottoms}
         if len(kinds) == 1 < len(self._bottoms):
             ((kind, size),) = kinds

@@ -6,7 +6,9 @@ from typing import Any
 from ...errors import brief
 from ...game import MAX, MIN, Payoff
 from ..vocabulary import (
+    CHANCE_NAMES,
     ESTIMATE_KEYS,
+    IS_MAX_KEYS,
     PAYOFF_KEYS,
     TURN_KEYS,
     listed,
@@ -23,7 +25,7 @@ ROLES = {
     "name": ("name", "label", "title", "id", "node", "key"),
     "value": ("result", *PAYOFF_KEYS, "val", *ESTIMATE_KEYS),
     "turn": ("turn", *TURN_KEYS, "nodetype"),
-    "is max": ("ismax", "ismaxnode", "maximizing", "ismaximizing", "maximizingplayer"),
+    "is max": IS_MAX_KEYS,
     "move": ("move", "action"),
 }
 ROLE_OF = {key: role for role, keys in ROLES.items() for key in keys}
@@ -77,7 +79,8 @@ class Records:
         elif lists:
             sketch.children = lists[0] if isinstance(lists[0], list | tuple) else lists
         names = [" ".join(str(name).split()) for name in fields(record, "name")]
-        if not sketch.children and sketch.value is None:
+        has_label = any(plain_key(key) in ROLES["name"][:3] for key in record)  # an id is no payoff
+        if not sketch.children and sketch.value is None and has_label:
             self._payoff_from(names, sketch)
         sketch.name = next(filter(None, names), None)
         sketch.move = next((one for one in fields(record, "move") if one.__hash__), None)
@@ -111,10 +114,10 @@ class Records:
             elif plain_key(key) == "turn" and type(value) is int and value in (MAX, MIN):
                 turns.add(value)
             elif role in ("turn", "is max") and value is not None:
-                if str(value).lower() in ("chance", "expect", "random"):
+                if str(value).lower() in CHANCE_NAMES:
                     raise FaultError("The node at {} has chance, which cannot be solved.")
                 if str(value).lower() not in ("leaf", "terminal"):
-                    self.unread[key] = None
+                    self.remarks[f"Not read: {key!r}, since it is not MAX or MIN."] = None
         if len(turns) > 1:
             raise FaultError("The node at {} is both MAX's and MIN's. Keep one.")
         return turns.pop() if turns else None

@@ -2,23 +2,26 @@
 
 import json
 import re
+from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from ...errors import InputError, brief
 from ...support.text import read_number
+from ..vocabulary import CHANCE_NAMES, turn_in
+from .calls import CONSTANTS, Named, constructed
 from .model import DEEPEST
 
 QUOTED = r""" "(?:[^"\\\n]|\\.)*+" | '[^'\n]*' | [“‘][^”’\n]*[”’] """
-GAP = r"(?:\s|\#[^\n]*)*+"
+GAP = r"(?:\s|(?:\#|//)[^\n]*)*+"
 TOKEN = re.compile(
     rf"{GAP} (?P<token> [][{{}}(),:] | {QUOTED} | (?:[^][{{}}(),:\s\#=]|[ \t]*+=[ \t]*+)++ | \Z )",
     re.VERBOSE,
 )
 HEAD = re.compile(
-    rf"""(?:[\s,;]|\#[^\n]*)*+
-    (?: (?P<name> {QUOTED} | [^][{{}}(),:;=\n\#]{{1,200}}? ) [ \t]*+ (?::|=|-+>|→) [ \t]*+
-      | \Z )""",
+    rf"""(?:[\s,;]|(?:\#|//)[^\n]*)*+
+    (?: (?P<name> {QUOTED} | [^][{{}}(),:;=\n\#]{{1,200}}? ) [ \t]*+
+        (?::|=|(?P<arrow>-+>|→)) [ \t]*+ | \Z )""",
     re.VERBOSE,
 )
 LONE_NUMBER = re.compile(
@@ -26,15 +29,8 @@ LONE_NUMBER = re.compile(
 )
 REST_OF_LINE = re.compile(r"[^;\n#]*")
 SEPARATOR = re.compile(r"(?<![\d.])\d{1,3},(?P<group>\d{3})(?![\d])")
+INFINITY = re.compile(r"""float\(["']([-+]?)inf(?:inity)?["']\)|\b(?:math|np|numpy)\.inf\b""")
 CLOSERS = {"[": "]", "(": ")", "{": "}"}
-CONSTANTS = {"null": None, "None": None, "true": True, "True": True, "false": False, "False": False}
-
-
-class Named(NamedTuple):
-    """An item with a name before it: `B: [3, 12]`, `D=3` or `min(3, 12)`."""
-
-    name: str
-    item: Any
 
 
 class Lines(list[Named]):
@@ -62,9 +58,10 @@ class Parser:
     """
 
     def __init__(self, text: str, first_line: int = 0) -> None:
-        self.text, self.first_line = text, first_line
+        self.text, self.first_line = INFINITY.sub(r"\1inf", text), first_line
         self.word, self.place, self.end = "", 0, 0
         self.calls = False  # whether a word just before a bracket is that bracket's name
+        self._calls: Counter[str] | None = None
         self._take()
 
     def whole(self) -> Any:
@@ -107,6 +104,8 @@ class Parser:
     def _lines(self) -> Lines:
         lines, text, place, line, counted = Lines(), self.text, 0, 1, 0
         while (head := HEAD.match(text, place)) and head["name"]:
+            if head["name"].startswith("- "):
+                raise self.error("YAML is not read; use JSON, or an outline", head.start("name"))
             self.end = head.end()
             self._take()
             number = LONE_NUMBER.match(text, head.end())
@@ -114,7 +113,7 @@ class Parser:
                 text[self.end : self.end + 1] == "(" and self.place == head.end()
             ):
                 item, place = self._item(), self.previous_end
-            elif number and (item := read_number(number[1])) is not None:
+            elif number and not head["arrow"] and (item := read_number(number[1])) is not None:
                 place = number.end()
             else:
                 place = REST_OF_LINE.match(text, head.end()).end()  # type: ignore[union-attr]
@@ -129,8 +128,10 @@ class Parser:
 
     def _item(self) -> Any:
         """Read one bracket, with any name before it."""
-        self.calls = self.word not in CLOSERS
-        name = _unquoted(self._take()) if self.calls else None
+        name = None if self.word in CLOSERS else _unquoted(self._take())
+        self.calls = name is not None or bool(
+            re.match(r"\[\s*\w+\(", self.text[self.place : self.place + 99])
+        )
         stack = [_Bracket(self.place, name)]
         self._take()
         while True:
@@ -164,16 +165,20 @@ class Parser:
     def _name_before(self, group: list[Any], closer: str) -> str | None:
         if not group or not isinstance(group[-1], _Bare) or closer == "}":
             return None
-        if group[-1].rstrip().endswith("="):
-            return group.pop().rstrip("= \t")
-        return str(group.pop()) if self.calls and self.previous_end == self.place else None
+        if not group[-1].rstrip().endswith("=") and not (
+            self.calls and self.previous_end == self.place
+        ):
+            return None
+        keyword, equals, name = (word.strip() for word in group.pop().rpartition("="))
+        group += [_Bare(keyword), ...] * bool(equals)
+        return name or None
 
     def _closed(self, bracket: _Bracket) -> Any:
         groups = list(zip(bracket.groups, bracket.starts, strict=True))
         has_commas = len(groups) > 1
         groups = groups if groups[-1][0] else groups[:-1]
         item: Any
-        if self.text[bracket.place] == "{":
+        if self.text[bracket.place] == "{" and (not groups or any(... in one for one, _ in groups)):
             item = self._dict(groups)
         elif has_commas or (groups and ... in groups[0][0][2:3]) or not groups:
             item = [self._one(*pair) for pair in groups]
@@ -182,7 +187,16 @@ class Parser:
         if bracket.is_flat and has_commas:
             self._refuse_separators(bracket.place)
         item = tuple(item) if self.text[bracket.place] == "(" else item
+        if bracket.name is not None and isinstance(item, tuple) and self._constructs(bracket.name):
+            return constructed(bracket.name, item)
         return item if bracket.name is None else Named(bracket.name, item)
+
+    def _constructs(self, name: str) -> bool:
+        """A name that is called again and again is a class's, and no node's."""
+        if self._calls is None:
+            self._calls = Counter(re.findall(r"(\w+)\(", self.text))
+        is_class = self._calls[name] > 1 or name == "dict" or name.lower().endswith("node")
+        return is_class and turn_in(name) is None and name.lower() not in CHANCE_NAMES
 
     def _dict(self, groups: list[tuple[list[Any], int]]) -> dict[str, Any]:
         found = {}

@@ -9,9 +9,10 @@ from ...support.notes import note_once
 from ..digraphs.builder import Builder
 from ..digraphs.diagram import Diagram
 from ..vocabulary import listed, named_number, number_in, plain_key
+from .calls import Named
 from .model import Sketch
 from .records import CONTAINERS, fields, is_record
-from .syntax import Lines, Named
+from .syntax import Lines
 
 ROOT_KEYS = "root", "start", "initial"
 
@@ -159,7 +160,7 @@ def _joined(pairs: Iterable[tuple[str, Any]], roots: list[str]) -> Table:
         kinds = {isinstance(one, list | tuple) for one in (earlier, item)}
         if earlier is item or (kinds == {False} and earlier == item):
             continue
-        if kinds == {True} and not set(_children(earlier)) & set(_children(item)):
+        if kinds == {True} and not any(_is_word(one) and one in earlier for one in item):
             entries[name] = [*earlier, *item]
         elif len(kinds) == 2 and name not in estimates and dict not in (type(earlier), type(item)):
             entries[name], estimates[name] = sorted((earlier, item), key=_is_value)
