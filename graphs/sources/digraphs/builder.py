@@ -192,7 +192,9 @@ def _number_in(text: str) -> Payoff | None:
 
 
 def _is_unclear(text: str) -> bool:
-    return not text.isdigit() and bool(re.fullmatch(r"\D?[1-9]\d{0,2},\d{3}", _plain(text)))
+    return ("," in text or "，" in text) and bool(
+        re.fullmatch(r"\D?[1-9]\d{0,2},\d{3}", _plain(text))
+    )
 
 
 def _plain(text: str) -> str:
