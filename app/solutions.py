@@ -10,10 +10,11 @@ from retrograph.graphs.game import State
 from retrograph.graphs.graph import GameGraph, annotations_of
 from retrograph.graphs.sources.conversion import GameLike, as_game
 from retrograph.graphs.support.output import PathLike
-from retrograph.solver.export import write_export
+from retrograph.solver.export import write_export, write_strategy
 from retrograph.solver.labels import GraphLabelling
 from retrograph.solver.position import labelling_of
 from retrograph.solver.solution import Solution
+from retrograph.solver.strategy import strategy_in
 from retrograph.solver.verify import Asked, verify_attributes, verify_labelling
 
 
@@ -51,11 +52,12 @@ def verify(solution: Solution | nx.DiGraph, *, rules: Asked = "sample") -> None:
         raise InputError(f"verify takes a solution or a labelled graph, not {brief(solution)}.")
 
 
-def export(solution: Solution, path: PathLike) -> None:
+def export(solution: Solution | nx.DiGraph, path: PathLike) -> None:
     """Write a solution for other programs. States and moves are written as their labels.
 
     Args:
-        solution: What `solve` or `load_solution` gave.
+        solution: What `solve` or `load_solution` gave, or a position's `strategy`. That is written
+            as a table of the states at which its player moves.
         path: `.csv` or `.parquet` for a table with a row for each state. `.graphml` or `.json`
             for the solved graph, which `load_game` reads back.
 
@@ -64,11 +66,12 @@ def export(solution: Solution, path: PathLike) -> None:
         RefusedError: A graph file would have over 2,000,000 moves.
         TooLargeError: There is too little memory to build one.
     """
-    if not isinstance(solution, Solution):
-        raise InputError(
-            f"export takes a whole solution, as solve returns it, not {brief(solution)}."
-        )
-    write_export(labelling_of(solution), path)
+    if isinstance(solution, Solution):
+        write_export(labelling_of(solution), path)
+    elif strategy := strategy_in(solution):
+        write_strategy(solution, strategy, path)
+    else:
+        raise InputError(f"export takes a whole solution or a strategy, not {brief(solution)}.")
 
 
 def locate(game: GameLike, *, at: str | None = None, after: str | None = None) -> State:

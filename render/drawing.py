@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, get_args
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, cast, get_args
 
 import networkx as nx
 
@@ -19,6 +19,7 @@ from ..solver.labels import GraphLabelling, Labelling, Outcome, confirmed_worth
 from ..solver.position import Option, Position, labelling_of, state_of
 from ..solver.search.search import Search
 from ..solver.solution import Solution
+from ..solver.strategy import strategy_in
 from .figures.constraints import ConstraintFigure
 from .figures.graph import GraphFigure
 from .figures.puzzles import PuzzleFigure
@@ -136,9 +137,9 @@ def draw(
     """Return a picture of a game or of a result.
 
     Args:
-        thing: A game, a graph, a solution, a position, a search, puzzles or a constraint graph.
-            A position is drawn with what follows it, for as many plies as fit in 30 states, and
-            for one at least.
+        thing: A game, a graph, a solution, a position, a strategy, a search, puzzles or a
+            constraint graph. A position is drawn with what follows it, for as many plies as fit in
+            30 states, and for one at least.
         at: View a graph from this state or position.
         depth: Show only this many plies.
         best: Follow only the best moves.
@@ -169,6 +170,12 @@ def draw(
         return Drawing(PuzzleFigure(thing, *shared))
     if isinstance(thing, nx.DiGraph) and is_constraint_graph(thing):
         return Drawing(ConstraintFigure(thing, *shared))
+    if strategy := strategy_in(thing):
+        if at is not None:
+            raise InputError("A strategy is drawn from its start. Ask that position for its own.")
+        view = replace(_solved_view(strategy.labelling), at=strategy.state, depth=depth, best=best)
+        view.plan = cast(nx.DiGraph, thing)
+        return Drawing(GraphFigure(view, *shared), solution_page)
     if isinstance(thing, Option):
         thing = thing.position
     at = state_of(at)

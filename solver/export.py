@@ -20,6 +20,7 @@ from ..graphs.support.parts import steady_text
 from ..graphs.support.progress import report
 from ..graphs.support.text import json_number, spreadsheet_text
 from .labels import GraphLabelling, Labelling, Outcome, outcome_of
+from .strategy import Strategy
 
 if TYPE_CHECKING:
     import pandas
@@ -45,9 +46,9 @@ class Row(NamedTuple):
     best_moves: str
 
 
-def check_export(path: PathLike) -> str:
+def check_export(path: PathLike, suffixes: Sequence[str] = SUFFIXES) -> str:
     """Return the path's suffix, or raise `InputError` if a solution could not be written there."""
-    suffix = check_output(path, SUFFIXES)
+    suffix = check_output(path, suffixes)
     if suffix == ".parquet":
         import_extra("pyarrow.parquet", "parquet")
     return suffix
@@ -61,15 +62,35 @@ def write_export(labelling: Labelling, path: PathLike) -> None:
         )
     if suffix in GRAPHS:
         _require_room(labelling.tally.states + labelling.tally.moves, suffix)
-    writers = {
-        ".csv": _write_csv,
-        ".parquet": _write_parquet,
-        ".graphml": _write_graphml,
-        ".json": _write_json,
-    }
     solved = labelling.in_memory()
     with atomic_path(path) as draft:
-        writers[suffix](solved, draft)
+        if suffix in TABLES:
+            _write_table(_rows(solved), _value_type(solved.worths.values), suffix, draft)
+        else:
+            (_write_json if suffix == ".json" else _write_graphml)(solved, draft)
+
+
+def write_strategy(graph: nx.DiGraph, strategy: Strategy, path: PathLike) -> None:
+    """Write a row for each state at which the player moves, with their one move."""
+    suffix, rules = check_export(path, TABLES), strategy.labelling.rules
+    depths = nx.single_source_shortest_path_length(graph, graph.graph["start"])
+    rows = []
+    for node, depth in depths.items():
+        data, state = graph.nodes[node], strategy.state_of(node)
+        if data["turn"] == strategy.player:
+            facts = data["turn"], depth, data["value"], data["outcome"], data.get("distance")
+            for edge in graph[node].values():
+                move = rules.move_label(state, edge["moves"][0])
+                rows.append(Row(rules.label(state), *facts, move))
+    with atomic_path(path) as draft:
+        _write_table(iter(rows), _value_type([row.value for row in rows]), suffix, draft)
+
+
+def _write_table(rows: Iterator[Row], value_type: type, suffix: str, path: Path) -> None:
+    if suffix == ".csv":
+        _write_csv(rows, path)
+    else:
+        _write_parquet(rows, value_type, path)
 
 
 def _require_room(items: int, suffix: str) -> None:
@@ -83,7 +104,7 @@ def _require_room(items: int, suffix: str) -> None:
 
 def data_frame(labelling: Labelling) -> "pandas.DataFrame":
     pandas, solved = import_extra("pandas", "pandas"), labelling.in_memory()
-    frame = pandas.DataFrame(_columns(list(_rows(solved)), _value_type(solved)))
+    frame = pandas.DataFrame(_columns(list(_rows(solved)), _value_type(solved.worths.values)))
     return frame.astype({"distance": "Int64"})  # which can be missing, and still whole
 
 
@@ -98,9 +119,9 @@ def _rows(solved: GraphLabelling) -> Iterator[Row]:
         yield Row(rules.label(state), turn, store.depth(index), value, outcome, distance, names)
 
 
-def _value_type(solved: GraphLabelling) -> type:
+def _value_type(values: Sequence[Payoff]) -> type:
     """Return int, float, or for whole numbers that either would change, str."""
-    numbers = [json_number(value) for value in solved.worths.values]
+    numbers = [json_number(value) for value in values]
     whole = [number for number in numbers if isinstance(number, int)]
     if len(whole) == len(numbers) and all(abs(number) < 2**63 for number in whole):
         return int
@@ -117,20 +138,19 @@ def _columns(rows: Sequence[Row], value_type: type) -> dict[str, list[Any]]:
     return columns
 
 
-def _write_csv(solved: GraphLabelling, path: Path) -> None:
+def _write_csv(rows: Iterator[Row], path: Path) -> None:
     with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
         table = csv.writer(file)
         table.writerow(Row._fields)
-        for state, turn, depth, value, outcome, distance, best_moves in _rows(solved):
+        for state, turn, depth, value, outcome, distance, best_moves in rows:
             facts = turn, depth, json_number(value), outcome, distance
             table.writerow([spreadsheet_text(state), *facts, spreadsheet_text(best_moves)])
 
 
-def _write_parquet(solved: GraphLabelling, path: Path) -> None:
+def _write_parquet(rows: Iterator[Row], value_type: type, path: Path) -> None:
     import pyarrow
     import pyarrow.parquet
 
-    value_type, rows = _value_type(solved), _rows(solved)
     types = {str: pyarrow.string(), int: pyarrow.int64(), float: pyarrow.float64()}
     kinds = str, int, int, value_type, str, int, str
     schema = pyarrow.schema(zip(Row._fields, map(types.get, kinds), strict=True))

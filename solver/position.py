@@ -3,6 +3,8 @@
 from functools import cached_property
 from typing import NamedTuple
 
+import networkx as nx
+
 from ..graphs.errors import RulesError, brief
 from ..graphs.game import MAX, MIN, Board, Move, Payoff, State
 from ..graphs.locate import place_of_move
@@ -20,6 +22,7 @@ from .labels import (
     regret,
     steps_from,
 )
+from .strategy import strategy_graph
 from .words import verdict
 
 
@@ -168,6 +171,33 @@ class Position(ShowsItself):
         for move in moves:
             position = position._after_one(move)
         return position
+
+    def strategy(self, player: int | None = None) -> nx.DiGraph:
+        """Return how a player gets this position's value, whatever the other one does.
+
+        It has one best move wherever that player moves, and every move elsewhere. It is kept small
+        by running into states that it already has, but need not be the smallest. With symmetry its
+        nodes are canonical. In a relative game they are `(state, player)`, and MAX moves first.
+
+        Args:
+            player: `MAX` or `MIN`. By default the winner, or in a draw the mover.
+
+        Returns:
+            A digraph for `draw` and `export`. Its nodes carry `turn`, `value`, `outcome`, and any
+            `distance` and `result`. Its edges carry `moves` and `best`.
+
+        Raises:
+            InputError: `player` is neither of the two.
+            TooLargeError: The strategy outgrows the memory available.
+
+        Examples:
+            >>> import retrograph as rg
+            >>> list(rg.solve(rg.load_game("line")).strategy().edges(data="moves"))[0]
+            ((1, 4, 'A'), (2, 4, 'B'), ('right',))
+        """
+        if player is None:
+            player = self.turn if self.value == 0 else MAX if self.value > 0 else MIN
+        return strategy_graph(self._labelling, self.state, self._index, player)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Position):

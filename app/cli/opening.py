@@ -1,6 +1,7 @@
 """From the GAME and the parameters on a command line to a game, and a state of it."""
 
 import retrograph as rg
+from retrograph.graphs.errors import brief
 from retrograph.graphs.game import State
 from retrograph.loading import construct, find_class, is_saved_solution
 from retrograph.parameters import convert_all, split_assignments
@@ -9,6 +10,18 @@ from retrograph.parameters import convert_all, split_assignments
 def chosen_state(game: rg.Game | rg.Solution, at: str | None, after: list[str] | None) -> State:
     """Return the state that --at and every --after name."""
     return rg.locate(game, at=at, after=" ".join(after or ()))
+
+
+def chosen_side(position: rg.Position, game: rg.Game, side: str) -> int:
+    """Return the player that --side names. In a relative game, MAX is whoever moves first."""
+    names = [str(name) for name in game.players]
+    sides = {"max": rg.MAX, "min": rg.MIN, "first": position.turn, "second": 1 - position.turn}
+    sides |= {name.lower(): turn for turn, name in enumerate(names)}
+    if side.lower() not in sides:
+        raise rg.InputError(
+            f"--side cannot be {brief(side)}. Choose first, second, {' or '.join(names)}."
+        )
+    return sides[side.lower()]
 
 
 def open_game(

@@ -77,6 +77,8 @@ class GraphFigure:
         finished = spot.result is not None
         worth = _worth_of(spot)
         mover = "" if rules.relative else f"{rules.players[spot.turn]} to move"
+        if spot.mover is not None:
+            mover = f"{('first', 'second')[spot.mover]} player"
         rows = []
         if heading := "finished" if finished else mover:
             rows.append(dot.cell(dot.span(heading, theme.muted, 10), height=15))

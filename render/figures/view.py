@@ -11,6 +11,7 @@ from ...graphs.errors import RefusedError, option, require_count
 from ...graphs.game import Move, Payoff, State
 from ...graphs.rules import Rules
 from ...solver.labels import Worth, backed_up, is_best
+from ...solver.strategy import Strategy, strategy_in
 from ..limits import MAX_PAGE_STATES, view_options
 
 MOVES_PER_STATE = 8  # on average; more make a tangle that Graphviz takes minutes over
@@ -34,6 +35,7 @@ class Spot:
     result: Payoff | None = None
     arcs: list[Arc] = field(default_factory=list)
     hidden: int = 0  # moves that the view leaves out
+    mover: int | None = None  # who moves, in the strategy of a relative game
 
 
 @dataclass
@@ -46,6 +48,7 @@ class View:
     depth: int | None = None
     best: bool = False
     fit: int | None = None  # a picture shows only as many plies as have this many states
+    plan: nx.DiGraph | None = None  # a strategy, whose moves alone are followed
 
     def spots(self, limit: int, remedy: str, most_edges: int | None = None) -> "Spots":
         """Return what is in view, or refuse if that is over `limit` states."""
@@ -54,18 +57,23 @@ class View:
             require_count(option("depth"), self.depth)
         rules, spots, numbers = self.rules, Spots(), dict[State, int]()
 
+        strategy = strategy_in(self.plan)
+
         def number_of(state: State, depth: int) -> int:
-            number = numbers.setdefault(rules.representative(state), len(numbers))
+            mover = depth % 2 if strategy and rules.relative else None
+            number = numbers.setdefault((rules.representative(state), mover), len(numbers))
             if number == len(spots):
                 if number == limit:
                     raise RefusedError(f"That would show over {limit:,} states. {remedy}")
-                spots.append(Spot(state, depth, self.worth_of(state) if self.worth_of else None))
+                worth = self.worth_of(state) if self.worth_of else None
+                spots.append(Spot(state, depth, worth, mover=mover))
             return number
 
         def explore(first: int) -> None:
             while first < len(spots):
                 spot, first = spots[first], first + 1
                 spot.turn, spot.result, moves = rules.examine_again(spot.state)
+                moves = self._planned(strategy, spot, moves) if strategy else moves
                 shown = [] if spot.depth == self.depth else moves
                 for move, child in shown:
                     worth = backed_up(rules, self.worth_of(child)) if self.worth_of else None
@@ -83,6 +91,16 @@ class View:
         if most_edges is not None and len(spots.edges) > most_edges:
             raise RefusedError(f"That would show over {most_edges:,} moves. {remedy}")
         return spots
+
+    def _planned(
+        self, strategy: Strategy, spot: Spot, moves: list[tuple[Move, State]]
+    ) -> list[tuple[Move, State]]:
+        """Return those of a state's moves that the strategy has, in the state's own orientation."""
+        assert self.plan is not None
+        mover, stored = spot.turn if spot.mover is None else spot.mover, self.rules.representative
+        onward = self.plan.adj.get(strategy.node(stored(spot.state), mover), ())
+        kept = [pair for pair in moves if strategy.node(stored(pair[1]), 1 - mover) in onward]
+        return kept[:1] if mover == strategy.player else kept
 
     def for_picture(self, max_nodes: int) -> "Spots":
         remedy = f"Choose a view with {view_options()}, write an .html page, "

@@ -7,7 +7,7 @@ from typer import Option
 
 import retrograph as rg
 from retrograph.cli import flags
-from retrograph.cli.opening import chosen_state, open_game
+from retrograph.cli.opening import chosen_side, chosen_state, open_game
 from retrograph.cli.printing import print_table
 from retrograph.graphs.errors import brief
 from retrograph.graphs.support.text import number_text
@@ -42,13 +42,7 @@ class _Match:
     def __init__(self, game: rg.Game, position: rg.Position, side: str) -> None:
         self.game, self.history = game, [position]
         self.players = [str(name) for name in self.game.players]
-        first = position.turn
-        sides = {"max": rg.MAX, "min": rg.MIN, "first": first, "second": 1 - first}
-        sides |= {name.lower(): turn for turn, name in enumerate(self.players)}
-        if side.lower() not in sides:
-            names = " or ".join(self.players)
-            raise rg.InputError(f"--side cannot be {brief(side)}. Choose first, second, {names}.")
-        self.human = sides[side.lower()]
+        self.human = chosen_side(position, game, side)
 
     @property
     def now(self) -> rg.Position:

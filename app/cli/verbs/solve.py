@@ -6,14 +6,15 @@ from typer import Option
 
 import retrograph as rg
 from retrograph.cli import flags
-from retrograph.cli.opening import chosen_state, open_game
+from retrograph.cli.opening import chosen_side, chosen_state, open_game
 from retrograph.cli.outputs import check_outputs, save_drawing
 from retrograph.cli.printing import print_assumed, print_json, print_table
 from retrograph.graphs.game import overrides
 from retrograph.graphs.rules import Rules
+from retrograph.graphs.support.text import counted
 from retrograph.render.limits import MAX_NODES, SUFFIXES
 from retrograph.solver.export import SUFFIXES as EXPORTS
-from retrograph.solver.export import check_export
+from retrograph.solver.export import TABLES, check_export
 from retrograph.solver.position import option_rows
 from retrograph.solver.saved import SUFFIX as SAVED
 from retrograph.solver.words import best_play, census, headline
@@ -36,6 +37,12 @@ def command(
     outputs: flags.Outputs = None,
     depth: Annotated[int | None, Option(help="Draw only this many plies.")] = None,
     best: Annotated[bool, Option("--best", help="Draw only best play.")] = False,
+    strategy: Annotated[
+        bool, Option("--strategy", help="Draw or tabulate one side's answer to every move.")
+    ] = False,
+    side: Annotated[
+        str | None, Option(help="Whose strategy: first, second or a name. By default the winner's.")
+    ] = None,
     max_nodes: Annotated[int, Option(help="The most states in a picture.")] = MAX_NODES,
     blank: flags.Blank = False,
     theme: flags.ThemeName = "light",
@@ -48,13 +55,15 @@ def command(
     pictures = [path for path, suffix in files.items() if suffix in SUFFIXES]
     exports = [path for path, suffix in files.items() if suffix in EXPORTS]
     for path in exports:
-        check_export(path)
+        check_export(path, TABLES if strategy else EXPORTS)
+    if side and not strategy:
+        raise rg.InputError("--side says whose strategy is meant. Add --strategy.")
     opened = open_game(game, assignments, rules)
     is_chosen = at is not None or bool(after)
     # A mistake is best found before solving, but some labels can only be sought afterwards.
     if isinstance(opened, rg.Game) and (at is None or overrides(opened, "parse")):
         state = chosen_state(opened, at, after)
-        if (pictures or frames) and not best:
+        if (pictures or frames) and not (best or strategy):
             from retrograph.render.figures.view import View  # most solves draw nothing
 
             only_pages = not frames and all(files[path] == ".html" for path in pictures)
@@ -67,16 +76,22 @@ def command(
         state = chosen_state(solution, at, after)
         if verify := verify or verify_all:
             rg.verify(solution, rules="all" if verify_all else "sample")
+        position, plan = solution[state], None
+        if strategy:
+            plan = position.strategy(chosen_side(position, solution.game, side) if side else None)
         for path, suffix in files.items():
             if suffix == SAVED:
                 solution.save(path)
             elif suffix in EXPORTS:
-                rg.export(solution, path)
+                rg.export(solution if plan is None else plan, path)
         summary = solution.summary(state)
+        if plan is not None:
+            player = plan.graph["players"][plan.graph["player"]]
+            summary["strategy"] = {"player": player, "states": len(plan), "moves": len(plan.edges)}
         if pictures or frames:
             drawing = rg.draw(
-                solution,
-                at=state if is_chosen else None,
+                solution if plan is None else plan,
+                at=state if is_chosen and plan is None else None,
                 depth=depth,
                 best=best,
                 blank=blank,
@@ -87,8 +102,10 @@ def command(
     if as_json:
         print_json({**summary, "verified": True} if verify else summary)
         return
-    _print_position(solution[state], summary["line"])
+    _print_position(position, summary["line"])
     print(f"\n{census(summary, solution.symmetry)}")
+    if plan is not None:
+        print(f"The strategy for {player} has {counted(len(plan), 'state')}.")
     print_assumed(solution.game)
     if verify:
         print("Verified: every label follows from the moves.")

@@ -1,0 +1,136 @@
+"""A player's whole recipe: one move wherever they move, and every reply."""
+
+from typing import Any, NamedTuple
+
+import networkx as nx
+
+from ..graphs.errors import InputError, TooLargeError, brief
+from ..graphs.game import MAX, MIN, Payoff, State
+from ..graphs.support.memory import require_memory
+from ..graphs.support.progress import report
+from .labels import Labelling, Step, is_best, outcome_of, regret, steps_from
+
+STRIDE, RESERVE = 2_000, 600  # states between two looks at memory; bytes a state for dicts to grow
+WEIGHED = 8  # equally good moves whose replies are looked at
+
+
+class Place(NamedTuple):
+    """A state as it is stored, with who moves there."""
+
+    state: State
+    number: int
+    mover: int
+
+
+class Strategy(NamedTuple):
+    """What a strategy's digraph is of. It is that graph's attribute "strategy"."""
+
+    labelling: Labelling
+    player: int
+    state: State  # where it begins, in the orientation in which it was asked for
+
+    def node(self, state: State, mover: int) -> Any:
+        """Return the node for a stored state. In a relative game, either player may meet it."""
+        return (state, mover) if self.labelling.rules.relative else state
+
+    def state_of(self, node: Any) -> State:
+        return node[0] if self.labelling.rules.relative else node
+
+    def __repr__(self) -> str:
+        return f"<strategy for {self.labelling.rules.players[self.player]}>"
+
+    def __deepcopy__(self, memo: Any) -> "Strategy":
+        return self  # a copy of the graph has no need of its own solution
+
+
+def strategy_in(thing: Any) -> Strategy | None:
+    found = thing.graph.get("strategy") if isinstance(thing, nx.DiGraph) else None
+    return found if isinstance(found, Strategy) else None
+
+
+def strategy_graph(labelling: Labelling, state: State, index: int, player: int) -> nx.DiGraph:
+    if isinstance(player, bool) or player not in (MAX, MIN):
+        raise InputError(f"player cannot be {brief(player)}. Use rg.MAX or rg.MIN.")
+    try:
+        return _Planner(Strategy(labelling, player, state)).plan(index)
+    except MemoryError:
+        raise TooLargeError(
+            "The strategy outgrew the memory available. Ask for that of a later position."
+        ) from None
+
+
+class _Planner:
+    """Goes depth first, so that later lines can run into those that are already planned."""
+
+    def __init__(self, strategy: Strategy) -> None:
+        self.strategy, self.labelling = strategy, strategy.labelling
+        self.rules = self.labelling.rules
+        self.graph: nx.DiGraph = nx.DiGraph()
+
+    def plan(self, index: int) -> nx.DiGraph:
+        rules, graph, node = self.rules, self.graph, self.strategy.node
+        state = rules.representative(self.strategy.state)
+        pending = [Place(state, index, rules.examine(state)[0])]
+        graph.graph.update(strategy=self.strategy, player=self.strategy.player)
+        graph.graph.update(start=node(state, pending[0].mover), players=rules.players)
+        graph.add_node(graph.graph["start"])
+        done = 0
+        while pending:
+            place = pending.pop()
+            here = node(place.state, place.mover)
+            self.labelling.confirm(place.state, place.number)
+            result, steps = self._steps(place)
+            graph.nodes[here].update(self._attributes(place, result))
+            if steps and place.mover == self.strategy.player:
+                steps = [self._choice(place, steps)]
+            new = []
+            for step, after in steps:
+                if (there := node(after.state, after.mover)) not in graph:
+                    new.append(after)
+                moves = graph.get_edge_data(here, there, {}).get("moves", ())
+                best = is_best(rules, self.labelling.worth(place.number), step.worth)
+                graph.add_edge(here, there, moves=(*moves, step.move), best=best)
+            pending += reversed(new)
+            if (done := done + 1) % STRIDE == 0:
+                report("planning", done)
+                require_memory(RESERVE * len(graph))
+        return graph
+
+    def _steps(self, place: Place) -> tuple[Payoff | None, list[tuple[Step, Place]]]:
+        rules = self.rules
+        _, result, moves = rules.examine_again(place.state)
+        steps = []
+        for step in steps_from(self.labelling, place.state, place.number, moves):
+            child = rules.representative(step.child)
+            mover = 1 - place.mover if rules.relative else int(rules.call(rules.game.turn, child))
+            steps.append((step, Place(child, step.target, mover)))
+        return result, steps
+
+    def _choice(self, place: Place, steps: list[tuple[Step, Place]]) -> tuple[Step, Place]:
+        """Of the best moves, take the one that looks like adding the fewest states."""
+        worth, turn = self.labelling.worth(place.number), self._turn(place)
+        best = [pair for pair in steps if is_best(self.rules, worth, pair[0].worth)]
+        best.sort(key=lambda pair: regret(self.rules, turn, pair[0].worth))
+        planned = [pair for pair in best if self._is_planned(pair[1])]
+        if planned or len(best) == 1:
+            return (planned or best)[0]
+        return min(best[:WEIGHED], key=lambda pair: self._growth(pair[1]))
+
+    def _growth(self, place: Place) -> float:
+        """Each new reply counts by how long play goes on after it."""
+        replies = {after for _, after in self._steps(place)[1] if not self._is_planned(after)}
+        distances = (self.labelling.worth(after.number)[1] for after in replies)
+        return sum((1 + (10 if distance is None else distance)) ** 2 for distance in distances)
+
+    def _is_planned(self, place: Place) -> bool:
+        return self.strategy.node(place.state, place.mover) in self.graph
+
+    def _turn(self, place: Place) -> int:
+        """Return who moves as the rules see it."""
+        return MAX if self.rules.relative else place.mover
+
+    def _attributes(self, place: Place, result: Payoff | None) -> dict[str, Any]:
+        (value, distance), turn = self.labelling.worth(place.number), self._turn(place)
+        found = {"turn": place.mover, "result": result, "value": value, "distance": distance}
+        found["outcome"] = outcome_of(value, turn)  # type: ignore[assignment]
+        return {key: one for key, one in found.items() if one is not None}
