@@ -5,6 +5,7 @@ It is taken from what is in memory, since that is what runs, whatever has become
 
 import dataclasses
 import dis
+import hashlib
 import importlib.util
 import sys
 from collections.abc import Iterable, Iterator, Mapping
@@ -19,7 +20,7 @@ from ..sources.traits import Traits
 from ..support.parts import ATOMS, attributes_of, steady_text
 from .sources import READS, outside_input, spelt
 
-MOST_VALUES = 2_000_000
+MOST_VALUES = 500_000
 WRAPPED = "__wrapped__", "func", "args", "keywords"
 # Of the standard library, these reach outside the program whatever is done with them.
 OUTWARD = frozenset(
@@ -48,8 +49,6 @@ class Fingerprint:
 
     @cached_property
     def verdict(self) -> Verdict:
-        import hashlib  # which most solves never need
-
         digest = hashlib.sha256()
         for fact in self._facts:
             if isinstance(fact, CodeType):
@@ -85,7 +84,9 @@ class _Walk:
         kind, facts = type(value), self.facts
         if len(facts) > MOST_VALUES:
             raise OverflowError
-        if kind in ATOMS:
+        if kind is bytes:
+            facts.append(_digest(value))
+        elif kind in ATOMS:
             facts.append(hex(value) if kind is int else repr(value))
         elif kind in (tuple, frozenset):  # whether equal ones are shared is no part of the rules
             self._collection(value)
@@ -115,8 +116,10 @@ class _Walk:
             self.value((type(value), value.name, value.value))
         elif isinstance(value, Game):
             self._game(value)
+        elif type(value).__module__.startswith(("retrograph.solver", "retrograph.graphs.graph")):
+            self.doubt = "hold a solution or its graph"  # which may be gigabytes
         elif _package(type(value)) == "numpy" and getattr(value, "dtype", "O") != "O":
-            self.facts += [f"{value.dtype} {value.shape}", value.tobytes()]
+            self.facts += [f"{value.dtype} {value.shape}", _digest(value.ravel().view("u1").data)]
         elif _package(type(value)) in ("typing", "logging") or isinstance(value, UnionType):
             self.facts.append(type(value).__name__)
         else:
@@ -129,7 +132,7 @@ class _Walk:
         elif isinstance(items, set | frozenset):
             items = sorted(items, key=lambda item: steady_text(item, repr))
         if len(items) > 8 and set(map(type, items)) <= ATOMS:  # a table, which may be long
-            self.facts.append(repr(list(items)))
+            self.facts.append(_digest(repr(list(items)).encode(errors="surrogatepass")))
         else:
             for item in items:
                 self.value(item)
@@ -221,6 +224,11 @@ class _Walk:
         if module is not None:
             self.modules[name] = module
         return True
+
+
+def _digest(content: bytes | memoryview) -> bytes:
+    """Long tables are not kept."""
+    return hashlib.sha256(content).digest()
 
 
 def _package(thing: Any) -> str:

@@ -88,6 +88,7 @@ NODES = [{"id": name, "score": LEAVES.get(name)} for name in ["top", "w", "e", *
         ("a.csv", "from,to,player,payoff\na,b,1,-5\na,c,1,-3", -3, "Not read: 'player'"),
         ("a.csv", "from,to\n# my game, version 2\na,b\nb,c", -1, "starts at 'a'"),
         ("a.csv", "from,to\n#mine,v2\n#a,c\na,b\nb,c", -1, "starts at 'a'"),
+        ("a.csv", "from,to\n#top,a\n#top,b\na,c", 1, "starts at '#top'"),
         ("a.csv", "from,to\n#1,#2\n#2,#3\n#3,end", 1, "starts at '#1'"),
         ("a.csv", "from,to,result\ntop,mid,\ntop,p,2\nmid,p,2\nmid,q,7", 2, "alternate"),
         ("a.csv", "from,to,turn\na,b,MAX\na,c,MAX\nb,c,MIN", 1, "MIN is stuck at 'c'"),

@@ -87,18 +87,17 @@ class _Table:
                 marked[self.builder.line] = cells[0], *pair
             else:
                 ends.update(pair)
-        sources = {source for _, source, _ in marked.values()}
         targets = ends | {target for *_, target in marked.values()}
-        is_alone = len(marked) == 1 and not ends
+        joined = {first for first, _, target in marked.values() if target in ends}
 
         def is_comment(first: str, source: str, target: str) -> bool:
-            if not source or not target:
-                return first not in targets
-            if first in targets or (first != source and not first.startswith("# ")):
+            if first in targets:
                 return False
-            joins = target in ends or target in sources
-            is_disabled = first.startswith("# ") or first[1:] in targets
-            return is_disabled or not (joins or is_alone or target.startswith("#"))
+            if not source or not target or first.startswith("# "):
+                return True
+            if first != source or first[1:].isdigit() or target.startswith("#"):
+                return False
+            return first[1:] in ends or (bool(ends) and first not in joined)
 
         comments = {line for line, row in marked.items() if is_comment(*row)}
         if doubtful := [line for line in comments if all(marked[line])]:

@@ -134,7 +134,8 @@ def _flat_records(data: Any) -> Table | None:
         return None
     names = [str(item.get("id", fields(item, "name")[0])) for item in data]
     parents = [item.get("parent", item.get("parent_id")) for item in data]
-    mentions = {str(child) for item in data for child in _children(item)}
+    listing = (item for item in data if fields(item, "children"))
+    mentions = {str(child) for item in listing for child in _children(item)}
     if mentions.isdisjoint(names) and all(parent is None for parent in parents):
         return None
     children: dict[str, list[str]] = {name: [] for name in names}
@@ -154,18 +155,22 @@ def _flat_records(data: Any) -> Table | None:
 def _joined(pairs: Iterable[tuple[str, Any]], roots: list[str]) -> Table:
     """A name may come twice: with more children, or with children and an estimate."""
     entries: dict[str, Any] = {}
-    estimates = {}
+    estimates, further = {}, dict[str, list[Any]]()
     for name, item in pairs:
         earlier = entries.setdefault(name, item)
         kinds = {isinstance(one, list | tuple) for one in (earlier, item)}
         if earlier is item or (kinds == {False} and earlier == item):
             continue
-        if kinds == {True} and not any(_is_word(one) and one in earlier for one in item):
-            entries[name] = [*earlier, *item]
+        if kinds == {True}:
+            further.setdefault(name, []).extend(item)
         elif len(kinds) == 2 and name not in estimates and dict not in (type(earlier), type(item)):
             entries[name], estimates[name] = sorted((earlier, item), key=_is_value)
         else:
             raise InputError(f"{brief(name)} is given twice. Keep one.")
+    for name, more in further.items():
+        entries[name] = [*entries[name], *more]
+        if len(words := list(filter(_is_word, entries[name]))) > len(set(words)):
+            raise InputError(f"{brief(name)} is given the same child twice. Keep one.")
     mentions = {name for entry in entries.values() for name in _mentions(entry)}
     tops = [name for name in entries if name not in mentions and name not in roots]
     root = (roots or [name for name in tops if not _is_value(entries[name])] or [*entries, ""])[0]
