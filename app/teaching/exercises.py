@@ -12,6 +12,7 @@ from retrograph.graphs.errors import InputError, RefusedError, option, require_c
 from retrograph.graphs.game import MAX
 from retrograph.solver.search.search import alphabeta, minimax, trace_of
 from retrograph.solver.search.trace import CUT
+from retrograph.solver.solution import Solution
 from retrograph.solver.solve import solve
 
 Tree: TypeAlias = list[Any]  # of trees, or of leaves
@@ -20,6 +21,7 @@ Exercise: TypeAlias = Tree | nx.DiGraph
 MOST_LEAVES = 256
 HIGHEST = 20  # leaves are from 1 to this
 EFFORT = 400_000  # nodes searched for one exercise, before the request is given up as impossible
+GRAPH_EFFORT = 2_000  # graphs tried for one exercise
 PATIENCE = 150  # changes to one tree's leaves, before another tree is tried
 
 
@@ -89,7 +91,10 @@ class TreeMaker:
 
 @dataclass
 class GraphMaker:
-    """Makes graphs with a loop, a won state, a lost one, and a unique best move at the start."""
+    """Makes graphs with a loop, a won state, a lost one, and a unique best move at the start.
+
+    That move takes some thought, unless so few states allow no more such graphs.
+    """
 
     states: Sequence[int]
 
@@ -98,9 +103,9 @@ class GraphMaker:
             require_count(option("states"), count, 4, len(ascii_uppercase))
 
     def attempts(self, chance: random.Random) -> Iterator[Exercise]:
-        for _ in range(EFFORT // 100):
+        for attempt in range(2 * GRAPH_EFFORT):
             names = ascii_uppercase[: chance.choice(self.states)]
-            graph: nx.DiGraph = nx.DiGraph()
+            graph: nx.DiGraph = nx.DiGraph(start="A", relative=True, stuck="loss")
             graph.add_node("A")
             for place, name in enumerate(names[1:], 1):
                 graph.add_edge(chance.choice(names[max(place - 4, 0) : place]), name)
@@ -109,8 +114,15 @@ class GraphMaker:
             solution = solve(graph)
             outcomes = {solution[name].outcome for name in names}
             decisive = len(solution.best_moves) == 1 < len(solution.move_values)
-            if decisive and outcomes >= {"win", "loss"} and not nx.is_directed_acyclic_graph(graph):
+            is_varied = outcomes >= {"win", "loss"} and not nx.is_directed_acyclic_graph(graph)
+            if decisive and is_varied and (attempt >= GRAPH_EFFORT or _takes_thought(solution)):
                 yield graph
+
+
+def _takes_thought(solution: Solution) -> bool:
+    """The start is won in three plies or more, or drawn, and another move throws that away."""
+    has_trap = any(one.value < solution.value for one in solution.options)
+    return has_trap and (solution.distance is None or solution.distance >= 3)
 
 
 def distinct_exercises(

@@ -84,6 +84,9 @@ class Narrator:
             return f"{name} has its value only from repeats, so mark it ?."
         words = {"exact": "", "lower": "at least ", "upper": "at most "}[visit.bound]
         worth = f"{name} is worth {words}{number_text(visit.value)}"
+        if visit.best and visit.best.value != visit.value:
+            best, end = visit.best.value, "α" if visit.best.value < visit.value else "β"
+            return f"{worth}: its best, {number_text(best)}, is clamped to {end}."
         if visit.parent or not visit.best:
             return f"{worth}."
         choice = f"move {self.trace.move_label(visit.best)}"

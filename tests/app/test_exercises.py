@@ -2,9 +2,10 @@ import json
 import re
 
 import pytest
-from references import tree_minimax
+from references import labels_of, tree_minimax
 
 import retrograph as rg
+from retrograph.teaching.exercises import GraphMaker, distinct_exercises
 
 
 def files(folder):
@@ -81,3 +82,11 @@ def test_more_exercises_than_exist_are_refused(cli):
         "Only 380 of 400"
         in cli("exercise", "--depth", 1, "--branching", 2, "--count", 400, "-o", "a").err
     )
+
+
+def test_graph_exercises_take_thought():
+    for graph in distinct_exercises(GraphMaker([6, 7, 8]).attempts, 20, 0):
+        labels = labels_of(rg.expand(graph).copy())
+        value, distance, _ = labels["A"]
+        assert distance is None or distance >= 3
+        assert any(-labels[child][0] < value for child in graph["A"])

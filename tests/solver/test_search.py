@@ -194,6 +194,12 @@ def test_a_huge_search_stops_and_keeps_no_tree():
     assert peak < 5 * search.node_count
 
 
+def test_an_explanation_says_when_a_value_is_clamped():
+    assert not any("clamped" in step for step in rg.alphabeta(TEXTBOOK).explain())
+    steps = rg.alphabeta(TEXTBOOK, fail="hard").explain(names=True)
+    assert "C is worth at most 3: its best, 2, is clamped to α." in steps
+
+
 def test_a_cut_is_explained_by_its_bound_and_ancestor():
     (cut,) = (
         s for s in rg.alphabeta([5, [[[3, 99], 8], 9]]).explain(names=True) if s.startswith("Cut")
