@@ -145,6 +145,7 @@ class _Walk:
 
     def _game(self, game: Game) -> None:
         self.value(type(game))
+        _keep_quick(game)
         own = game.essence() if isinstance(game, Traits) else vars(game) | attributes_of(game)
         self._named(pair for pair in own.items() if pair[0] != "_arguments")
 
@@ -224,6 +225,15 @@ class _Walk:
         if module is not None:
             self.modules[name] = module
         return True
+
+
+def _keep_quick(game: Game) -> None:
+    """Once its `vars` are seen, CPython reads an object's attributes slowly: rules by a third.
+
+    `popitem` gives the dict its own table of keys, which is quick again.
+    """
+    vars(game)["not an attribute"] = None
+    vars(game).popitem()
 
 
 def _digest(content: bytes | memoryview) -> bytes:
