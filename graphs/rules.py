@@ -108,9 +108,8 @@ class Rules:
 
     def examine_again(self, state: State) -> tuple[int, Payoff | None, list[tuple[Move, State]]]:
         """Examine a state, and raise if a change to the game since `seal` makes a difference."""
-        answers, now = self.examine(state), vars(self.game)
-        then = vars(self._sealed) if self._sealed is not None else now
-        if self._sealed is not None and (changed := _changed(then, now)):
+        answers = self.examine(state)
+        if self._sealed is not None and (changed := _changed(vars(self._sealed), vars(self.game))):
             earlier = copy.copy(self)
             earlier.game = self._sealed
             if _unordered(earlier.examine(state)) != _unordered(answers):

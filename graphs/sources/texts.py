@@ -7,7 +7,7 @@ from typing import Any
 
 from ..errors import InputError, RefusedError, brief
 from ..game import Game
-from ..support.memory import require_memory
+from ..support.memory import require_room_to_read
 from .data import game_in_data
 from .digraphs.links import DEEPEST
 from .trees.outline import is_outline, read_outline
@@ -25,8 +25,7 @@ def is_tree_text(text: str) -> bool:
 
 
 def game_in_text(text: str, levels: Sequence[int] | None = None) -> Game:
-    if len(text) > 1 << 20:
-        require_memory(GROWTH * len(text))
+    require_room_to_read(len(text), GROWTH)
     listed = set(re.findall(r'"(nodes|edges|links)"\s*:\s*\[\s*(?:\{\s*"|\])', text))
     if "nodes" in listed and len(listed) > 1:
         return game_in_data(_json(text), levels)

@@ -35,6 +35,12 @@ def number_in(value: Any) -> Payoff | None:
     return read_number(value) if isinstance(value, str) else as_payoff(value)
 
 
+def margin(first: Any, second: Any) -> Payoff:
+    """Return the payoff to MAX from those of both players."""
+    half = (first - second) / 2
+    return int(half) if half % 1 == 0 else half
+
+
 def turn_in(value: Any) -> int | None:
     """Return the player that a word such as "max" or "Minimizer" names."""
     word = TURN_WORD.fullmatch(value.strip()) if isinstance(value, str) else None

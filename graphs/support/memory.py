@@ -9,6 +9,7 @@ from .text import read_number
 
 LIMIT_VARIABLE = "RETROGRAPH_MEMORY"  # gigabytes for the whole process
 MARGIN = 64 << 20  # left over for the work between two checks, and for reporting the error
+SMALL_INPUT = 1 << 20
 NUMBA_TAKES, NUMBA_MAPS = 250 << 20, 500 << 20
 
 
@@ -16,6 +17,12 @@ def require_memory(size: int) -> None:
     """Raise `MemoryError` if taking `size` more bytes could mean swapping or being killed."""
     if size + MARGIN > available_memory():
         raise MemoryError
+
+
+def require_room_to_read(size: int, growth: int) -> None:
+    """The same for an input that grows `growth` times, unless it is too small to look for."""
+    if size > SMALL_INPUT:
+        require_memory(growth * size)
 
 
 def room_for_numba() -> bool:

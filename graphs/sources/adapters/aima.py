@@ -11,7 +11,8 @@ from ...game import MAX, MIN, Payoff
 from ...rules import as_payoff
 from ...support.notes import note
 from ...support.parts import steady_text
-from .keyed import Facts, KeyedGame, frozen, margin, printed
+from ..vocabulary import margin
+from .keyed import Facts, KeyedGame, frozen, printed
 
 PROBED = 2_000  # positions of random games, which show the players and how they are paid
 

@@ -127,12 +127,6 @@ def printed(show: Callable[..., Any], *arguments: Any) -> str:
     return returned if isinstance(returned, str) else output.getvalue()
 
 
-def margin(first: Payoff, second: Payoff) -> Payoff:
-    """Return the payoff to MAX from those of both players."""
-    half = (first - second) / 2
-    return int(half) if half % 1 == 0 else half
-
-
 def frozen(value: Any) -> Hashable:
     """Return a hashable value that is equal for equal contents.
 

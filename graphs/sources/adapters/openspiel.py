@@ -7,7 +7,8 @@ from ...errors import InputError, import_extra, suggest
 from ...game import MAX, Move, State
 from ...support.notes import note_once
 from ..traits import Converter
-from .keyed import COLOUR, Facts, KeyedGame, margin
+from ..vocabulary import margin
+from .keyed import COLOUR, Facts, KeyedGame
 from .openspiel_keys import history, memory_of
 
 MOST_HISTORIES = 200_000

@@ -13,7 +13,7 @@ from ...game import MAX, MIN, Move, Payoff, State
 from ...rules import STUCK_PAYOFFS, as_payoff
 from ...support.memory import require_memory
 from ...support.text import TRUTH, read_number
-from ..vocabulary import PAYOFF_KEYS
+from ..vocabulary import PAYOFF_KEYS, TURN_NAMES
 from .diagram import Diagram
 
 MOST_MOVES = 5_000_000
@@ -87,7 +87,7 @@ class Builder:
         earlier = self.diagram.nodes.setdefault(state, {}).setdefault(key, value)
         line = self._lines[key].setdefault(state, self.line)
         if earlier != value and key in ("turn", "result"):
-            first, second = (("MAX", "MIN")[v] if key == "turn" else v for v in (earlier, value))
+            first, second = (TURN_NAMES[v] if key == "turn" else v for v in (earlier, value))
             raise self.error(
                 f"State {brief(state)} has two {key}s: {first}{f' on line {line}' if line else ''}"
                 f", and {second}. Keep one."

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ...errors import InputError, RefusedError, TooLargeError
 from ...game import Game
-from ...support.memory import require_memory
+from ...support.memory import require_room_to_read
 from ..digraphs.game import GraphGame
 from ..texts import game_in_text
 from .decoding import decoded
@@ -49,6 +49,5 @@ def read_game(path: Path, levels: Sequence[int] | None = None) -> Game:
 def _content(path: Path) -> bytes:
     if (size := path.stat().st_size) > LARGEST_FILE:
         raise RefusedError(f"It is over {LARGEST_FILE // 10**6} MB. Write the rules instead.")
-    if size > 1 << 20:
-        require_memory(COPIES * size)
+    require_room_to_read(size, COPIES)
     return path.read_bytes()

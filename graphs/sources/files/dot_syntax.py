@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...errors import InputError, RefusedError
-from ...support.memory import available_memory, require_memory
+from ...support.memory import available_memory, require_room_to_read
 from ..digraphs import builder
 
 DEEPEST = 100  # subgraphs within subgraphs
@@ -52,8 +52,7 @@ def parsed(text: str) -> Parsed:
             f"This is not DOT: {said[0][:120] if said else complaint[-120:] or 'it has no graph'}. "
             f"{FORM}"
         )
-    if len(child.stdout) > 1 << 20:
-        require_memory(GROWTH * len(child.stdout))
+    require_room_to_read(len(child.stdout), GROWTH)
     lines = child.stdout.decode().replace(json.dumps(PERCENT)[1:-1], "%").splitlines()
     (is_directed, count, attributes), *items = json.loads(f"[{','.join(lines)}]")
     if count > builder.MOST_MOVES:

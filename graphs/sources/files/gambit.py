@@ -8,6 +8,7 @@ from fractions import Fraction
 from ...errors import InputError, brief
 from ..digraphs.builder import Builder
 from ..digraphs.diagram import Diagram
+from ..vocabulary import margin
 from .decoding import decoded
 
 TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}"]|[^\s{}",]+', re.DOTALL)
@@ -41,8 +42,7 @@ def read(data: bytes) -> Diagram:
     builder.settings({"start": names[0], "scored": True})
     builder.settings({"players": players if all(players) else None})
     for name, node in zip(names, nodes, strict=True):
-        margin = (node.payoffs[0] - node.payoffs[1]) / 2
-        result = None if node.actions else int(margin) if margin % 1 == 0 else margin
+        result = None if node.actions else margin(*node.payoffs)
         builder.state(name, {"turn": node.turn if len(nodes) > 1 else 0, "result": result})
         for action, child in zip(node.actions, node.children, strict=True):
             builder.edge(name, names[child], {"move": action})

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 from bs4.dammit import EncodingDetector
 
 from ...errors import InputError, brief
-from ...support.memory import require_memory
+from ...support.memory import require_room_to_read
 from ...support.text import TRUTH, read_number
 from ..digraphs.builder import UNDIRECTED, Builder
 from ..digraphs.diagram import Diagram
@@ -50,8 +50,7 @@ def read(data: bytes) -> Diagram:
 def _parsed(text: str) -> Element:
     if "<!ENTITY" in text:
         raise InputError("The file declares entities, which GraphML does not need. Remove them.")
-    if len(text) > 1 << 20:
-        require_memory(GROWTH * len(text))
+    require_room_to_read(len(text), GROWTH)
     try:
         return ElementTree.fromstring(text.strip())
     except ElementTree.ParseError as error:

@@ -68,7 +68,7 @@ class Reader:
         if not isinstance(item, list | tuple):
             return self._leaf(item)
         if item and self._is_name(item[0]):
-            return self._named_list(item[0], item[1:], parent)
+            return self._named_list(item[0], item[1:])
         if item and as_payoff(item[0]) is not None and None not in map(as_payoff, item):
             self._bottoms.append(item)
         return Sketch(item)
@@ -93,7 +93,7 @@ class Reader:
             return Sketch([item], name=named.name)
         return replace(sketch, name=sketch.name or named.name)
 
-    def _named_list(self, name: str, rest: Sequence[Any], parent: Sketch) -> Sketch:
+    def _named_list(self, name: str, rest: Sequence[Any]) -> Sketch:
         """`[name, value]`, `[name, child, …]`, `[name, children]` or `[name, value, children]`."""
         has_list = len(rest) in (1, 2) and self._is_unnamed_list(rest[-1])
         if len(rest) == 1 and not isinstance(rest[0], CONTAINERS):

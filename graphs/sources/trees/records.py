@@ -47,15 +47,13 @@ def is_record(item: Mapping[Any, Any], among_records: bool = False) -> bool:
         return True
     if any(isinstance(value, CONTAINERS) for value in fields(item, "value")):
         return among_records
-    others = [item[key] for key, role in roles.items() if role is None]
+    has_branches = any(isinstance(item[key], CONTAINERS) for key in roles if roles[key] is None)
     if "children" in roles.values() and all(
         isinstance(some, CONTAINERS) for some in fields(item, "children")
     ):
-        has_branches = any(isinstance(other, CONTAINERS) for other in others)
         return among_records or not has_branches or bool(fields(item, "value"))
     numbers = [item[key] for key, role in roles.items() if role != "value"]
     is_alone = len(fields(item, "value")) <= 1 and all(number_in(one) is None for one in numbers)
-    has_branches = any(isinstance(other, CONTAINERS) for other in others)
     return among_records or ("value" in roles.values() and is_alone and not has_branches)
 
 

@@ -61,7 +61,7 @@ class Parser:
         self.text, self.first_line = INFINITY.sub(r"\1inf", text), first_line
         self.word, self.place, self.end = "", 0, 0
         self.calls = False  # whether a word just before a bracket is that bracket's name
-        self._calls: Counter[str] | None = None
+        self._call_counts: Counter[str] | None = None
         self._take()
 
     def whole(self) -> Any:
@@ -71,9 +71,9 @@ class Parser:
         if self.word not in CLOSERS and self.text[self.end : self.end + 1] not in ("[", "("):
             raise self.error("Expected a tree, such as [[3, 12], [2, 4]] or A: [B, C]")
         item = self._item()
-        if self.word not in ("", ";"):
-            raise self.error("Expected nothing more after the tree")
-        if self._take() and self.word:
+        if self.word == ";":
+            self._take()
+        if self.word:
             raise self.error("Expected nothing more after the tree")
         return item
 
@@ -95,7 +95,7 @@ class Parser:
         return self.error(problem, found.start()) if found else None
 
     def _take(self) -> str:
-        taken, self.previous, self.previous_end = self.word, self.place, self.end
+        taken, self.previous_end = self.word, self.end
         match = TOKEN.match(self.text, self.end)
         assert match  # any character begins some token
         self.word, (self.place, self.end) = match["token"], match.span("token")
@@ -193,9 +193,9 @@ class Parser:
 
     def _constructs(self, name: str) -> bool:
         """A name that is called again and again is a class's, and no node's."""
-        if self._calls is None:
-            self._calls = Counter(re.findall(r"(\w+)\(", self.text))
-        is_class = self._calls[name] > 1 or name == "dict" or name.lower().endswith("node")
+        if self._call_counts is None:
+            self._call_counts = Counter(re.findall(r"(\w+)\(", self.text))
+        is_class = self._call_counts[name] > 1 or name == "dict" or name.lower().endswith("node")
         return is_class and turn_in(name) is None and name.lower() not in CHANCE_NAMES
 
     def _dict(self, groups: list[tuple[list[Any], int]]) -> dict[str, Any]:
