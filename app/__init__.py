@@ -14,6 +14,7 @@ _HOMES = {
     "TooLargeError UnknownStateError VerificationError",
     "graphs.compilers.interface": "DisagreementError",
     "graphs.views": "ReadOnlyError",
+    "graphs.board": "Board",
     "graphs.game": "Game MAX MIN",
     "graphs.graph": "GameGraph",
     "graphs.expansion.expand": "expand",
@@ -51,6 +52,7 @@ def __dir__() -> list[str]:
 
 if TYPE_CHECKING:  # what `__getattr__` gives, for editors and type checkers
     from retrograph.analysis import analyze
+    from retrograph.graphs.board import Board
     from retrograph.graphs.compilers.interface import DisagreementError
     from retrograph.graphs.constraints.binarize import binarize
     from retrograph.graphs.errors import (

@@ -52,4 +52,5 @@ class Morris(rg.Game):
         return ",".join(state)
 
     def picture(self, state):
-        return [[mark.strip(".") for mark in state[0][row : row + 3]] for row in (0, 3, 6)]
+        rows = [[mark.strip(".") for mark in state[0][row : row + 3]] for row in (0, 3, 6)]
+        return rg.Board(rows, lines=LINES)

@@ -7,8 +7,9 @@ its origin, its target, and the kind that a pawn becomes, or 0.
 import re
 from collections.abc import Iterator
 
+from ..graphs.board import Board
 from ..graphs.errors import InputError
-from ..graphs.game import Board, Game
+from ..graphs.game import Game
 from .chess_men import (
     BISHOP,
     BITS,
@@ -216,9 +217,8 @@ class Chess(Game):
 
     def picture(self, state: int) -> Board:
         figures = {at: FIGURES[colour][kind] for at, (kind, colour) in self.men_of(state).items()}
-        return [
-            [figures.get(8 * rank + file, "") for file in range(8)] for rank in range(7, -1, -1)
-        ]
+        rows = [[figures.get(8 * rank + file, "") for file in range(8)] for rank in range(8)]
+        return Board(rows[::-1], coordinates=True, chequered=True)
 
     def label(self, state: int) -> str:
         cells, passed = ["1"] * 64, "-"

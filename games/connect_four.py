@@ -14,7 +14,7 @@ The spare top row keeps a run of discs from wrapping into the next column.
 from collections.abc import Iterator
 
 from ..graphs.errors import InputError, require_count
-from ..graphs.game import MIN, Board, Game
+from ..graphs.game import MIN, Game, Rows
 from .grids import grid_cells, grid_label
 
 
@@ -72,7 +72,7 @@ class ConnectFour(Game):
             mirrored = (mirrored << self.stride) | ((state >> (column * self.stride)) & self.column)
         return min(state, mirrored)
 
-    def picture(self, state: int) -> Board:
+    def picture(self, state: int) -> Rows:
         filled = self.filled(state)
         return [
             [

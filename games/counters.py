@@ -11,7 +11,8 @@ A move is the pair of the cell left and the cell reached. Either is OFF if it is
 
 from collections.abc import Sequence
 
-from ..graphs.game import Board, Game
+from ..graphs.board import Board
+from ..graphs.game import Game
 from .grids import cell_name, grid_cells, grid_label, least_image, require_fit
 
 OFF = -1
@@ -57,7 +58,7 @@ class Counters(Game):
         return [cells[first : first + self.width] for first in range(0, self.cells, self.width)]
 
     def picture(self, state: int) -> Board:
-        return self.marks(state)
+        return Board(self.marks(state), coordinates=True)
 
     def label(self, state: int) -> str:
         return f"{grid_label(self.marks(state))},{self.players[self.turn(state)]}"

@@ -14,7 +14,8 @@ A move is the square left, or 12 + the kind dropped, and the square reached.
 
 from collections.abc import Iterator
 
-from ..graphs.game import Board, Game
+from ..graphs.board import Board
+from ..graphs.game import Game
 from .grids import cell_name, grid_cells, grid_label
 
 CHICK, ELEPHANT, GIRAFFE, LION, HEN, ENEMY = 1, 2, 3, 4, 5, 8
@@ -106,11 +107,15 @@ class Dobutsu(Game):
 
     def picture(self, state: int) -> Board:
         """Return the board, with the enemy's hand at its top corner and the mover's below."""
-        hands, rows = self.hands(state), self.squares(state)
-        beside = hands.lstrip("CEG"), "", "", hands.rstrip("ceg")
-        return (
-            [[*row, hand or " "] for row, hand in zip(rows, beside, strict=True)] if hands else rows
+        held, rows, pieces = self.hands(state), self.squares(state), ("CEGLH", "ceglh")
+        own, enemys = held.rstrip("ceg"), held.lstrip("CEG")
+        turned = Board(
+            [[animal.swapcase() for animal in row[::-1]] for row in rows[::-1]],
+            coordinates=("cba", "1234"),  # moves keep the names that their mover gives them
+            pieces=pieces,
+            hands=(enemys.upper(), own.lower()),
         )
+        return Board(rows, coordinates=True, pieces=pieces, hands=(own, enemys), turned=turned)
 
     def label(self, state: int) -> str:
         """Return the board, the mover's animals in capitals, and any in hand: "…/ELG+Cc"."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..graphs.errors import InputError
-from ..graphs.game import Board
+from ..graphs.game import Rows
 
 
 def require_fit(width: int, height: int) -> None:
@@ -12,7 +12,7 @@ def require_fit(width: int, height: int) -> None:
         raise InputError(f"A {width}×{height} board is too big. Use at most 31 cells.")
 
 
-def grid_label(rows: Board) -> str:
+def grid_label(rows: Rows) -> str:
     """Return a board as one line.
 
     >>> grid_label([["", "O"], ["X", ""]])

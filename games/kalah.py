@@ -12,8 +12,9 @@ Boards that need more than 63 bits can still be searched, but their rules are no
 
 from collections.abc import Iterator
 
+from ..graphs.board import Board
 from ..graphs.errors import require_count
-from ..graphs.game import Board, Game
+from ..graphs.game import Game
 
 
 class Kalah(Game):
@@ -88,7 +89,7 @@ class Kalah(Game):
 
     def picture(self, state: int) -> Board:
         south, north = self.sides(state)
-        return [[*reversed(north), " "], [" ", *south]]
+        return Board([north[-2::-1], south[:-1]], stores=(south[-1], north[-1]))
 
     def label(self, state: int) -> str:
         """Return each side's holes and store, and the mover: "2,2,2,0/2,2,2,0/S"."""

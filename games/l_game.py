@@ -12,7 +12,8 @@ A move is where the mover's L and the coins then lie.
 
 from collections.abc import Iterator
 
-from ..graphs.game import Board, Game
+from ..graphs.board import Board
+from ..graphs.game import Game
 from .grids import cell_name, grid_cells, grid_label, least_image, symmetries
 
 BOARD = 0xFFFF
@@ -22,7 +23,7 @@ MARKS = "ABo"
 class LGame(Game):
     """Lay your L in a new place, then move a coin if you like; no place for the L loses.
 
-    The mover's L is always shown as A.
+    In a label, the mover's L is always A.
     """
 
     relative = True
@@ -58,7 +59,10 @@ class LGame(Game):
             "".join(mark for plane, mark in enumerate(MARKS) if (state >> (16 * plane + cell)) & 1)
             for cell in range(16)
         ]
-        return [cells[first : first + 4] for first in range(0, 16, 4)]
+        rows = [cells[first : first + 4] for first in range(0, 16, 4)]
+        swapped = [[{"A": "B", "B": "A"}.get(mark, mark) for mark in row] for row in rows]
+        turned = Board(swapped, coordinates=True, pieces=("A", "B"))
+        return Board(rows, coordinates=True, pieces=("A", "B"), turned=turned)
 
     def label(self, state: int) -> str:
         return grid_label(self.picture(state))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..graphs.errors import require_count
-from ..graphs.game import MAX, MIN, Board, Game
+from ..graphs.game import MAX, MIN, Game, Rows
 
 State = tuple[int, int, str]  # A's square, B's square, and who moves
 
@@ -49,6 +49,6 @@ class Line(Game):
             raise ValueError(text)
         return a, b, mover
 
-    def picture(self, state: State) -> Board:
+    def picture(self, state: State) -> Rows:
         men = {state[0]: "A", state[1]: "B"}
         return [[men.get(square, "") for square in range(1, self.squares + 1)]]

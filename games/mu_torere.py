@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ..graphs.board import Board
 from .counters import Counters, Step
 
 RING, CENTRE = (0, 1, 2, 5, 8, 7, 6, 3), 4  # the star's points lie around a 3×3 grid
@@ -35,3 +36,7 @@ class MuTorere(Counters):
             for origin, target in steps:
                 if (own >> origin) & 1 and not ((own | enemy) >> target) & 1:
                     yield (origin, target), self.after(state, origin, target)
+
+    def picture(self, state: int) -> Board:
+        spokes = [(CENTRE, point) for point in RING]
+        return Board(self.marks(state), coordinates=True, lines=[(*RING, RING[0]), *spokes])

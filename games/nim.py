@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ..graphs.errors import InputError, require_count
-from ..graphs.game import Board, Game
+from ..graphs.game import Game, Rows
 
 Piles = tuple[int, ...]
 
@@ -45,5 +45,5 @@ class Nim(Game):
             raise ValueError(text)
         return piles
 
-    def picture(self, state: Piles) -> Board:
+    def picture(self, state: Piles) -> Rows:
         return [[str(size) for size in state]]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..graphs.game import Board
+from ..graphs.board import Board
 from .counters import Counters, Step
 from .grids import symmetries
 
@@ -32,7 +32,8 @@ class PongHauKi(Counters):
                     yield (point, target), self.after(state, point, target)
 
     def picture(self, state: int) -> Board:
-        return [
+        rows = [
             [mark if 3 * row + column in NEIGHBOURS else " " for column, mark in enumerate(marks)]
             for row, marks in enumerate(self.marks(state))
         ]
+        return Board(rows, coordinates=True, lines=[(0, 4, 8), (2, 4, 6), (0, 6, 8, 2)])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ..graphs.board import Board
 from ..graphs.game import MAX, MIN
 from .counters import OFF, Counters, Step
 from .grids import lines, symmetries
@@ -39,3 +40,7 @@ class ThreeMensMorris(Counters):
                     origin == OFF or ((1 << origin) | (1 << target)) in LINKS
                 ):
                     yield (origin, target), self.after(state, origin, target)
+
+    def picture(self, state: int) -> Board:
+        paths = [[cell for cell in range(9) if (line >> cell) & 1] for line in LINES]
+        return Board(self.marks(state), coordinates=True, lines=paths)

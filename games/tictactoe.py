@@ -10,7 +10,7 @@ A state is an integer: a bit for each of X's cells, and above them a bit for eac
 from collections.abc import Iterator
 
 from ..graphs.errors import InputError, require_count
-from ..graphs.game import Board, Game
+from ..graphs.game import Game, Rows
 from ..graphs.support.text import number_text
 from .grids import grid_cells, grid_label, least_image, lines, require_fit, symmetries
 
@@ -70,7 +70,7 @@ class TicTacToe(Game):
         for_x, for_o = self.open_lines(state)
         return f"{for_x} − {for_o} = {number_text(for_x - for_o)}"
 
-    def picture(self, state: int) -> Board:
+    def picture(self, state: int) -> Rows:
         marks = [
             "X" if (state >> cell) & 1 else "O" if (state >> (cell + self.cells)) & 1 else ""
             for cell in range(self.cells)

@@ -15,7 +15,7 @@ MIN: Final = 1
 State: TypeAlias = Any  # any hashable value but None
 Move: TypeAlias = Any  # any hashable value
 Payoff: TypeAlias = float  # any real number or ±inf; ints and fractions stay exact
-Board: TypeAlias = Sequence[Sequence[str]]
+Rows: TypeAlias = Sequence[Sequence[str]]
 
 
 class Game:
@@ -122,8 +122,8 @@ class Game:
         """Return a move as text."""
         return steady_text(move)
 
-    def picture(self, state: State) -> Board | None:
-        """Return the board as rows of cell texts, or None to show only the label."""
+    def picture(self, state: State) -> Rows | None:
+        """Return rows of cell texts, or a `Board`, or None to show only the label."""
         return None
 
 

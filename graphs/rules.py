@@ -8,8 +8,9 @@ from contextlib import suppress
 from itertools import islice, pairwise
 from typing import Any, TypeVar
 
+from .board import Board
 from .errors import CompileError, RetrographError, RulesError, UnknownStateError, brief
-from .game import MAX, MIN, Board, Game, Move, Payoff, State
+from .game import MAX, MIN, Game, Move, Payoff, State
 from .support.parts import steady_text, within
 
 T = TypeVar("T")
@@ -174,12 +175,12 @@ class Rules:
 
     def picture(self, state: State) -> Board | None:
         rows = self.call(self.game.picture, state)
-        if rows is None:
-            return None
+        if rows is None or isinstance(rows, Board):
+            return rows
         if isinstance(rows, Iterable) and not isinstance(rows, str):
             rows = self.call(lambda _: list(rows or ()), state)
             if all(isinstance(row, Iterable) for row in rows):
-                return [["" if cell is None else str(cell) for cell in row] for row in rows]
+                return Board(rows)
         raise RulesError(f"picture({brief(state)}) is {brief(rows)}; return rows of cell texts.")
 
     def call(self, function: Callable[..., T], *arguments: Any) -> T:

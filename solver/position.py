@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import networkx as nx
 
+from ..graphs.board import Board
 from ..graphs.errors import RulesError, brief
-from ..graphs.game import MAX, MIN, Board, Move, Payoff, State
+from ..graphs.game import MAX, MIN, Move, Payoff, State
 from ..graphs.locate import place_of_move
 from ..graphs.rules import Rules
 from ..graphs.store.store import changed_rules

@@ -11,8 +11,9 @@ from math import inf
 
 import graphviz
 
+from ...graphs.board import Board
 from ...graphs.errors import RefusedError, option
-from ...graphs.game import MAX, Board
+from ...graphs.game import MAX
 from ...graphs.sources.traits import Traits, traits_of
 from ...solver.search.explain import Narrator
 from ...solver.search.search import Search, trace_of

@@ -8,7 +8,8 @@ from collections.abc import Iterable, Sequence
 
 import graphviz
 
-from ...graphs.game import Board, State
+from ...graphs.board import Board
+from ...graphs.game import State
 from ...graphs.rules import Rules
 from ..themes import Theme
 

@@ -38,6 +38,13 @@ def command(
     _Match(solution.game, solution[chosen_state(solution, at, after)], side).play()
 
 
+def _print_board(board: rg.Board) -> None:
+    rows = [[mark or "." for mark in row] for row in board] + [list(board.files)]
+    if board.ranks:
+        rows = [[rank, *row] for rank, row in zip([*board.ranks, ""], rows, strict=True)]
+    print_table(rows if board.files else rows[:-1])
+
+
 class _Match:
     def __init__(self, game: rg.Game, position: rg.Position, side: str) -> None:
         self.game, self.history = game, [position]
@@ -92,7 +99,8 @@ class _Match:
     def show(self) -> None:
         print()
         if board := self.now.picture:
-            print_table([mark or "." for mark in row] for row in board)
+            is_theirs = not self.is_yours(len(self.history) - 1)
+            _print_board(board.turned if is_theirs and board.turned else board)
         else:
             print(f"  {self.now.label}")
         names = list(map(self.now.move_label, self.now.moves))

@@ -8,7 +8,7 @@ from enum import Enum
 from typing import Any, NamedTuple
 
 from ...errors import InputError, RulesError, UnknownStateError, brief
-from ...game import Board, Game, Move, Payoff, State
+from ...game import Game, Move, Payoff, Rows, State
 from ...support.parts import attributes_of
 from ..traits import Traits
 
@@ -75,7 +75,7 @@ class KeyedGame(Game, Traits):
     def aliases(self, state: State) -> tuple[str, str]:
         return self._on_one_line(state), super().label(state)
 
-    def picture(self, state: State) -> Board | None:
+    def picture(self, state: State) -> Rows | None:
         """Return what the game shows as a grid, if that is a plain rectangle of marks."""
         rows: Any = [line.split() for line in self._lines(state)]
         if all(len(row) == 1 for row in rows):
