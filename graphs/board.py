@@ -101,6 +101,11 @@ class Board(list[list[str]]):
         self.trays |= {(row, column): owner for row, (_, owner) in trays.items()}
 
 
+def seen_from(board: Board | None, mover: int | None) -> Board | None:
+    """Return a relative game's board as the first player sees it, if the game can turn it."""
+    return board.turned if board and mover and board.turned else board
+
+
 def width_of(board: Board) -> int:
     return max(map(len, board), default=0)
 

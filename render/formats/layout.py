@@ -1,8 +1,8 @@
 """Runs Graphviz in a child process, where a time limit and Ctrl-C can stop it."""
 
 import json
+import math
 import re
-import struct
 import subprocess
 import sys
 import tempfile
@@ -11,11 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from ...graphs.errors import RetrographError, TooLargeError
-from ...graphs.support.notes import note
+from ...graphs.support.notes import note_once
 from ..limits import view_options
+from .canvas import viewport_of
 
 TIME_LIMIT = 120  # seconds, and one more for each picture
-DPI, LARGEST_PNG = 144, 16_000  # pixels along either side
+DPI, PRINT_DPI = 144, 300  # the second is for a picture that is scaled to a space
+LONGEST_PNG, LARGEST_PNG = 16_000, 60_000_000  # pixels along a side, and in all
 PDF_DATE = re.compile(rb"/CreationDate \(D:[^)]*\)")
 
 
@@ -31,8 +33,7 @@ def run_graphviz(sources: Sequence[str], kind: str) -> list[bytes]:
 
 def _pictures(sources: Sequence[str], kind: str) -> list[bytes]:
     if kind == "png":
-        settings = f"{{ graph [dpi={DPI} size={LARGEST_PNG // DPI}]"
-        sources = [source.replace("{", settings, 1) for source in sources]
+        sources = [source.replace("{", f"{{ dpi={_dpi(source)}", 1) for source in sources]
     with tempfile.TemporaryDirectory() as folder:
         paths = [Path(folder, f"{number}.dot") for number in range(len(sources))]
         for path, source in zip(paths, sources, strict=True):
@@ -56,13 +57,26 @@ def _pictures(sources: Sequence[str], kind: str) -> list[bytes]:
                 raise OSError(int(found[1]), found[2])
             raise RetrographError(f"Graphviz failed: {complaint[:200]}. Try a smaller picture.")
         pictures = [path.with_suffix(".out").read_bytes() for path in paths]
-    if kind == "png" and max(struct.unpack(">II", pictures[0][16:24])) > LARGEST_PNG - DPI:
-        note(f"The picture is shrunk to {LARGEST_PNG} pixels. SVG and PDF keep it sharp.")
     if kind == "pdf":  # without its date, the same picture is the same bytes; offsets must stay
         return [PDF_DATE.sub(lambda date: b" " * len(date[0]), picture) for picture in pictures]
     return pictures
 
 
-def laid_out(source: str) -> dict[str, Any]:
-    """Return Graphviz's JSON for a source: places, sizes and drawing operations, in points."""
-    return json.loads(run_graphviz([source], "json")[0], strict=False)
+def _dpi(source: str) -> float:
+    width, height, scale = viewport_of(source)
+    wanted = DPI if scale == 1 else PRINT_DPI
+    most = 72 * min(LONGEST_PNG / max(width, height), math.sqrt(LARGEST_PNG / (width * height)))
+    if most < DPI:
+        note_once("The picture is too large for a sharp PNG, and is shrunk. Use SVG or PDF.")
+    return math.floor(100 * min(wanted, most)) / 100
+
+
+def inline_svg(file: bytes) -> str:
+    """Return an SVG file as an element of a page."""
+    svg = file[file.index(b"<svg") :].decode()
+    return re.sub(r"<!--.*?-->\n|<title>.*?</title>\n", "", svg, flags=re.S)
+
+
+def laid_out(sources: Sequence[str], kind: str = "json") -> list[dict[str, Any]]:
+    """Return Graphviz's JSON for each source: its places and, but for "json0", how to draw it."""
+    return [json.loads(text, strict=False) for text in run_graphviz(sources, kind)]

@@ -2,14 +2,16 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ...graphs.errors import RefusedError
+from .canvas import viewport_of
+from .chessmen import CHESSMEN
 from .layout import laid_out
 
 LARGEST = 16_000  # points; TeX cannot measure more
-MARGIN = 12
 
 SPECIALS = {character: rf"{{\char{ord(character)}}}" for character in "#$%&"}
 SPECIALS |= {character: rf"\texttt{{\char{ord(character)}}}" for character in '\\^_{}~"'}
@@ -21,14 +23,15 @@ SYMBOLS = {
     "■": r"\rule{.7em}{.7em}", "□": r"\frame{\phantom{\rule{.7em}{.7em}}}",
     "▣": r"{\fboxsep=1pt\fbox{\frame{\phantom{\rule{.4em}{.4em}}}}}",
     "━": r"\rule[.25em]{.6em}{.2em}", "╌": r"\rule[.3em]{.35em}{.06em}\kern.25em{}",
-    "α": r"$\alpha$", "β": r"$\beta$",
+    "α": r"$\alpha$", "β": r"$\beta$", "“": "{``}", "”": "{''}", "–": "{--}", "’": "{'}",
+    "●": r"$\bullet$",
     **dict(zip("♔♕♖♗♘♙♚♛♜♝♞♟", "KQRBNPkqrbnp", strict=True)),
 }  # fmt: skip
 ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0308\u030c\u0327", "`'^~=\"vc", strict=True))
 
-TEMPLATE = r"""% By Retrograph. Compile it alone, or \input it in a document that loads tikz.
+DOCUMENT = r"""% By Retrograph. Compile it alone, or \input it in a document that loads tikz.
 \expandafter\ifx\csname @nodocument\endcsname\relax
-  \def\retrographend{}
+  \def\retrographend{}%%
 \else
   \documentclass{article}
   \usepackage[paperwidth=%(width).1fbp,paperheight=%(height).1fbp,margin=0pt]{geometry}
@@ -37,11 +40,16 @@ TEMPLATE = r"""% By Retrograph. Compile it alone, or \input it in a document tha
   \def\retrographend{\end{document}}
   \begin{document}
 \fi
-\begin{tikzpicture}[x=1bp,y=1bp,line join=round,every node/.style={inner sep=0pt,anchor=base}]
-%(body)s
-\end{tikzpicture}%%
+%(picture)s%%
 \retrographend
 """
+# A slide's figure is a little wider than Beamer's text, so up to 15 points may stand out each side.
+PICTURE = r"""\begin{tikzpicture}[x=%(scale)gbp,y=%(scale)gbp,line join=round,
+  every node/.style={inner sep=0pt,anchor=base,font=\fontsize{10}{10}\normalfont\sffamily}]
+\pgfmathsetmacro\overhang{min(max((%(width)gbp-\linewidth)/2,0),15)}
+\useasboundingbox (\overhang pt,0pt) rectangle (%(width)gbp-\overhang pt,%(height)gbp);
+%(body)s
+\end{tikzpicture}"""
 
 
 def tex_text(text: str) -> str:
@@ -65,27 +73,45 @@ def _tex_character(character: str) -> str:
     return rf"\ifdefined\Umathcode\char{ord(character)}\else[U+{ord(character):04X}]\fi{{}}"
 
 
-def to_tikz(source: str) -> str:
-    """Return a file of TikZ that draws a DOT source as Graphviz lays it out."""
-    layout = laid_out(source)
-    left, bottom, right, top = map(float, layout["bb"].split(","))
-    if max(right - left, top - bottom) > LARGEST:
+def tikz_files(sources: Sequence[str]) -> list[str]:
+    """Return a file for each canvas, to compile alone or to input."""
+    files = []
+    for source, picture in zip(sources, tikz_pictures(sources), strict=True):
+        width, height, _ = viewport_of(source)
+        size = {"width": width + 1, "height": height + 1}
+        files.append("%" + DOCUMENT[1:] % {"picture": picture, **size})
+    return files
+
+
+def tikz_pictures(sources: Sequence[str]) -> list[str]:
+    """Return a tikzpicture for each canvas."""
+    if any(max(viewport_of(source)) > LARGEST for source in sources):
         raise RefusedError("The picture is larger than TeX can measure. Show less, or write a PDF.")
+    layouts = zip(sources, laid_out(sources), strict=True)
+    return [_picture(layout, *viewport_of(source)) for source, layout in layouts]
+
+
+def _picture(layout: dict[str, Any], width: float, height: float, scale: float) -> str:
     colours: dict[str, str] = {}
     paper = _colour(layout["bgcolor"], colours)
-    low, high = _point([left - MARGIN, bottom - MARGIN]), _point([right + MARGIN, top + MARGIN])
-    lines = [rf"\fill[{paper},use as bounding box] {low} rectangle {high};"]
-    lines += _commands(layout.get("_ldraw_", []), colours)
-    for item in (*layout.get("edges", []), *layout.get("objects", [])):
-        for key in "_draw_", "_hdraw_", "_tdraw_", "_ldraw_":
-            lines += _commands(item.get(key, []), colours)
-    definitions = [rf"\definecolor{{{name}}}{{HTML}}{{{code}}}" for code, name in colours.items()]
-    size = {"width": right - left + 2 * MARGIN + 1, "height": top - bottom + 2 * MARGIN + 1}
-    return "%" + TEMPLATE[1:] % {"body": "\n".join(definitions + lines), **size}
+    lines = [rf"\fill[{paper}] (0,0) rectangle ({width:g}bp,{height:g}bp);"]
+    lines += _commands(layout.get("_ldraw_", []), colours, scale)
+    edges_from = defaultdict(list)
+    for edge in layout.get("edges", []):
+        edges_from[edge["tail"]].append(edge)
+    for node in layout.get("objects", []):  # in Graphviz's own order, since some lie over others
+        for item in node, *edges_from[node["_gvid"]]:
+            for key in "_draw_", "_hdraw_", "_ldraw_":
+                lines += _commands(item.get(key, []), colours, scale)
+    definitions = [rf"\definecolor{{{name}}}{{HTML}}{{{code}}}%" for code, name in colours.items()]
+    body = "\n".join(definitions + lines)
+    return PICTURE % {"body": body, "width": width, "height": height, "scale": scale}
 
 
-def _commands(operations: list[dict[str, Any]], colours: dict[str, str]) -> Iterator[str]:
-    pen, fill, width, dashes, size, bold = "", "", "1", "", 12.0, False
+def _commands(
+    operations: list[dict[str, Any]], colours: dict[str, str], scale: float
+) -> Iterator[str]:
+    pen, fill, width, dashes, size, face = "", "", 1.0, "", 12.0, ""
     for operation in operations:
         match operation:
             case {"op": "c", "color": code}:
@@ -93,23 +119,31 @@ def _commands(operations: list[dict[str, Any]], colours: dict[str, str]) -> Iter
             case {"op": "C", "color": code}:
                 fill = _colour(code, colours)
             case {"op": "S", "style": style} if thickness := re.search(r"\((.*)\)", style):
-                width = thickness[1]
+                width = float(thickness[1])
             case {"op": "S", "style": style}:
                 dashes = ",dashed" if style == "dashed" else ""
             case {"op": "F"}:
                 size = operation["size"]
-            case {"op": "t"}:
-                bold = bool(operation["fontchar"] & 1)
+            case {"op": "t", "fontchar": bits}:
+                face = r"\bfseries " if bits & 1 else r"\slshape " if bits & 2 else ""
             case {"op": "T", "pt": [x, y], "text": text} if text.strip():
                 # Centred, since LaTeX's fonts are narrower than those that Graphviz measured.
                 x += operation["width"] * {"l": 0.5, "c": 0, "r": -0.5}[operation["align"]]
-                font = rf"\fontsize{{{size:g}}}{{{size:g}}}\sffamily"
-                font += r"\bfseries" if bold else ""
-                yield rf"\node[text={pen},font={font}] at {_point([x, y])} {{{tex_text(text)}}};"
+                if text in CHESSMEN:
+                    yield _chessman(text, [x - size / 2, y - size / 7], size, pen, scale)
+                else:  # scaled, since LaTeX would round a font's size to one that it has
+                    look = f"text={pen},scale={size * scale / 10 * 72.27 / 72:.3f}"
+                    yield rf"\node[{look}] at {_point([x, y])} {{{face}{tex_text(text)}}};"
             case {"op": kind} if kind in "EePpLBb":
-                paint = f"draw={pen},line width={width}bp{dashes}"
+                paint = f"draw={pen},line width={width * scale:.2f}bp{dashes}"
                 paint += f",fill={fill}" if kind in "EPB" else ""
                 yield rf"\path[{paint}] {_path(operation)};"
+
+
+def _chessman(man: str, corner: list[float], size: float, pen: str, scale: float) -> str:
+    outline, is_white = CHESSMEN[man]
+    paint = f"draw={pen},fill={'white' if is_white else pen},line width={size * scale / 22:.2f}bp"
+    return rf"\path[{paint},shift={{{_point(corner)}}},scale={size / 20:g}] {outline};"
 
 
 def _path(operation: dict[str, Any]) -> str:
