@@ -10,7 +10,7 @@ from retrograph.graphs.support.output import PathLike
 from retrograph.parameters import whole_numbers
 from retrograph.render.plots.canvas import check_plots
 from retrograph.render.plots.measures import measures_named
-from retrograph.render.themes import THEMES, ThemeName
+from retrograph.render.themes import ThemeName, theme_for
 from retrograph.solver.analysis.figures import figures_of
 from retrograph.solver.analysis.grading import grade_search
 from retrograph.solver.position import labelling_of
@@ -71,10 +71,11 @@ def analyze(
     if paths:
         from retrograph.render.plots.solution import plot_figures, plot_outcomes  # loads NumPy
 
+        colours = theme_for(theme, labelling_of(solution).rules.players)
         if measures:
-            plot_figures(solution, figures, measures, paths, THEMES[theme])
+            plot_figures(solution, figures, measures, paths, colours)
         else:
-            plot_outcomes(solution, paths, THEMES[theme])
+            plot_outcomes(solution, paths, colours)
     return figures
 
 

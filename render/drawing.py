@@ -1,19 +1,20 @@
 """`draw`, and the `Drawing` that it returns."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, cast, get_args
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, get_args
 
 import networkx as nx
 
 from ..graphs.constraints.binarize import is_constraint_graph
-from ..graphs.errors import InputError, option, require_choice, require_count
+from ..graphs.errors import InputError, option, require_choice
 from ..graphs.game import State
 from ..graphs.graph import GameGraph, annotations_of, store_of
 from ..graphs.rules import Rules, as_payoff
 from ..graphs.sources.conversion import GameLike, as_game
+from ..graphs.support.notes import note
 from ..graphs.support.output import PathLike, check_output, make_folder, write_file
 from ..solver.labels import GraphLabelling, Labelling, Outcome, confirmed_worth
 from ..solver.position import Option, Position, labelling_of, state_of
@@ -21,15 +22,20 @@ from ..solver.search.search import Search
 from ..solver.solution import Solution
 from ..solver.strategy import strategy_in
 from .figures.constraints import ConstraintFigure
+from .figures.frame import LEGIBLE
 from .figures.graph import GraphFigure
+from .figures.poster import PosterFigure
 from .figures.puzzles import PuzzleFigure
 from .figures.tree import TreeFigure
 from .figures.view import View
+from .formats.canvas import smallest_text, unpinned
 from .formats.layout import run_graphviz
-from .formats.tikz import to_tikz
-from .limits import FORMATS, MAX_NODES, POSITION_NODES, SUFFIXES, Format
-from .pages.pages import search_page, solution_page
-from .themes import THEMES, ThemeName
+from .formats.tikz import tikz_files
+from .limits import FORMATS, POSITION_NODES, SUFFIXES, Format
+from .pages.search import search_page
+from .pages.solution import solution_page
+from .style import Direction, checked_style
+from .themes import ThemeName
 
 if TYPE_CHECKING:
     import pydot
@@ -50,13 +56,13 @@ class Drawing:
     that is too large is refused then, with `RefusedError`.
     """
 
-    def __init__(self, figure: Figure, page: Callable[[Any], str] | None = None) -> None:
+    def __init__(self, figure: Figure, page: Callable[[], str] | None = None) -> None:
         self._figure, self._page = figure, page
 
     @cached_property
     def source(self) -> str:
         """The picture in Graphviz's DOT language."""
-        return self._figure.source()
+        return noting_size(self._figure.source())
 
     @property
     def svg(self) -> str:
@@ -78,7 +84,7 @@ class Drawing:
         if suffix != ".html":
             write_file(path, rendered([self.source], suffix)[0])
         elif self._page:
-            write_file(path, self._page(self._figure))
+            write_file(path, self._page())
         else:
             raise InputError(
                 "Only a solution or a search has a page to explore. Save this as .svg or .pdf."
@@ -99,7 +105,9 @@ class Drawing:
             RefusedError: There would be too many nodes or frames.
         """
         require_choice("format", format, FORMATS)
-        frames = rendered(self._figure.frames(), f".{format}")
+        sources = self._figure.frames()
+        noting_size(sources[-1])
+        frames = rendered(sources, f".{format}")
         folder = make_folder(folder)
         paths = [folder / f"step-{number:03}.{format}" for number in range(len(frames))]
         for path, frame in zip(paths, frames, strict=True):
@@ -107,20 +115,37 @@ class Drawing:
         return paths
 
     def to_pydot(self) -> "pydot.Dot":
-        """Return the picture as a `pydot.Dot`, to edit."""
+        """Return the picture as a `pydot.Dot`, to edit.
+
+        A graph is left for Graphviz to lay out afresh, so that nodes and edges can be added. In
+        other pictures, and with boards of points and lines, everything is pinned in its place.
+        """
         import pydot
 
-        return (pydot.graph_from_dot_data(self.source) or [])[0]
+        is_graph = isinstance(self._figure, GraphFigure | ConstraintFigure)
+        source = unpinned(self.source) if is_graph else self.source
+        return (pydot.graph_from_dot_data(source) or [])[0]
 
     def _repr_svg_(self) -> str:
         return self.svg
+
+
+def noting_size(source: str) -> str:
+    """Return a picture's source, with a note if it had to be made too small to read."""
+    if (size := smallest_text(source)) < LEGIBLE:
+        note(
+            f"In that space the smallest text is {int(10 * size) / 10} pt, and under {LEGIBLE} is "
+            f"hard to read. Show less, as with {option('depth')} or {option('hide')}, "
+            f"or give {option('fit')} more room."
+        )
+    return source
 
 
 def rendered(sources: list[str], suffix: str) -> Sequence[str | bytes]:
     """Return the contents of a picture file for each DOT source."""
     if suffix in (".dot", ".gv"):
         return sources
-    return list(map(to_tikz, sources)) if suffix == ".tex" else run_graphviz(sources, suffix[1:])
+    return tikz_files(sources) if suffix == ".tex" else run_graphviz(sources, suffix[1:])
 
 
 def draw(
@@ -132,7 +157,12 @@ def draw(
     names: bool = False,
     blank: bool = False,
     theme: ThemeName = "light",
-    max_nodes: int = MAX_NODES,
+    max_nodes: int | None = None,
+    fit: str | None = None,
+    direction: Direction | None = None,
+    title: str | None = None,
+    hide: str | Iterable[str] = (),
+    colours: str | Sequence[str] | None = None,
 ) -> Drawing:
     """Return a picture of a game or of a result.
 
@@ -143,10 +173,19 @@ def draw(
         at: View a graph from this state or position.
         depth: Show only this many plies.
         best: Follow only the best moves.
-        names: Letter a search's nodes, level by level.
+        names: Letter a search's nodes, level by level. In a graph, label each board.
         blank: Hide the answers, and keep the layout.
         theme: The colours. "print" has black, white and grey.
-        max_nodes: Refuse a picture with more nodes than this, when it is first used.
+        max_nodes: Refuse a picture with more nodes than this, when it is first used. By default
+            1,000, and a page has its graph up to 300.
+        fit: Lay it out for a "slide", a "page", a "column", or a size such as "120x60mm". A note
+            says so if any text falls under 6 pt.
+        direction: Whether play runs "down" or to the "right". By default, whichever fits better.
+        title: A heading.
+        hide: Any of "legend", "moves", "boards", "values" and "windows" (α and β). With `blank`,
+            boards and values leave room to fill them in.
+        colours: MAX's and MIN's, by name or as "#rrggbb". By default, a player who is called by a
+            colour has it.
 
     Returns:
         The drawing, to save or to show in a notebook.
@@ -159,33 +198,47 @@ def draw(
         >>> "A wins in 3" in draw(rg.solve(rg.load_game("line"))).source
         True
     """
-    require_choice("theme", theme, list(THEMES))
-    require_count(option("max_nodes"), max_nodes, 1)
-    shared = THEMES[theme], max_nodes, blank
+    style = checked_style(
+        theme=theme,
+        fit=fit,
+        direction=direction,
+        title=title,
+        hide=hide,
+        colours=colours,
+        blank=blank,
+        names=names,
+        max_nodes=max_nodes,
+    )
     if isinstance(thing, Search):
         if at is not None or depth is not None or best:
             raise InputError("A search is drawn whole. Give at and depth to the search itself.")
-        return Drawing(TreeFigure(thing, *shared, names), search_page)
+        return Drawing(TreeFigure(thing, style), partial(search_page, thing, style))
     if isinstance(thing, list) and thing and all(isinstance(item, Position) for item in thing):
-        return Drawing(PuzzleFigure(thing, *shared))
+        return Drawing(PuzzleFigure(thing, style))
     if isinstance(thing, nx.DiGraph) and is_constraint_graph(thing):
-        return Drawing(ConstraintFigure(thing, *shared))
+        return Drawing(ConstraintFigure(thing, style))
+    view = _chosen_view(thing, at, depth, best)
+    figure = GraphFigure(view, style)
+    page = partial(solution_page, view, style)
+    return Drawing(figure if view.plan is None else PosterFigure(figure), page)
+
+
+def _chosen_view(thing: Any, at: State, depth: int | None, best: bool) -> View:
     if strategy := strategy_in(thing):
         if at is not None:
             raise InputError("A strategy is drawn from its start. Ask that position for its own.")
-        view = replace(_solved_view(strategy.labelling), at=strategy.state, depth=depth, best=best)
-        view.plan = cast(nx.DiGraph, thing)
-        return Drawing(GraphFigure(view, *shared), solution_page)
+        whole = _solved_view(strategy.labelling)
+        return replace(whole, at=strategy.state, depth=depth, best=best, plan=thing)
     if isinstance(thing, Option):
         thing = thing.position
     at = state_of(at)
     view = replace(view_of(thing), at=at, depth=depth, best=best)
     if isinstance(thing, Position) and not isinstance(thing, Solution):
         view.at = thing.state if at is None else at
-        view.fit = POSITION_NODES if depth is None else None
+        view.most = POSITION_NODES if depth is None else None
     if best and not view.worth_of:
         raise InputError("Best moves are known only once a game is solved. Draw its solution.")
-    return Drawing(GraphFigure(view, *shared), solution_page)
+    return view
 
 
 def view_of(thing: GameLike | Position) -> View:

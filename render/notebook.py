@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable
 from html import escape
+from typing import Any
 
+from ..graphs.board import Board
 from ..graphs.errors import TooLargeError
 from ..solver.position import Position, labelling_of, option_rows
 from ..solver.search.search import Search, walk_of
 from ..solver.solution import Solution
 from ..solver.words import best_play, census, headline, search_answer
 from .drawing import Drawable, draw
+from .figures.boards import is_figure
 
 MOST_STATES, MOST_NODES = 30, 80  # in a graph and in a tree, past which a picture is left out
 MOST_OPTIONS = 40
@@ -49,16 +52,18 @@ def _position(position: Position) -> Iterable[str]:
 
 
 def _board(position: Position) -> str:
-    rows = position.picture or ()
+    rows = position.picture or Board(())
+    if rows.links or rows.chequered or any(is_figure(mark) for row in rows for mark in row):
+        return _picture(position, 1, depth=0, hide=("legend", "values"))  # more than a table shows
     return _table(
         [_cell(mark, SQUARE if mark == " " else f"{SQUARE};{LINED}") for mark in row]
         for row in rows
     )
 
 
-def _picture(result: Drawable, most: int) -> str:
+def _picture(result: Drawable, most: int, **options: Any) -> str:
     try:
-        svg = draw(result, max_nodes=most).svg
+        svg = draw(result, max_nodes=most, **options).svg
     except TooLargeError:
         return ""
     return svg[svg.index("<svg") :].replace("<svg", '<svg style="max-width:100%;height:auto"', 1)

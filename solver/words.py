@@ -15,12 +15,16 @@ def verdict(rules: Rules, value: Payoff, distance: int | None) -> str:
 
     A relative game is told from the mover's side: "mover loses in 4".
     """
+    return told(rules.players, rules.relative, value, distance)
+
+
+def told(players: Sequence[str], relative: bool, value: Payoff, distance: int | None) -> str:
     if value == 0:
         words = "draw"
-    elif rules.relative:
-        words = f"{rules.players[MAX]} {'wins' if value > 0 else 'loses'}"
+    elif relative:
+        words = f"{players[MAX]} {'wins' if value > 0 else 'loses'}"
     else:
-        words = f"{rules.players[MAX if value > 0 else MIN]} wins"
+        words = f"{players[MAX if value > 0 else MIN]} wins"
     if distance is None:
         return f"{words} by endless play"
     return f"{words} in {distance:,}" if distance else words

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from retrograph.graphs.expansion import expand
 from retrograph.parameters import alternatives
-from retrograph.render import limits, themes
+from retrograph.render import limits, style, themes
 from retrograph.solver.search import options
 
 
@@ -51,6 +51,20 @@ AsJson = Annotated[bool, Option("--json", help="Print one JSON object and nothin
 
 Blank = Annotated[bool, Option("--blank", help="Hide the answers, and keep the layout.")]
 ThemeName = Annotated[themes.ThemeName, choice(themes.ThemeName, "The colours.", "--theme")]
+Fit = Annotated[
+    str | None,
+    Option(metavar="SPACE", help="Lay a picture out for a slide, page, column or 120x60mm."),
+]
+Direction = Annotated[style.Direction | None, choice(style.Direction, "Which way play runs.")]
+Title = Annotated[str | None, Option(metavar="TEXT", help="A picture's heading.")]
+Hide = Annotated[
+    list[str] | None,
+    Option(metavar="PARTS", help=f"Leave out any of {', '.join(style.HIDEABLE)}; use commas."),
+]
+Colours = Annotated[
+    str | None,
+    Option("--colours", "--colors", metavar="A,B", help="The players', such as red,#0072b2."),
+]
 Frames = Annotated[
     Path | None, Option(metavar="DIR", help="Write a picture for each step, all in one layout.")
 ]

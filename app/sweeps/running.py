@@ -35,7 +35,7 @@ from retrograph.parameters import MOST_ALTERNATIVES, check_names, parameter_text
 from retrograph.render.plots.canvas import check_plots
 from retrograph.render.plots.measures import measures_named
 from retrograph.render.plots.variants import Variants, plot_measures, plot_winners
-from retrograph.render.themes import THEMES, ThemeName
+from retrograph.render.themes import ThemeName, theme_for
 from retrograph.solver.analysis.figures import FIGURES, GRADES
 from retrograph.sweeps.tables import Row, Table
 from retrograph.sweeps.variants import Outcome, Recipe, Variant
@@ -124,10 +124,11 @@ def sweep(
     if recipe.doubt and any(table.outcomes for table in tables):
         note(f"The rules {recipe.doubt}, so they may have changed. Every variant is done again.")
     rows = _gather(variants, tables, make_folder(draw) if draw else None, jobs, client)
+    swept = Variants(rows, varied)
     if measures:
-        plot_measures(Variants(rows, varied), measures, plots, THEMES[theme])
+        plot_measures(swept, measures, plots, theme_for(theme, swept.players))
     elif plots:
-        plot_winners(Variants(rows, varied), plots, THEMES[theme])
+        plot_winners(swept, plots, theme_for(theme, swept.players))
     return rows
 
 

@@ -21,7 +21,7 @@ from retrograph.graphs.identity.fingerprint import Fingerprint
 from retrograph.graphs.support.parts import steady_text
 from retrograph.loading import construct, find_class, load_game
 from retrograph.neighbours import Pinned, imported_from
-from retrograph.render.themes import THEMES
+from retrograph.render.style import Style
 from retrograph.rules_files import game_class, split_rules_spec
 from retrograph.solver.saved.codec import encode
 from retrograph.solver.solution import Solution
@@ -128,12 +128,11 @@ def _diagram(solution: Solution) -> str:
     from retrograph.render.figures.graph import GraphFigure
 
     def svg(**view: Any) -> str:
-        return Drawing(
-            GraphFigure(replace(view_of(solution), **view), THEMES["light"], MOST_DRAWN)
-        ).svg
+        style = Style(max_nodes=MOST_DRAWN)
+        return Drawing(GraphFigure(replace(view_of(solution), **view), style)).svg
 
     try:
-        return svg(fit=MOST_DRAWN)
+        return svg(most=MOST_DRAWN)
     except RefusedError:
         return svg(depth=0)
 

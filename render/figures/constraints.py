@@ -1,4 +1,4 @@
-"""A binary constraint graph as DOT."""
+"""The figure of a binary constraint graph."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,55 +7,76 @@ import networkx as nx
 
 from ...graphs.errors import InputError, RefusedError, option
 from ...graphs.support.text import counted, set_text
-from ..formats import dot
-from ..themes import Theme
+from ..formats.parts import Part, stacked, words
+from ..geometry import Size
+from ..layouts.layers import Link
+from ..style import Style
+from .arranging import arranged
+from .frame import Entry, Frame
+
+WRAP = 44
 
 
 @dataclass
 class ConstraintFigure:
     graph: nx.DiGraph
-    theme: Theme
-    max_nodes: int
-    blank: bool = False
+    style: Style
+
+    def __post_init__(self) -> None:
+        self.theme = self.style.theme_for()
 
     def source(self) -> str:
-        if len(self.graph) > self.max_nodes:
+        graph, theme, most = self.graph, self.theme, self.style.most_nodes
+        if len(graph) > most:
             raise RefusedError(
-                f"That would show over {self.max_nodes:,} variables. Raise {option('max_nodes')}."
+                f"That would show over {most:,} variables. Raise {option('max_nodes')}."
             )
-        theme = self.theme
-        legend = [[("○", theme.ink, "given variable"), (*theme.swatch(1), "new variable")]]
-        figure = dot.new_digraph(
-            theme, nodesep="0.5", ranksep="0.4", label=dot.legend(legend, theme)
-        )
-        figure.edge_attr.update(color=theme.muted, penwidth="1.3", arrowhead="none")
-        names = {variable: f"n{number}" for number, variable in enumerate(self.graph)}
-        for variable, data in self.graph.nodes(data=True):
-            figure.node(names[variable], **self._node(variable, data))
-        for first, second, data in self.graph.edges(data=True):
-            words = data.get("words") or counted(len(data["allowed"]), "allowed pair")
-            plate = dot.table([[dot.cell("", 5), self._answer(words, "left")]])
-            figure.edge(names[first], names[second], f"<{plate}>")
-        return figure.source
+        numbers = {variable: number for number, variable in enumerate(graph)}
+        given = {numbers[name] for name, data in graph.nodes.items() if not data.get("hidden")}
+        parts = [self._node(variable, data) for variable, data in graph.nodes.items()]
+        sizes = [_outline(part, number in given) for number, part in enumerate(parts)]
+        labels = [
+            self._answer(data.get("words") or counted(len(data["allowed"]), "allowed pair"))
+            for data in graph.edges.values()
+        ]
+        links = [
+            Link(numbers[first], numbers[second], label.padded(10, 2).size)
+            for (first, second), label in zip(graph.edges, labels, strict=True)
+        ]
+        legend = [Entry("○", theme.ink, "given variable")]
+        legend += [Entry(*theme.swatch(1), "new variable")] if len(given) < len(graph) else []
+        frame = Frame(self.style, theme, legend)
+        course = arranged(frame, [sizes], links, given)[1]
+        canvas = frame.canvas(course.size)
+        for number, centre in enumerate(course.centres()):
+            look = {"shape": "box", "style": "rounded,filled"}
+            look |= {"color": theme.max_line, "fillcolor": theme.max_fill}
+            if number in given:
+                look = {"shape": "ellipse", "color": theme.ink}
+            canvas.put(f"n{number}", centre, parts[number], sizes[number], penwidth="1.3", **look)
+        for link, route, label in zip(links, course.routes(arrows=False), labels, strict=True):
+            ends = f"n{link.source}", f"n{link.target}"
+            canvas.edge(*ends, route, label, color=theme.muted, penwidth="1.3")
+        return canvas.source
 
     def frames(self) -> list[str]:
         raise InputError("A constraint graph has no steps. Save it as one picture.")
 
-    def _node(self, variable: Any, data: dict[str, Any]) -> dict[str, str]:
-        theme, domain = self.theme, set_text(data["domain"], 4)
-        rows = [dot.cell(dot.span(str(variable), theme.ink, 15, bold=True), height=22)]
+    def _node(self, variable: Any, data: dict[str, Any]) -> Part:
+        name = words(str(variable), self.theme.ink, 15, "b").padded(height=2)
+        domain = "" if self.style.omits("values") else set_text(data["domain"], 4)
         if not data.get("hidden"):
-            rows.append(dot.cell(dot.span(domain, theme.muted, 10)))
-            look = {"shape": "ellipse", "color": theme.ink, "margin": "0.04"}
-        else:
-            size = counted(len(data["domain"]), "value")
-            words = f"{size} with {data['words']}" if "words" in data else size
-            rows += [self._answer(domain), self._answer(words)]
-            look = {"shape": "box", "style": "rounded,filled", "margin": "0.1,0.08"}
-            look |= {"color": theme.max_line, "fillcolor": theme.max_fill}
-        return {"label": f"<{dot.table([row] for row in rows)}>", "penwidth": "1.3", **look}
+            return stacked([name, words(domain, self.theme.muted)])
+        size = counted(len(data["domain"]), "value")
+        described = f"{size} with {data['words']}" if "words" in data else size
+        return stacked([name, self._answer(domain), self._answer(described)])
 
-    def _answer(self, text: str, align: str = "center") -> str:
-        width, height = dot.text_size(text, 11, wrap=44)
-        shown = "" if self.blank else dot.span(text, self.theme.ink, 11, wrap=44)
-        return dot.cell(shown, width + 2, height + 2, align=align)
+    def _answer(self, text: str) -> Part:
+        part = words(text, self.theme.ink, 11, wrap=WRAP)
+        return part.emptied() if self.style.blank else part
+
+
+def _outline(part: Part, is_round: bool) -> Size:
+    if is_round:
+        return 1.35 * part.width + 6, 1.35 * part.height + 4
+    return part.width + 16, part.height + 12

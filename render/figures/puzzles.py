@@ -1,47 +1,62 @@
-"""A sheet of positions, each with its task and its line, as DOT."""
+"""A sheet of positions, each with its task and its line."""
 
+import math
 from dataclasses import dataclass
 
 from ...graphs.errors import InputError, RefusedError, option
 from ...solver.position import Position, labelling_of
-from ..formats import dot
-from ..themes import Theme
+from ..formats.parts import Part, stacked, words
+from ..geometry import Size
+from ..style import Style
+from .boards import Boards
+from .frame import Frame
 
-COLUMNS, WRAP = 4, 22
+COLUMNS, WRAP, APART = 4, 22, 14
 
 
 @dataclass
 class PuzzleFigure:
     positions: list[Position]
-    theme: Theme
-    max_nodes: int
-    blank: bool = False
+    style: Style
 
     def source(self) -> str:
-        if len(self.positions) > self.max_nodes:
+        count, style = len(self.positions), self.style
+        if count > style.most_nodes:
             raise RefusedError(
-                f"That would show over {self.max_nodes:,} puzzles. Lower {option('count')}."
+                f"That would show over {style.most_nodes:,} puzzles. Lower {option('count')}."
             )
-        cards = [self._card(number, puzzle) for number, puzzle in enumerate(self.positions, 1)]
-        rows = [cards[first : first + COLUMNS] for first in range(0, len(cards), COLUMNS)]
-        sheet = dot.new_digraph(self.theme)
-        sheet.node("sheet", f"<{dot.table(rows, spacing=14)}>", shape="plain")
-        return sheet.source
+        players = labelling_of(self.positions[0]).rules.players
+        boards = Boards((puzzle.picture for puzzle in self.positions), players, style)
+        cards = [self._card(n, puzzle, boards) for n, puzzle in enumerate(self.positions, 1)]
+        width = max(card.width for card in cards) + APART
+        height = max(card.height for card in cards) + APART
+        frame = Frame(style, boards.theme)
+
+        def size(columns: int) -> Size:
+            return columns * width - APART, math.ceil(count / columns) * height - APART
+
+        choices = sorted(range(1, count + 1), key=lambda columns: abs(columns - COLUMNS))
+        columns = max(choices, key=lambda columns: frame.merit(size(columns)))
+        canvas, rows = frame.canvas(size(columns)), math.ceil(count / columns)
+        for number, card in enumerate(cards):
+            row, column = divmod(number, columns)
+            if style.direction == "down":
+                column, row = divmod(number, rows)
+            centre = column * width + (width - APART) / 2, row * height + card.height / 2
+            canvas.put(f"n{number}", centre, card)
+        return canvas.source
 
     def frames(self) -> list[str]:
         raise InputError("Puzzles have no steps. Save them as one picture.")
 
-    def _card(self, number: int, puzzle: Position) -> str:
-        rules, theme = labelling_of(puzzle).rules, self.theme
-        task = f"{number}. {puzzle.verdict}"
-        line = ", ".join(puzzle.line_labels)
-        width, height = dot.text_size(line, 10, WRAP)
-        width = max(width, dot.text_size(task, 11)[0] + 12, 110)
-        rows = [
-            dot.cell(dot.span(task, theme.ink, 11, bold=True), width, 22),
-            dot.state_cell(rules, puzzle.state, theme, width),
-            dot.cell(
-                "" if self.blank else dot.span(line, theme.muted, 10, wrap=WRAP), width, height + 8
-            ),
-        ]
-        return dot.cell(dot.table([row] for row in rows), valign="top")
+    def _card(self, number: int, puzzle: Position, boards: Boards) -> Part:
+        theme, style = boards.theme, self.style
+        task = f"{number}." if "values" in style.hidden else f"{number}. {puzzle.verdict}"
+        if puzzle.picture and not style.omits("boards"):
+            state = boards.part(puzzle.picture, coordinates=True)
+        else:
+            state = words(puzzle.label, theme.ink, 13, "b")
+        moves = "" if style.omits("moves") else ", ".join(puzzle.line_labels)
+        line = words(moves, theme.muted, wrap=WRAP)
+        heading = words(task, theme.ink, 11, "b").padded(height=8)
+        return stacked([heading, state, Part(100, 5), line.emptied() if style.blank else line])

@@ -1,98 +1,70 @@
-"""A search tree as DOT.
+"""The figure of a search tree."""
 
-It takes two passes, because `dot` can neither end an edge at a triangle's tip nor strike one
-through. The first lays out an empty box for each node. The second pins the shapes, notes and
-edges inside and between those boxes.
-"""
-
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import inf
+from typing import NamedTuple
 
-import graphviz
-
-from ...graphs.board import Board
 from ...graphs.errors import RefusedError, option
-from ...graphs.game import MAX
-from ...graphs.sources.traits import Traits, traits_of
+from ...graphs.support.notes import note_once
 from ...solver.search.explain import Narrator
 from ...solver.search.search import Search, trace_of
 from ...solver.search.trace import Trace, Visit
-from ...solver.search.walk import ESTIMATE, FINISHED, REPEAT
-from ..formats import dot
-from ..formats.layout import laid_out
+from ...solver.search.walk import ESTIMATE, REPEAT
+from ..formats.canvas import RING, Canvas, inches
+from ..formats.text import text_size
+from ..geometry import Point, Route, between, moved, straight
+from ..layouts.rows import Rows
+from ..style import Direction, Style
 from ..themes import Theme
-from .tree_looks import CHOSEN, FADED, Look, changes, first_look
+from .frame import COMPACT, Entry, Frame
+from .moves import move_entries
+from .tree_looks import CHOSEN, FADED, Look, changes, first_look, last_looks
+from .tree_nodes import ALPHA, BETA, FULL, SHAPE, TIGHT, Detail, Facts, Nodes, Place
 
-Point = tuple[float, float]
-GAP = 4  # points between the parts of a node
 MOST_FRAMES = 1000
+ASIDE = 0.9  # the weight of a layout with boards beside their shapes
+CROSS = 0.62  # how far along an arc it is struck out
 
 
-@dataclass
-class _Parts:
-    """What stands for one node, from the top down: a board or a title, its shape, a footnote."""
+class Layout(NamedTuple):
+    frame: Frame
+    nodes: Nodes
+    aside: bool
+    places: list[Place]
+    rows: Rows
 
-    board: Board | None
-    title: str
-    head: Point  # the size of the board or the title
-    shape: str
-    size: Point  # of the shape, as it is seen
-    footnote: str
-    beside: int  # the room on each side for α and β, and for a letter
-    lettered_below: bool
-    x: float = 0
-    top: float = 0
-
-    @property
-    def box(self) -> Point:
-        width = max(
-            self.head[0], self.size[0] + 2 * self.beside, dot.text_size(self.footnote, 9)[0]
-        )
-        return width, self.top - self.bottom + 16 * (bool(self.footnote) + self.lettered_below)
-
-    @property
-    def shape_top(self) -> float:
-        return self.top - (self.head[1] + GAP if self.head[1] else 0)
-
-    @property
-    def bottom(self) -> float:
-        return self.shape_top - self.size[1]
-
-    @property
-    def centre(self) -> float:
-        """Graphviz puts a triangle's centre a third of the way from its flat side."""
-        return self.shape_top - self.size[1] * {"triangle": 2 / 3, "invtriangle": 1 / 3}.get(
-            self.shape, 1 / 2
-        )
+    def centre(self, number: int, part: str) -> Point:
+        return moved(self.rows.point(number), self.places[number].centres[part])
 
 
 @dataclass
 class TreeFigure:
     search: Search
-    theme: Theme
-    max_nodes: int
-    blank: bool = False
-    names: bool = False
-
-    def __post_init__(self) -> None:
-        if traits_of(self.search.game).names_nodes:  # letters would be taken for its own names
-            self.names = False
+    style: Style
 
     @cached_property
     def trace(self) -> Trace:
+        most = self.style.most_nodes
         # Counting the visited first spares a huge search from being recorded.
         if (
-            self.search.node_count > self.max_nodes
-            or sum(visit.visited or visit.is_cut for visit in trace_of(self.search).visits)
-            > self.max_nodes
+            self.search.node_count > most
+            or sum(visit.visited or visit.is_cut for visit in trace_of(self.search).visits) > most
         ):
             raise RefusedError(
-                f"The tree has over {self.max_nodes:,} nodes to show. Make the search smaller with "
+                f"The tree has over {most:,} nodes to show. Make the search smaller with "
                 f"the options {option('depth')}, {option('at')} or {option('symmetry')}, "
                 f"or raise {option('max_nodes')}."
             )
         return trace_of(self.search)
+
+    @cached_property
+    def facts(self) -> Facts:
+        return Facts(self.trace, self.style)
+
+    @cached_property
+    def theme(self) -> Theme:
+        return self.style.theme_for(self.trace.rules.players)
 
     @cached_property
     def numbers(self) -> dict[Visit, int]:
@@ -100,21 +72,29 @@ class TreeFigure:
 
     @cached_property
     def narrator(self) -> Narrator:
-        return Narrator(self.trace, self.names)
+        return Narrator(self.trace, self.style.names)
 
     @cached_property
     def sentences(self) -> list[str]:
         return list(map(self.narrator.sentence, self.trace.steps))
 
     def source(self) -> str:
-        looks = {visit: first_look(visit) for visit in self.trace.visits}
-        if self.blank:
-            for visit in filter(self._has_room_for_window, looks):
-                looks[visit] = looks[visit]._replace(alpha="α ___", beta="β ___")
-        else:
-            for changed in changes(self.trace):
-                looks |= changed
-        return self.source_for(looks)
+        visits = self.trace.visits
+        if not self.style.blank:
+            return self.source_for(self.layout(), last_looks(self.trace))
+        self.note_any_hint()
+        layout = self.layout(answers=False)
+        nodes = layout.nodes
+        rule = "_" * int((nodes.window[0] - 11) / text_size("_" * 10, nodes.window_font)[0] * 10)
+        looks = {v: first_look(v)._replace(alpha=f"α {rule}", beta=f"β {rule}") for v in visits}
+        return self.source_for(layout, looks)
+
+    def note_any_hint(self) -> None:
+        if any(visit.is_cut and not (visit.kind or visit.children) for visit in self.trace.visits):
+            note_once(
+                "What lies under the cuts is too much to draw, so this blank shows where some are. "
+                f"Lower {option('depth')}, or set the question on minimax."
+            )
 
     def frames(self) -> list[str]:
         """Return the tree before the search, and after each step."""
@@ -122,238 +102,154 @@ class TreeFigure:
             raise RefusedError(
                 f"That would be over {MOST_FRAMES:,} frames. Search to a lower {option('depth')}."
             )
+        layout = self.layout(captions=self.sentences, stepped=True)
         looks = {visit: first_look(visit) for visit in self.trace.visits}
-        frames = [self.source_for(looks, dot.caption_cell("", self.sentences, self.theme))]
+        frames = [self.source_for(layout, looks)]
         for step, sentence, changed in zip(
             self.trace.steps, self.sentences, changes(self.trace), strict=True
         ):
             looks |= changed
-            caption = dot.caption_cell(sentence, self.sentences, self.theme)
-            frames.append(self.source_for(looks, caption, step.visit))
+            frames.append(self.source_for(layout, looks, sentence, step.visit))
         return frames
 
-    def source_for(
-        self, looks: dict[Visit, Look], caption: str = "", active: Visit | None = None
-    ) -> str:
-        legend = dot.legend(self._legend(), self.theme, caption)
-        graph = dot.new_digraph(self.theme, layout="nop2", outputorder="edgesfirst", label=legend)
-        graph.node_attr.update(shape="plain")
-        graph.edge_attr.update(arrowhead="none")
-        # Two unseen corners give every frame the same size, whatever it shows.
-        for name, corner in zip(("low", "high"), ((0, 0), self._layout[1]), strict=True):
-            graph.node(name, "", pos=_at(corner), style="invis")
-        for visit in self.trace.visits:
-            self._add_node(graph, visit, looks[visit], visit is active)
-            self._add_notes(graph, visit, looks[visit])
-            if visit.parent:
-                self._add_arc(graph, visit.parent, visit, looks[visit])
-        return graph.source
+    def layout(
+        self,
+        details: Sequence[Detail] = (),
+        *,
+        answers: bool = True,
+        captions: Sequence[str] = (),
+        stepped: bool = False,
+    ) -> Layout:
+        """Return the best layout in any of some details, by default those that suit the style."""
+        frame = Frame(self.style, self.theme, *self.legend(answers, stepped), captions)
+        details = details or ((FULL, TIGHT) if self.style.space else (FULL,))
+        layouts = [
+            self._layout(frame, nodes, direction, aside)
+            for nodes in (Nodes(self.facts, detail) for detail in details)
+            for direction in self.style.directions
+            for aside in (False, True)
+        ]
 
-    def _add_node(self, graph: graphviz.Digraph, visit: Visit, look: Look, active: bool) -> None:
-        theme, parts, number = self.theme, self._layout[0][visit], self.numbers[visit]
+        def merit(layout: Layout) -> float:
+            weight = (COMPACT if layout.nodes.detail.compact else 1) * (
+                ASIDE if layout.aside else 1
+            )
+            return frame.merit(layout.rows.size, layout.rows.direction, weight)
+
+        best = max(layouts, key=merit)
+        best.rows.loosen(frame.room(best.rows.size))
+        return best
+
+    def source_for(
+        self,
+        layout: Layout,
+        looks: dict[Visit, Look],
+        caption: str = "",
+        active: Visit | None = None,
+    ) -> str:
+        canvas = layout.frame.canvas(layout.rows.size, caption)
+        for visit in self.trace.visits:
+            self._add_shape(canvas, layout, visit, looks[visit], visit is active)
+            self._add_notes(canvas, layout, visit, looks[visit])
+        # The chosen arcs go last, over those that they share a fork with.
+        for visit in sorted(self.trace.visits[1:], key=lambda one: looks[one].status == CHOSEN):
+            self._add_arc(canvas, layout, visit, looks[visit])
+        return canvas.source
+
+    def _layout(self, frame: Frame, nodes: Nodes, direction: Direction, aside: bool) -> Layout:
+        places = [nodes.place(visit, direction, aside) for visit in self.trace.visits]
+        children = [[self.numbers[child] for child in v.children] for v in self.trace.visits]
+        extents = [place.extent for place in places]
+        rows = Rows(children, extents, direction, nodes.detail.gaps)
+        return Layout(frame, nodes, aside, places, rows)
+
+    def _add_shape(
+        self, canvas: Canvas, layout: Layout, visit: Visit, look: Look, active: bool
+    ) -> None:
+        theme, nodes, number = self.theme, layout.nodes, self.numbers[visit]
         line, fill, pen = theme.ink, theme.paper, "1.1"
         if look.status == FADED:
             line = theme.faint
         elif look.status == CHOSEN:
-            line, fill, pen = theme.max_line, theme.max_fill, "2.4"
+            line, fill, pen = theme.max_line, theme.max_fill, "2.2"
         elif active:
-            line, fill, pen = theme.min_line, theme.min_fill, "2.4"
-        width, height = parts.size
-        if visit.kind == REPEAT:  # leave room for the outer ring
-            width, height = width - 8, height - 8
-        if parts.shape.endswith("triangle"):  # Graphviz sizes the ellipse around it
-            width, height = width / 0.866, height / 0.75
-        graph.node(
-            f"n{number}",
-            look.text,
-            id=f"n{number}",
-            pos=_at((parts.x, parts.centre)),
-            shape=parts.shape,
-            fixedsize="shape",
-            width=_inches(width),
-            height=_inches(height),
+            line, fill, pen = theme.min_line, theme.min_fill, "2.2"
+        shape, (width, height) = self.facts.shape(visit), nodes.shape_size(visit)
+        x, y = layout.centre(number, SHAPE)
+        if visit.kind == REPEAT:
+            width, height = width - 2 * RING, height - 2 * RING
+        if not visit.kind:  # Graphviz goes by the height of the ellipse around a triangle
+            y += height / 6 if shape == "triangle" else -height / 6
+            height /= 0.75
+        canvas.shape(
+            f"{SHAPE}{number}",
+            (x, y),
+            (width, height),
+            "" if "values" in self.style.hidden else nodes.brief(look.text),
+            shape=shape,
             peripheries="2" if visit.kind == REPEAT else "1",
             style="filled,dashed" if look.status == FADED else "filled",
             color=line,
             fillcolor=fill,
             penwidth=pen,
-            fontcolor=theme.faint if look.status == FADED else theme.ink,
+            fontsize=str(nodes.detail.font),
+            fontcolor=theme.muted if look.status == FADED else theme.ink,
         )
 
-    def _add_notes(self, graph: graphviz.Digraph, visit: Visit, look: Look) -> None:
-        theme, parts, number = self.theme, self._layout[0][visit], self.numbers[visit]
-        faded = look.status == FADED
-        ink, muted = (theme.faint, theme.faint) if faded else (theme.ink, theme.muted)
+    def _add_notes(self, canvas: Canvas, layout: Layout, visit: Visit, look: Look) -> None:
+        nodes, number = layout.nodes, self.numbers[visit]
+        for name, part in nodes.parts(visit, look.status).items():
+            canvas.put(f"{name}{number}", layout.centre(number, name), part)
+        for name, text in (ALPHA, look.alpha), (BETA, look.beta):
+            if text and name in layout.places[number].centres:
+                box = {"shape": "none", "margin": "0", "height": "0"}
+                font = {"fontsize": str(nodes.window_font), "fontcolor": self.theme.muted}
+                at, width = layout.centre(number, name), inches(nodes.window[0])
+                canvas.node(f"{name}{number}", at, rf"{text}\l", width=width, **box, **font)
 
-        def note(prefix: str, label: str, x: float, y: float, **attributes: str) -> None:
-            graph.node(
-                f"{prefix}{number}", label, id=f"{prefix}{number}", pos=_at((x, y)), **attributes
-            )
-
-        if parts.board:
-            head = dot.board_table(parts.board, self.trace.rules.players, theme, faded)
-            note("h", f"<{head}>", parts.x, parts.top - parts.head[1] / 2)
-        elif parts.title:
-            note("h", f"<{dot.span(parts.title, ink, 11)}>", parts.x, parts.top - parts.head[1] / 2)
-        if parts.footnote:
-            note("f", f"<{dot.span(parts.footnote, muted, 9)}>", parts.x, parts.bottom - 10)
-        middle, aside = parts.shape_top - parts.size[1] / 2, (parts.size[0] + parts.beside) / 2
-        if self._has_room_for_window(visit):
-            for prefix, text, rise in ("a", look.alpha, 7), ("b", look.beta, -7):
-                box = {
-                    "shape": "none",
-                    "margin": "0",
-                    "height": "0",
-                    "width": _inches(parts.beside),
-                }
-                style = {"fontsize": "10", "fontcolor": muted, **box}
-                note(prefix, text and rf"{text}\l", parts.x - aside, middle + rise, **style)
-        if self.names:
-            letter = dot.span(self.trace.letters[visit], ink, 12, bold=True)
-            if visit.kind:
-                note("l", f"<{letter}>", parts.x, parts.top - parts.box[1] + 6)
-            else:
-                note("l", f"<{letter}>", parts.x + parts.size[0] / 2 + 4, middle)
-
-    def _add_arc(self, graph: graphviz.Digraph, parent: Visit, visit: Visit, look: Look) -> None:
-        theme, number, parts = self.theme, self.numbers[visit], self._layout[0]
-        start, end = (parts[parent].x, parts[parent].bottom), (parts[visit].x, parts[visit].top)
-
-        def along(share: float) -> str:
-            return _at(
-                (start[0] + share * (end[0] - start[0]), start[1] + share * (end[1] - start[1]))
-            )
-
+    def _add_arc(self, canvas: Canvas, layout: Layout, visit: Visit, look: Look) -> None:
+        assert visit.parent
+        theme, rows, places = self.theme, layout.rows, layout.places
+        parent, number = self.numbers[visit.parent], self.numbers[visit]
+        start, fork = rows.point(parent, places[parent].extent.exit), rows.fork(parent)
+        line = straight(start, fork, rows.point(number), rows.point(number, places[number].entry))
         style = {"color": theme.muted, "penwidth": "1"}
         if look.status == FADED:
             style |= {"color": theme.faint, "style": "dashed"}
         elif look.status == CHOSEN:
-            style |= {"color": theme.max_line, "penwidth": "3"}
-        line = " ".join(map(along, (0, 1 / 3, 2 / 3, 1)))
-        graph.edge(f"n{self.numbers[parent]}", f"n{number}", id=f"e{number}", pos=line, **style)
-        if self._names_moves:
-            colour = {FADED: theme.faint, CHOSEN: theme.max_line}.get(look.status, theme.muted)
-            name = dot.span(self.trace.move_label(visit), colour, 10, bold=look.status == CHOSEN)
-            plate = dot.table([[dot.cell(name, bgcolor=theme.paper, cellpadding=1)]])
-            graph.node(f"m{number}", f"<{plate}>", id=f"m{number}", pos=along(0.72))
+            style |= {"color": theme.max_line, "penwidth": "2.8"}
+        ends = f"{SHAPE}{parent}", f"{SHAPE}{number}"
+        canvas.edge(*ends, Route([line]), None, id=f"e{number}", **style)
         if visit.is_cut and look.status == FADED:
-            cross = {"fontcolor": theme.min_line, "fontsize": "19"}
-            graph.node(
-                f"x{number}",
-                "✕",
-                id=f"x{number}",
-                pos=along(0.42 if self._names_moves else 0.55),
-                **cross,
-            )
+            size = str(layout.nodes.detail.font + 5)
+            at = between(fork, rows.point(number), CROSS)
+            canvas.node(f"x{number}", at, "✕", fontcolor=theme.min_line, fontsize=size)
 
-    @cached_property
-    def _traits(self) -> Traits:
-        return traits_of(self.trace.rules.game)
-
-    @cached_property
-    def _names_moves(self) -> bool:
-        """Whether moves are worth naming. A list's indices, or the next node's name, are not."""
-        return any(
-            not (self._traits.numbers_moves and type(visit.move) is int)
-            and visit.move not in (visit.state, self._traits.title(visit.state))
-            for visit in self.trace.visits[1:]
-        )
-
-    def _title(self, visit: Visit) -> str:
-        title = self._traits.title(visit.state)
-        return self.trace.rules.label(visit.state) if title is None else title
-
-    @cached_property
-    def _layout(self) -> tuple[dict[Visit, _Parts], Point]:
-        """The parts of every node in their places, and the size of the whole."""
-        parts = {visit: self._parts(visit) for visit in self.trace.visits}
-        rows: dict[int, float] = {}
-        for visit, part in parts.items():
-            rows[visit.ply] = max(rows.get(visit.ply, 0), part.box[1])
-        gap = "0.8" if self._names_moves else "0.6"
-        boxes = graphviz.Digraph(
-            graph_attr={"ordering": "out", "nodesep": "0.13", "ranksep": gap, "splines": "none"}
-        )
-        boxes.node_attr.update(shape="box", fixedsize="true", label="")
-        for visit, number in self.numbers.items():
-            width = parts[visit].box[0]
-            if self._names_moves:
-                width = max(width, dot.text_size(self.trace.move_label(visit), 10)[0] / 0.72)
-            boxes.node(f"n{number}", width=_inches(width), height=_inches(rows[visit.ply]))
-            if visit.parent:
-                boxes.edge(f"n{self.numbers[visit.parent]}", f"n{number}")
-        layout = laid_out(boxes.source)
-        for visit, box in zip(parts, layout["objects"], strict=True):
-            parts[visit].x, middle = map(float, box["pos"].split(","))
-            parts[visit].top = middle + rows[visit.ply] / 2
-        *_, width, height = map(float, layout["bb"].split(","))
-        return parts, (width, height)
-
-    def _parts(self, visit: Visit) -> _Parts:
-        rules = self.trace.rules
-        board = rules.picture(visit.state)
-        title = "" if board else self._title(visit)
-        head = dot.board_extent(board) if board else dot.text_size(title, 11) if title else (0, 0)
-        value, window = self._text_widths
-        if visit.kind:
-            side = max(30, dot.text_size(visit.text)[0] + 8)
-            shape, size, beside = "box" if self._is_finish(visit) else "ellipse", (side, 30), 0
-        else:
-            shape, size = (
-                "triangle" if visit.turn == MAX else "invtriangle",
-                (max(52, 3 * value // 2 + 14), 42),
-            )
-            beside = window if self.trace.walk.conventions else 12 * self.names
-        lettered_below = self.names and bool(visit.kind)
-        return _Parts(board, title, head, shape, size, self._working(visit), beside, lettered_below)
-
-    @cached_property
-    def _text_widths(self) -> tuple[int, int]:
-        """Room for any inner node's value and window, so that no size gives an answer away."""
-        leaves = max(dot.text_size(visit.text)[0] for visit in self.trace.visits if visit.kind)
-        return leaves + 15, max(34, round(leaves * 10 / 12) + 16)
-
-    def _has_room_for_window(self, visit: Visit) -> bool:
-        """Unvisited nodes have it too, or a blank picture would show where the cuts are."""
-        return self.trace.walk.conventions is not None and not visit.kind
-
-    def _working(self, visit: Visit) -> str:
-        rules = self.trace.rules
-        if visit.kind != ESTIMATE or self.trace.walk.evaluate:
-            return ""
-        return str(rules.call(rules.game.working, visit.state) or "")
-
-    def _is_finish(self, visit: Visit) -> bool:
-        if visit.kind != FINISHED:
-            return False
-        return abs(visit.value) == inf or not self._traits.leaves_are_estimates
-
-    def _legend(self) -> list[list[tuple[str, str, str]]]:
-        theme, trace = self.theme, self.trace
-        players = self.narrator.players
+    def legend(self, answers: bool, stepped: bool) -> tuple[list[Entry], list[Entry]]:
+        """Return what appears, and all that could for some answer."""
+        theme, visits, facts = self.theme, self.trace.visits, self.facts
         roles = [
             role if name == role else f"{role} ({name})"
-            for role, name in zip(("MAX", "MIN"), players, strict=True)
+            for role, name in zip(("MAX", "MIN"), self.narrator.players, strict=True)
         ]
-        leaves = [visit for visit in trace.visits if visit.kind]
-        finishes = any(map(self._is_finish, leaves))
-        rounds = [visit.kind for visit in leaves if not self._is_finish(visit)]
-        shapes = [
-            (True, "△", roles[0]),
-            (True, "▽", roles[1]),
-            (finishes, "□", "finished game"),
-            (set(rounds) - {REPEAT}, "○", "estimate" if finishes or ESTIMATE in rounds else "leaf"),
-            (REPEAT in rounds, "◎", "repeat, value unknown"),
+        shapes = set(map(facts.shape, visits))
+        rounds = {visit.kind for visit in visits if facts.shape(visit) == "ellipse"}
+        leaf = "estimate" if "box" in shapes or ESTIMATE in rounds else "leaf"
+        moment = "so far" if stepped else "on leaving a node"
+        given = [
+            Entry(symbol, theme.ink, meaning)
+            for appears, symbol, meaning in (
+                ("triangle" in shapes, "△", roles[0]),
+                ("invtriangle" in shapes, "▽", roles[1]),
+                ("box" in shapes, "□", "finished game"),
+                (rounds - {REPEAT}, "○", leaf),
+                (REPEAT in rounds, "◎", "repeat, value unknown"),
+                (facts.has_windows and len(visits) > 1, "α, β", moment),
+            )
+            if appears
         ]
-        marks = [("━━", theme.max_line, "the move chosen, and its line to the target leaf")]
-        if trace.walk.conventions:
-            marks.append(("✕", theme.min_line, "cut, never visited"))
-        return [[(symbol, theme.ink, words) for shown, symbol, words in shapes if shown], marks]
-
-
-def _at(point: Point) -> str:
-    return f"{point[0]:.1f},{point[1]:.1f}"
-
-
-def _inches(points: float) -> str:
-    return f"{points / 72:.3f}"
+        given += move_entries(facts.moves.values(), theme)
+        marks = {Entry("━━", theme.max_line, "the line chosen"): len(visits) > 1}
+        if self.trace.walk.conventions:
+            marks[Entry("✕", theme.min_line, "cut")] = any(visit.is_cut for visit in visits)
+        return [*given, *filter(marks.get, marks if answers else ())], [*given, *marks]

@@ -22,6 +22,13 @@ def first_look(visit: Visit) -> Look:
     return Look(PLAIN, visit.text if visit.kind else "")
 
 
+def last_looks(trace: Trace) -> dict[Visit, Look]:
+    looks = {visit: first_look(visit) for visit in trace.visits}
+    for changed in changes(trace):
+        looks |= changed
+    return looks
+
+
 def changes(trace: Trace) -> Iterator[dict[Visit, Look]]:
     """Yield, for each step, the looks that it changes."""
     looks = {visit: first_look(visit) for visit in trace.visits}

@@ -1,5 +1,6 @@
 """The part of a game that a picture or a page shows."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -7,13 +8,16 @@ from typing import NamedTuple
 
 import networkx as nx
 
+from ...graphs.board import Board, seen_from
 from ...graphs.errors import RefusedError, option, require_count
 from ...graphs.game import Move, Payoff, State
 from ...graphs.rules import Rules
 from ...solver.labels import Worth, backed_up, is_best
-from ...solver.strategy import Strategy, strategy_in
+from ...solver.strategy import strategy_in
+from ...solver.words import told
 from ..limits import MAX_PAGE_STATES, view_options
 
+SIDES = "first", "second"
 MOVES_PER_STATE = 8  # on average; more make a tangle that Graphviz takes minutes over
 
 
@@ -35,7 +39,12 @@ class Spot:
     result: Payoff | None = None
     arcs: list[Arc] = field(default_factory=list)
     hidden: int = 0  # moves that the view leaves out
-    mover: int | None = None  # who moves, in the strategy of a relative game
+    mover: int | None = None  # who moves, where a relative game is shown from one side
+
+    @property
+    def known(self) -> Worth | None:
+        """Its worth, which in a game that is not solved only a finished state has."""
+        return self.worth or (None if self.result is None else (self.result, 0))
 
 
 @dataclass
@@ -47,33 +56,72 @@ class View:
     at: State = None
     depth: int | None = None
     best: bool = False
-    fit: int | None = None  # a picture shows only as many plies as have this many states
+    most: int | None = None  # a picture shows only as many plies as have this many states
     plan: nx.DiGraph | None = None  # a strategy, whose moves alone are followed
+    unfolded: bool = False  # symmetric states stay apart
 
-    def spots(self, limit: int, remedy: str, most_edges: int | None = None) -> "Spots":
+    @cached_property
+    def has_sides(self) -> bool:
+        """Whether a relative game is shown from the side of whoever moves first in view."""
+        if not self.rules.relative:
+            return False
+        board = self.rules.picture(self.rules.origin(self.at))
+        return self.plan is not None or bool(board and board.turned)
+
+    @property
+    def players(self) -> tuple[str, str]:
+        return SIDES if self.has_sides else self.rules.players
+
+    @property
+    def is_relative(self) -> bool:
+        """Whether each value is shown for its state's mover."""
+        return self.rules.relative and not self.has_sides
+
+    def board(self, spot: Spot) -> Board | None:
+        return seen_from(self.rules.picture(spot.state), spot.mover)
+
+    def answer(self, spot: Spot, worth: Worth) -> tuple[Payoff, str]:
+        """Return a worth at a state as it is shown: its value, and in words."""
+        value = 0 - worth[0] if spot.mover else worth[0]
+        return value, told(self.players, self.is_relative, value, worth[1])
+
+    def key(self, spot: Spot) -> tuple[State, int | None]:
+        """Return what a state shares with those that are drawn as one with it."""
+        return self.rules.representative(spot.state), spot.mover
+
+    def spot(self, state: State, depth: int) -> Spot:
+        """Return a state as it is seen at some depth, without its arcs."""
+        worth = self.worth_of(state) if self.worth_of else None
+        turn, result, _ = self.rules.examine_again(state)
+        return Spot(state, depth, worth, turn, result, mover=self._mover(depth))
+
+    def moves(self, spot: Spot) -> list[tuple[Move, State]]:
+        """Return a state's moves, or those that the strategy has, in its own orientation."""
+        return self._planned(spot, self.rules.examine_again(spot.state)[2])
+
+    def spots(self, limit: int, remedy: str, most_edges: float = math.inf) -> "Spots":
         """Return what is in view, or refuse if that is over `limit` states."""
         require_count(option("max_nodes"), limit, 1)
         if self.depth is not None:
             require_count(option("depth"), self.depth)
-        rules, spots, numbers = self.rules, Spots(), dict[State, int]()
-
-        strategy = strategy_in(self.plan)
+        rules, spots, numbers, edges = self.rules, Spots(), dict[State, int](), 0
 
         def number_of(state: State, depth: int) -> int:
-            mover = depth % 2 if strategy and rules.relative else None
-            number = numbers.setdefault((rules.representative(state), mover), len(numbers))
+            key = state if self.unfolded else rules.representative(state), self._mover(depth)
+            number = numbers.setdefault(key, len(numbers))
             if number == len(spots):
                 if number == limit:
                     raise RefusedError(f"That would show over {limit:,} states. {remedy}")
                 worth = self.worth_of(state) if self.worth_of else None
-                spots.append(Spot(state, depth, worth, mover=mover))
+                spots.append(Spot(state, depth, worth, mover=key[1]))
             return number
 
         def explore(first: int) -> None:
+            nonlocal edges
             while first < len(spots):
                 spot, first = spots[first], first + 1
                 spot.turn, spot.result, moves = rules.examine_again(spot.state)
-                moves = self._planned(strategy, spot, moves) if strategy else moves
+                moves = self._planned(spot, moves)
                 shown = [] if spot.depth == self.depth else moves
                 for move, child in shown:
                     worth = backed_up(rules, self.worth_of(child)) if self.worth_of else None
@@ -81,6 +129,9 @@ class View:
                     if best or not self.best:
                         spot.arcs.append(Arc(move, number_of(child, spot.depth + 1), worth, best))
                 spot.hidden = len(moves) - len(spot.arcs)
+                edges += len({arc.target for arc in spot.arcs})
+                if edges > most_edges:
+                    raise RefusedError(f"That would show over {most_edges:,} moves. {remedy}")
 
         explore(number_of(rules.origin(self.at), 0))
         if self.at is None and self.depth is None and not self.best:
@@ -88,15 +139,14 @@ class View:
             for root in rules.roots():
                 number_of(root, 0)
             explore(reached)
-        if most_edges is not None and len(spots.edges) > most_edges:
-            raise RefusedError(f"That would show over {most_edges:,} moves. {remedy}")
         return spots
 
-    def _planned(
-        self, strategy: Strategy, spot: Spot, moves: list[tuple[Move, State]]
-    ) -> list[tuple[Move, State]]:
-        """Return those of a state's moves that the strategy has, in the state's own orientation."""
-        assert self.plan is not None
+    def _mover(self, depth: int) -> int | None:
+        return depth % 2 if self.has_sides else None
+
+    def _planned(self, spot: Spot, moves: list[tuple[Move, State]]) -> list[tuple[Move, State]]:
+        if self.plan is None or not (strategy := strategy_in(self.plan)):
+            return moves
         mover, stored = spot.turn if spot.mover is None else spot.mover, self.rules.representative
         onward = self.plan.adj.get(strategy.node(stored(spot.state), mover), ())
         kept = [pair for pair in moves if strategy.node(stored(pair[1]), 1 - mover) in onward]
@@ -105,7 +155,7 @@ class View:
     def for_picture(self, max_nodes: int) -> "Spots":
         remedy = f"Choose a view with {view_options()}, write an .html page, "
         remedy += f"or raise {option('max_nodes')}."
-        view = self._fitted(min(self.fit, max_nodes)) if self.fit else self
+        view = self._fitted(min(self.most, max_nodes)) if self.most else self
         return view.spots(max_nodes, remedy, _most_edges(max_nodes))
 
     def for_page(self) -> "Spots":

@@ -24,6 +24,13 @@ class Variants(NamedTuple):
     parameters: Mapping[str, Sequence[str]]
 
     @property
+    def players(self) -> tuple[str, str]:
+        """The names of MAX and MIN, as far as they win."""
+        won = [row for row in self.rows if not row["error"] and row["winner"]]
+        names = {float(row["value"]) > 0: row["winner"] for row in won}
+        return names.get(True, ""), names.get(False, "")
+
+    @property
     def across(self) -> int:
         """The number of values of the parameter that varies fastest."""
         return len([*self.parameters.values()][-1])

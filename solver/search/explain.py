@@ -3,9 +3,37 @@
 from ...graphs.game import MAX
 from ...graphs.support.text import number_text
 from .trace import BACK_UP, CUT, ENTER, LEAF, Step, Trace, Visit
-from .walk import ESTIMATE, REPEAT
+from .walk import ESTIMATE, REPEAT, Walk
 
 LONGEST_PATH = 8  # moves that name a node
+
+
+def conventions_of(walk: Walk, sideways: bool = False, windows: bool = True) -> list[str]:
+    """Return what a student must know to get the same answer. A `sideways` tree has no left."""
+    ends = ("top", "bottom") if sideways else ("left", "right")
+    first, last = ends[::-1] if walk.from_right else ends
+    said = [f"Moves are searched from {first} to {last}."]
+    if walk.mark_loops:
+        counts_as = number_text(walk.space.rules.endless)
+        said.append(f"A repeat counts as {counts_as}, and a value due only to repeats is marked ?.")
+    if not (followed := walk.conventions):
+        return said
+    if followed.keep_ties:
+        said.append("A node's other moves are cut once α > β, and not at α = β.")
+    else:
+        said.append("A node's other moves are cut once α ≥ β.")
+    if followed.fail_hard:
+        said.append(
+            "An inner node returns its best value clamped to the window that it was entered with "
+            "(fail-hard). A leaf's value is not clamped."
+        )
+    else:
+        said.append("A node returns the best value it saw, even outside its window (fail-soft).")
+    if followed.fresh_root:
+        said.append("Each of the root's moves starts afresh from α = −∞ and β = +∞.")
+    if windows:
+        said.append("Give α and β as they stand on leaving a node, after the last child it visits.")
+    return said
 
 
 class Narrator:

@@ -45,16 +45,16 @@ def texts(drawing):
 
 
 def places(source):
-    figure = layout.laid_out(source)
+    figure = layout.laid_out([source])[0]
     nodes = [node for node in figure["objects"] if node["name"][0] == "n"]
-    return figure["bb"], {
+    return figure["viewport"], {
         node["name"]: (node["pos"], node["width"], node["height"]) for node in nodes
     }
 
 
 def test_the_four_square_figure():
     drawing = rg.draw(line())
-    figure = layout.laid_out(drawing.source)
+    figure = layout.laid_out([drawing.source])[0]
     nodes = [node for node in figure["objects"] if "pos" in node]
     assert sum(node.get("peripheries") == "2" for node in nodes) == 2
     assert sum(edge.get("style") == "dashed" for edge in figure["edges"]) == 2
@@ -140,9 +140,8 @@ def test_a_search_tree_shows_bounds_cuts_and_move_order():
     assert {"≥ 7", "90", "✕"} <= set(texts(rg.draw(rg.alphabeta([[5, [7, 90]]]))))
     assert texts(rg.draw(rg.minimax(rg.load_game("line"), loops="mark"))).count("?") == 3
     assert "6 − 5 = 1" in texts(rg.draw(rg.minimax(rg.load_game("tictactoe"), 2, symmetry=True)))
-    nodes = layout.laid_out(rg.draw(rg.alphabeta(rg.load_game(FINISHED), order="right")).source)[
-        "objects"
-    ]
+    source = rg.draw(rg.alphabeta(rg.load_game(FINISHED), order="right")).source
+    nodes = layout.laid_out([source])[0]["objects"]
     leaves = sorted(
         (float(n["pos"].split(",")[0]), n["label"], n["shape"])
         for n in nodes

@@ -46,7 +46,7 @@ def test_it_is_the_winners_by_default_and_reuses_states():
 @pytest.mark.parametrize(("name", "options"), [("tictactoe", {}), ("nim", {"piles": (1, 2, 4)})])
 def test_the_picture_has_the_strategys_states_and_no_others(name, options):
     plan = rg.solve(rg.load_game(name, **options), symmetry=True).strategy()
-    source = rg.draw(copy.deepcopy(plan)).source
+    source = rg.draw(copy.deepcopy(plan), direction="down").source
     assert (source.count(" id=n"), source.count(" -> ")) == (len(plan), len(plan.edges))
 
 

@@ -7,7 +7,7 @@ from typer import Argument
 
 import retrograph as rg
 from retrograph.cli import flags
-from retrograph.cli.outputs import check_outputs, save_drawing
+from retrograph.cli.outputs import check_outputs, picture_options, save_drawing
 from retrograph.cli.printing import print_json, print_table
 from retrograph.graphs.constraints.binarize import Method
 from retrograph.graphs.support.text import counted, set_text
@@ -29,14 +29,20 @@ def command(
     outputs: flags.Outputs = None,
     blank: flags.Blank = False,
     theme: flags.ThemeName = "light",
+    fit: flags.Fit = None,
+    direction: flags.Direction = None,
+    title: flags.Title = None,
+    hide: flags.Hide = None,
+    colours: flags.Colours = None,
     as_json: flags.AsJson = False,
 ) -> None:
     """Turn constraints on many variables into binary ones."""
-    pictures = check_outputs(outputs, PICTURES, theme)
+    look = picture_options(blank, theme, fit, direction, title, hide, colours)
+    pictures = check_outputs(outputs, PICTURES)
     domains, constraints = _sorted_out(words)
     graph = rg.binarize(domains, constraints, method, check=True)
     solutions = graph.graph["solutions"]
-    save_drawing(rg.draw(graph, blank=blank, theme=theme), pictures)
+    save_drawing(rg.draw(graph, **look), pictures)
     if as_json:
         counts = {"variables": len(graph), "constraints": len(graph.edges), "solutions": solutions}
         print_json(counts | {"one_to_one": True})

@@ -7,7 +7,7 @@ from typer import Option
 import retrograph as rg
 from retrograph.cli import flags
 from retrograph.cli.opening import open_game
-from retrograph.cli.outputs import check_outputs, save_drawing
+from retrograph.cli.outputs import check_outputs, picture_options, save_drawing
 from retrograph.cli.printing import print_json, print_table
 from retrograph.graphs.support.notes import note
 from retrograph.graphs.support.text import counted
@@ -31,10 +31,16 @@ def command(
     outputs: flags.Outputs = None,
     blank: flags.Blank = False,
     theme: flags.ThemeName = "light",
+    fit: flags.Fit = None,
+    direction: flags.Direction = None,
+    title: flags.Title = None,
+    hide: flags.Hide = None,
+    colours: flags.Colours = None,
     as_json: flags.AsJson = False,
 ) -> None:
     """List and draw the states that are won in exactly so many plies, by a single move."""
-    pictures = check_outputs(outputs, PICTURES, theme)
+    look = picture_options(blank, theme, fit, direction, title, hide, colours)
+    pictures = check_outputs(outputs, PICTURES)
     opened = open_game(game, assignments, rules)
     with rg.showing_progress():
         found = rg.puzzles(
@@ -47,7 +53,7 @@ def command(
             threads=threads,
         )
         if pictures and found:
-            save_drawing(rg.draw(found[: count or SHOWN], blank=blank, theme=theme), pictures)
+            save_drawing(rg.draw(found[: count or SHOWN], **look), pictures)
         elif pictures:
             note("There is no puzzle, so nothing is drawn.")
     rows, total = [(puzzle.label, puzzle.line_labels) for puzzle in found], found.total

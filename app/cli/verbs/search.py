@@ -7,7 +7,7 @@ from typer import Option
 import retrograph as rg
 from retrograph.cli import flags
 from retrograph.cli.opening import chosen_state, open_game
-from retrograph.cli.outputs import check_outputs, save_drawing
+from retrograph.cli.outputs import check_outputs, picture_options, save_drawing
 from retrograph.cli.printing import print_assumed, print_json
 from retrograph.graphs.errors import naming_flags, require_choice
 from retrograph.render import limits
@@ -41,13 +41,19 @@ def command(
     max_drawn: Annotated[int, Option(help="The most nodes in a picture.")] = limits.MAX_NODES,
     blank: flags.Blank = False,
     theme: flags.ThemeName = "light",
+    fit: flags.Fit = None,
+    direction: flags.Direction = None,
+    title: flags.Title = None,
+    hide: flags.Hide = None,
+    colours: flags.Colours = None,
     frames: flags.Frames = None,
     kind: flags.Format = "svg",
     as_json: flags.AsJson = False,
 ) -> None:
     """Search a game or a tree by alpha-beta or minimax."""
     require_choice("algorithm", algorithm, ("alphabeta", "minimax"))
-    pictures = check_outputs(outputs, limits.SUFFIXES, theme, frames, kind)
+    look = picture_options(blank, theme, fit, direction, title, hide, colours)
+    pictures = check_outputs(outputs, limits.SUFFIXES, frames, kind)
     opened = rg.load_game(open_game(game, assignments, rules))
     options: dict[str, Any] = {"symmetry": symmetry, "loops": loops, "order": order}
     options |= {"at": chosen_state(opened, at, after), "max_nodes": max_nodes}
@@ -68,9 +74,7 @@ def command(
             )
         if pictures or frames:
             with naming_flags(max_nodes="--max-drawn"):
-                drawing = rg.draw(
-                    search, names=names, blank=blank, theme=theme, max_nodes=max_drawn
-                )
+                drawing = rg.draw(search, names=names, **look, max_nodes=max_drawn)
                 save_drawing(drawing, pictures, frames, kind)
         summary = search.summary(names=names)
     if as_json:

@@ -7,12 +7,12 @@ from typer import Option
 import retrograph as rg
 from retrograph.cli import flags
 from retrograph.cli.opening import chosen_side, chosen_state, open_game
-from retrograph.cli.outputs import check_outputs, save_drawing
+from retrograph.cli.outputs import check_outputs, picture_options, save_drawing
 from retrograph.cli.printing import print_assumed, print_json, print_table
 from retrograph.graphs.game import overrides
 from retrograph.graphs.rules import Rules
 from retrograph.graphs.support.text import counted
-from retrograph.render.limits import MAX_NODES, SUFFIXES
+from retrograph.render.limits import MAX_NODES, PAGE_NODES, SUFFIXES
 from retrograph.solver.export import SUFFIXES as EXPORTS
 from retrograph.solver.export import TABLES, check_export
 from retrograph.solver.position import option_rows
@@ -43,15 +43,27 @@ def command(
     side: Annotated[
         str | None, Option(help="Whose strategy: first, second or a name. By default the winner's.")
     ] = None,
-    max_nodes: Annotated[int, Option(help="The most states in a picture.")] = MAX_NODES,
+    max_nodes: Annotated[
+        int | None,
+        Option(help=f"The most states in a picture: {MAX_NODES:,}, or {PAGE_NODES} on a page."),
+    ] = None,
+    names: Annotated[
+        bool, Option("--names", help="Draw each state's label with its board.")
+    ] = False,
     blank: flags.Blank = False,
     theme: flags.ThemeName = "light",
+    fit: flags.Fit = None,
+    direction: flags.Direction = None,
+    title: flags.Title = None,
+    hide: flags.Hide = None,
+    colours: flags.Colours = None,
     frames: flags.Frames = None,
     kind: flags.Format = "svg",
     as_json: flags.AsJson = False,
 ) -> None:
     """Solve a game exactly: who wins, how fast, and what each move is worth."""
-    files = check_outputs(outputs, (*SUFFIXES, *EXPORTS, SAVED), theme, frames, kind)
+    look = picture_options(blank, theme, fit, direction, title, hide, colours)
+    files = check_outputs(outputs, (*SUFFIXES, *EXPORTS, SAVED), frames, kind)
     pictures = [path for path, suffix in files.items() if suffix in SUFFIXES]
     exports = [path for path, suffix in files.items() if suffix in EXPORTS]
     for path in exports:
@@ -68,7 +80,8 @@ def command(
 
             only_pages = not frames and all(files[path] == ".html" for path in pictures)
             view = View(Rules(opened, symmetry), at=state if is_chosen else None, depth=depth)
-            view.for_page() if only_pages else view.for_picture(max_nodes)  # refuses one too large
+            most = MAX_NODES if max_nodes is None else max_nodes
+            view.for_page() if only_pages else view.for_picture(most)  # refuses one too large
     with rg.showing_progress():
         solution = rg.solve(
             opened, symmetry=symmetry, max_states=max_states, engine=engine, threads=threads
@@ -94,8 +107,8 @@ def command(
                 at=state if is_chosen and plan is None else None,
                 depth=depth,
                 best=best,
-                blank=blank,
-                theme=theme,
+                names=names,
+                **look,
                 max_nodes=max_nodes,
             )
             save_drawing(drawing, pictures, frames, kind)

@@ -1,0 +1,81 @@
+"""The card that shows a state in a graph: who moves, its board, and its value."""
+
+from functools import cached_property
+
+from ...graphs.support.text import counted, number_text
+from ...solver.labels import Worth
+from ..formats.canvas import RING
+from ..formats.parts import Part, in_line, stacked, words
+from ..geometry import Size
+from ..style import Style
+from .boards import Boards, turns_names
+from .view import Spot, Spots, View
+
+
+class Cards:
+    def __init__(self, view: View, spots: Spots, style: Style, compact: bool) -> None:
+        self.view, self.spots, self.style, self.compact = view, spots, style, compact
+        self.theme = style.theme_for(view.rules.players)
+        self.pictures = [None if style.omits("boards") else view.board(spot) for spot in spots]
+        self.boards = Boards(self.pictures, view.rules.players, style, 10 if compact else 12)
+        self._states = [self._state(number) for number in range(len(spots))]
+
+    def part(self, number: int, revealed: bool) -> Part:
+        spot, muted = self.spots[number], self.theme.muted
+        rows = [words(self._heading(spot), muted), Part(0, 2), self._states[number]]
+        if spot.hidden:
+            more = f"{spot.hidden:,} more" if self.compact else counted(spot.hidden, "more move")
+            rows += [Part(0, 1), words(f"⋯ {more}", muted)]
+        if spot.known and not self.style.omits("values"):
+            html = self._answer(spot, spot.known).html if revealed else ""
+            rows += [Part(0, 2), self._answer_room._replace(html=html)]
+        return stacked(rows)
+
+    def inner_size(self, number: int) -> Size:
+        width, height = self.part(number, False).size
+        return (width + 7, height + 5) if self.compact else (width + 12, height + 9)
+
+    def sizes(self) -> list[Size]:
+        rings = (0 if spot.result is None else 2 * RING for spot in self.spots)
+        inner = map(self.inner_size, range(len(self.spots)))
+        return [(w + ring, h + ring) for (w, h), ring in zip(inner, rings, strict=True)]
+
+    def _heading(self, spot: Spot) -> str:
+        if spot.result is not None:
+            return "finished"
+        if self.view.is_relative:
+            return ""
+        return f"{self.view.players[spot.turn if spot.mover is None else spot.mover]} to move"
+
+    def _state(self, number: int) -> Part:
+        spot, board = self.spots[number], self.pictures[number]
+        is_asked = self.style.asks_for("boards") and number > 0
+        label = Part()
+        if self.style.names or not board:
+            size = 10 if board else 11 if self.compact else 13
+            label = words(self.view.rules.label(spot.state) or " ", self.theme.ink, size, "b")
+        label = label.emptied() if is_asked else label
+        if not board:
+            return label
+        coordinates = number == 0 or (turns_names(self.pictures[0]) and bool(spot.arcs))
+        part = self.boards.part(board, coordinates=coordinates, emptied=is_asked)
+        return stacked([part, Part(0, 2), label]) if label.height else part
+
+    def _answer(self, spot: Spot, worth: Worth) -> Part:
+        value, said = self.view.answer(spot, worth)
+        said = said.replace(" by endless play", ", endless")
+        if self.compact:  # the sign and the colour say who wins
+            said = "endless" if worth[1] is None else f"in {worth[1]:,}" if worth[1] else ""
+        size, ink = 10 if self.compact else 11, self.theme.ink
+        number = words(number_text(value, signed=True), ink, size, "b")
+        return in_line([number, words(said, ink, size, wrap=200)])
+
+    @cached_property
+    def _answer_room(self) -> Part:
+        """One size for every answer, and for the usual ones too, so that it gives none away."""
+        answers = {(spot.known, spot.mover): spot for spot in self.spots if spot.known}
+        parts = [self._answer(spot, worth) for (worth, _), spot in answers.items()]
+        if self.view.worth_of:
+            usual: list[Worth] = [(1, 9), (-1, 9), *([(0, None)] if self.spots.back_edges else [])]
+            parts += [self._answer(self.spots[0], worth) for worth in usual]
+        return Part(max(part.width for part in parts), max(part.height for part in parts))
