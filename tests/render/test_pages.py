@@ -1,6 +1,7 @@
 """The pages in headless Chromium. Every test also fails on a console error or a request."""
 
 import os
+import subprocess
 
 import networkx as nx
 import pytest
@@ -15,6 +16,12 @@ QUIET = [
     "--disable-quic",
 ]
 TEXTBOOK = [[3, 12, 8], [2, 4, 6], [14, 5, 2]]
+DEEP = [
+    [[[27 * a + 9 * b + 3 * c - d for d in range(3)] for c in range(3)] for b in range(3)]
+    for a in range(3)
+]
+FIREFOX = 'user_pref("browser.dom.window.dump.enabled", true);'
+PHONE = {"viewport": {"width": 375, "height": 700}, "has_touch": True, "is_mobile": True}
 
 
 @pytest.fixture(scope="module")
@@ -51,6 +58,7 @@ def test_exploring_all_of_tictactoe(opened, tmp_path):
     page = opened(rg.solve(rg.load_game("tictactoe")))
     assert os.path.getsize(tmp_path / "page.html") < 1_000_000
     expect(page.locator("#graph")).to_be_hidden()
+    expect(page.locator("#missing")).to_contain_text("5,478 states")
     page.locator("#moves button", has_text="4").first.click()
     expect(page.locator("#moves button").first).to_contain_text("draw in 8")
     page.locator("#moves button").last.click()
@@ -63,8 +71,8 @@ def test_exploring_all_of_tictactoe(opened, tmp_path):
     page.click("#back")
     expect(page.locator("#verdict")).to_have_text("X wins in 1 (+1)")
     page.keyboard.press("Home")
-    page.keyboard.press("2")
-    expect(page.locator("#label")).to_have_text(".X./.../...")
+    page.keyboard.press("4")
+    expect(page.locator("#label")).to_have_text(".../.X./...")
     page.go_back()
     expect(page.locator("#label")).to_have_text(".../.../...")
 
@@ -111,19 +119,185 @@ def test_stepping_through_a_search(opened):
     expect(page.locator(".shape.chosen")).to_have_count(3)
 
 
-def test_practice_shows_the_mistakes(opened):
+def fill(page, **values):
+    for name, value in values.items():
+        page.get_by_label(f"The value of {name}", exact=True).fill(value)
+
+
+def in_sight(page, thing):
+    box, seen = thing.bounding_box(), page.locator("#viewer").bounding_box()
+    sides = ("x", "width"), ("y", "height")
+    return all(0 <= box[at] - seen[at] <= seen[size] - box[size] for at, size in sides)
+
+
+def test_practice_marks_mistakes_and_tells_no_answer(opened):
     page = opened(rg.alphabeta(TEXTBOOK), names=True, blank=True)
-    for name, value in zip("ABCD", ["3", "+3.0", "<= 2", "5"], strict=True):
-        page.get_by_label(f"The value of {name}").fill(value)
-    page.get_by_label("Cut the arc to I").click()
     page.click("#check")
+    expect(page.locator("#sentence")).to_contain_text("has no value yet")
+    expect(page.locator(".wrong, #mistakes li")).to_have_count(0)
+    fill(page, A="3", B="+3.0", C="<= 2", D="5")
+    page.get_by_label("α at C").fill("2")
+    for name in "IK":
+        page.get_by_label(f"Cut the arc to {name}").click()
+    page.keyboard.press("Enter")
     expect(page.locator("#mistakes li")).to_have_text(
-        ["At D the value is 2; you wrote 5.", "The arc to J is cut."]
+        [
+            "α at C is not 2.",
+            "An arc from C is cut, and not yet marked.",
+            "The value of D is not 5.",
+            "The arc to K is searched, not cut.",
+        ]
     )
-    page.get_by_label("The value of D").fill("2")
-    page.get_by_label("Cut the arc to J").press("Space")
+    expect(page.locator("svg .wrong")).to_have_count(4)
+    fill(page, D="2")
+    page.get_by_label("α at C").fill("3")
+    for name in "JK":
+        page.get_by_label(f"Cut the arc to {name}").press("Space")
+    page.click("#leave")
+    page.keyboard.press("End")
+    page.click("#practise")
+    page.reload()
     page.click("#check")
     expect(page.locator("#sentence")).to_have_text("All correct.")
+    fill(page, A="4")
+    expect(page.locator("#sentence")).not_to_have_text("All correct.")
+
+
+def test_practice_states_its_conventions_and_tabs_in_search_order(opened):
+    search = rg.alphabeta([[1, 2], [3, 4]], order="right", fail="hard", ties="keep")
+    page = opened(search, names=True, blank=True, hide="windows")
+    for words in "from right to left", "fail-hard", "not at α = β":
+        expect(page.locator("#conventions")).to_contain_text(words)
+    page.focus("#viewer")
+    order = []
+    for _ in range(9):
+        page.keyboard.press("Tab")
+        order.append(page.evaluate("document.activeElement.ariaLabel").split()[-1])
+    assert "".join(order) == "CGFCBEDBA"
+
+
+@pytest.mark.parametrize(
+    ("typed", "right"), [(">=inf", 1), ("+∞", 1), ("≥ Infinity", 1), ("<=inf", 0), ("-inf", 0)]
+)
+def test_ways_to_type_infinity(opened, typed, right):
+    page = opened(rg.minimax([float("inf"), 2]), names=True, blank=True)
+    fill(page, A=typed)
+    page.keyboard.press("Enter")
+    expect(page.locator("#mistakes li")).to_have_count(1 - right)
+
+
+def test_a_tap_on_an_arcs_name_marks_it(opened):
+    page = opened(rg.alphabeta({"a": {"x": 1, "y": 2}, "b": {"x": 0, "y": 3}}), PHONE, blank=True)
+    page.click("#zoom-fit")
+    box = page.locator("#m6").bounding_box()
+    page.touchscreen.tap(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    expect(page.locator(".edge.cut")).to_have_id("e6")
+    assert page.evaluate("getComputedStyle(document.querySelector('.grip rect')).fill").endswith(
+        " 0)"
+    )
+
+
+def test_a_deep_tree_on_a_phone_is_readable_and_followed(opened):
+    page = opened(rg.alphabeta(DEEP), PHONE, names=True)
+    assert page.locator("#l0 text").bounding_box()["height"] >= 14
+    assert in_sight(page, page.locator("#n0"))
+    for _ in range(30):
+        page.tap("#next")
+        assert in_sight(page, page.locator(".shape.active"))
+    page.tap("#practise")
+    page.focus("#viewer")
+    for _ in range(25):
+        page.keyboard.press("Tab")
+        assert in_sight(page, page.locator(":focus"))
+    box = page.get_by_label("The value of A", exact=True)
+    box.fill(">=-inf")
+    assert box.bounding_box()["height"] >= 35
+    assert box.evaluate("box => box.scrollWidth <= box.clientWidth")
+
+
+def test_a_pinch_zooms_about_the_fingers(opened):
+    page = opened(rg.alphabeta(DEEP), PHONE)
+    before, touch = page.locator("#n0").bounding_box(), page.context.new_cdp_session(page)
+    x, y = before["x"] + before["width"] / 2, before["y"] + before["height"] / 2
+    for kind, apart in ("touchStart", 80), ("touchMove", 60), ("touchMove", 40), ("touchEnd", 0):
+        points = [{"x": x + side * apart, "y": y, "id": side + 1} for side in (-1, 1) if apart]
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    after = page.locator("#n0").bounding_box()
+    assert after["width"] == pytest.approx(before["width"] / 2, rel=0.05)
+    assert after["x"] + after["width"] / 2 == pytest.approx(x, abs=3)
+
+
+def test_tapping_the_board_moves_and_symmetry_never_turns_it(opened):
+    page = opened(rg.solve(rg.load_game("tictactoe"), symmetry=True), PHONE)
+    for cell in "2-2", "1-2", "2-0":
+        page.tap(f"#cell-{cell}")
+    expect(page.locator("#label")).to_have_text(".../..O/X.X")
+    page.reload()
+    page.tap("#back")
+    expect(page.locator("#label")).to_have_text(".../..O/..X")
+
+
+def test_a_piece_is_moved_with_two_clicks(opened):
+    page = opened(rg.solve(rg.load_game("hexapawn"), symmetry=True))
+    for cell in "2-0", "2-2", "1-2", "0-1", "1-2":  # a change of mind, a step, and a capture
+        page.click(f"#cell-{cell}")
+    expect(page.locator("#label")).to_have_text("O.O/..O/XX.,X")
+
+
+def test_hidden_values_give_nothing_away_and_outlast_a_reload(opened):
+    page = opened(rg.solve(rg.load_game("line")), PHONE)
+    page.tap("#hide")
+    page.tap("#theme")
+    page.keyboard.press("ArrowRight")
+    page.keyboard.press("ArrowRight")
+    page.reload()
+    expect(page.locator("body")).to_have_css("background-color", "rgb(20, 24, 29)")
+    expect(page.locator("#moves button")).to_have_text(["left", "right"])
+    looks = (
+        "all => new Set(all.map(one => [getComputedStyle(one).fill, one.offsetHeight] + '')).size"
+    )
+    for things in ".edge > polygon", "#moves button":
+        assert page.locator(things).evaluate_all(looks) == 1
+    page.keyboard.press("2")
+    expect(page.locator("#verdict")).to_have_text("A wins (+1)")
+
+
+def test_a_page_says_what_it_lacks(opened):
+    page = opened(rg.solve(rg.load_game("line")), depth=2)
+    page.click("#wave-first")
+    expect(page.locator("#sentence")).to_contain_text("Only the states on this page")
+    page.goto(page.url + "#at=9,9,A")
+    expect(page.locator("#lost")).to_be_visible()
+    page.goto(page.url.replace("9,9,A", "2,3,A"))
+    page.click("#back")
+    expect(page.locator("#label")).to_have_text("2,4,B")
+
+
+def test_max_nodes_is_taken_at_its_word(cli, tmp_path, write):
+    write("chain.csv", "from,to\n" + "\n".join(f"s{n},s{n + 1}" for n in range(310)))
+    for name, flags in ("a.html", []), ("b.html", ["--max-nodes", 1000]):
+        assert cli("solve", "chain.csv", "-o", name, *flags).status == 0
+        assert ('id="n310"' in (tmp_path / name).read_text()) == bool(flags)
+
+
+@pytest.mark.parametrize(
+    ("thing", "clicks", "place", "words"),
+    [
+        (rg.alphabeta(TEXTBOOK), "next next practise check", "sentence", "Nothing is wrong so far"),
+        (rg.solve(rg.load_game("line")), "cell-0-0 cell-0-1 zoom-in wave-first", "label", "2,4,B"),
+    ],
+)
+def test_firefox_runs_the_pages(tmp_path, program, thing, clicks, place, words):
+    """Debian's Firefox has no driver, so a script in a copy of the page clicks, and then prints."""
+    rg.draw(thing).save(page := tmp_path / "page.html")
+    script = f"""for (const id of {clicks.split()}) byId(id).click();
+        dump(`saw ${{byId("{place}").textContent}} at ${{camera.scale >= 1.2}}\\n`)"""
+    page.write_text(page.read_text().replace("</body>", f"<script>{script}</script></body>"))
+    (tmp_path / "user.js").write_text(FIREFOX)
+    command = [program("firefox-esr", "firefox"), "--headless", "--offline", "--profile", tmp_path]
+    command += ["--screenshot", tmp_path / "shot.png", page.as_uri()]
+    out = subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
+    assert f"saw {words}" in out and "at true" in out
 
 
 @pytest.mark.parametrize("use", [rg.solve, rg.alphabeta])

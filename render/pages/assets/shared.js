@@ -1,5 +1,5 @@
 "use strict";
-// What both pages use: the data, keys, the theme, and panning and zooming the picture.
+// What both pages use: the data, keys, the theme, and what survives a reload.
 
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
@@ -8,6 +8,12 @@ const keys = {};
 
 function element(tag, text = "", className = "") {
   return Object.assign(document.createElement(tag), { textContent: text, className });
+}
+
+function svgElement(tag, attributes) {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  return made;
 }
 
 /** Give a button its action, and optionally a key that presses it. */
@@ -25,54 +31,23 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-button("theme", () => {
-  const root = document.documentElement.dataset;
-  const darkSystem = matchMedia("(prefers-color-scheme: dark)").matches;
-  root.theme = root.theme === "dark" || (root.theme === "auto" && darkSystem) ? "light" : "dark";
-});
+/** What this page remembers in this browser. Where storage is forbidden, it lasts until a reload. */
+const root = document.documentElement.dataset;
+const memory = {};
+try {
+  Object.assign(memory, JSON.parse(localStorage.getItem(`retrograph ${root.identity}`)));
+} catch {}
 
-function enablePanAndZoom() {
-  const box = svg.viewBox.baseVal;
-  const whole = svg.getAttribute("viewBox");
-  const pointAt = (event) =>
-    new DOMPoint(event.clientX, event.clientY).matrixTransform(svg.getScreenCTM().inverse());
-
-  function pan(x, y) {
-    box.x += x;
-    box.y += y;
-  }
-
-  function zoom(factor, fixed = { x: box.x + box.width / 2, y: box.y + box.height / 2 }) {
-    pan((fixed.x - box.x) * (1 - factor), (fixed.y - box.y) * (1 - factor));
-    box.width *= factor;
-    box.height *= factor;
-  }
-
-  button("zoom-in", () => zoom(0.7), "+");
-  button("zoom-out", () => zoom(1 / 0.7), "-");
-  button("zoom-fit", () => svg.setAttribute("viewBox", whole), "0");
-  const ways = { Left: [-1, 0], Right: [1, 0], Up: [0, -1], Down: [0, 1] };
-  for (const [name, [x, y]] of Object.entries(ways)) {
-    keys[`Shift Arrow${name}`] = () => pan((x * box.width) / 8, (y * box.height) / 8);
-  }
-  svg.addEventListener("wheel", (event) => {
-    event.preventDefault();
-    zoom(Math.exp(event.deltaY / 500), pointAt(event));
-  }, { passive: false });
-
-  let grip = null;
-  svg.addEventListener("pointerdown", (event) => {
-    grip = event.target.matches("input") ? null : { at: pointAt(event), began: event };
-  });
-  svg.addEventListener("pointermove", (event) => {
-    if (!grip || !event.buttons) return;
-    if (Math.hypot(event.x - grip.began.x, event.y - grip.began.y) > 4) {
-      svg.setPointerCapture(event.pointerId); // a drag is no click on what lies under it
-    }
-    if (!svg.hasPointerCapture(event.pointerId)) return;
-    const now = pointAt(event);
-    pan(grip.at.x - now.x, grip.at.y - now.y);
-  });
+function remember(name, value) {
+  memory[name] = value;
+  try {
+    localStorage.setItem(`retrograph ${root.identity}`, JSON.stringify(memory));
+  } catch {}
 }
 
-if (svg) enablePanAndZoom();
+root.theme = memory.theme ?? root.theme;
+button("theme", () => {
+  const darkSystem = matchMedia("(prefers-color-scheme: dark)").matches;
+  root.theme = root.theme === "dark" || (root.theme === "auto" && darkSystem) ? "light" : "dark";
+  remember("theme", root.theme);
+});

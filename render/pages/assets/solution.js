@@ -1,77 +1,93 @@
-
 // The page of a solution: a position with its moves, and the graph with its waves.
 
-const labels = data.states.map((state) => state[0]);
+const labels = states.map((state) => state.label);
 let trail = [0]; // the states visited; the last is on show
 let wave = null; // the last wave on show, or null when the analysis is not being replayed
+let listed = []; // the moves, in the order of their buttons
 
 const current = () => trail.at(-1);
-const tone = (answer) => ["lost", "drawn", "won"][data.answers[answer][2] + 1];
-const words = (answer) => `${data.answers[answer][1]} (${data.answers[answer][0]})`;
+const tone = (answer) => ["lost", "drawn", "won"][data.answers[answer][1] + 1];
+const nameOf = (move) => data.texts[move[0]];
 const isBlank = () => document.body.classList.contains("blank");
+const play = (move) => move && go([...trail, move[1]]);
+const hasNumbers = () => listed.some((move) => /^\d+$/.test(nameOf(move)));
 
-function showBoard(board) {
-  byId("board").replaceChildren(...board.map((cells) => {
-    const row = element("tr");
-    row.append(...cells.map((cell) => {
-      const mark = data.texts[cell];
-      const owner = ["max", "min"][data.players.indexOf(mark)];
-      return element("td", mark, mark === " " ? "gap" : owner);
-    }));
-    return row;
-  }));
-}
-
-function moveButton([name, target, answer, best]) {
-  const move = element("button", "", tone(answer) + (best ? " best" : ""));
-  move.append(
-    element("span", data.texts[name]),
-    element("span", words(answer) + (best ? " ★ best" : ""), "answer"),
-  );
-  move.addEventListener("click", () => go([...trail, target]));
+function moveButton(move) {
+  const [, , answer, best] = move;
+  const made = element("button", "", isBlank() ? "" : tone(answer) + (best ? " best" : ""));
+  made.append(element("span", nameOf(move)));
+  if (!isBlank()) made.append(element("span", data.answers[answer][0] + (best ? " ★ best" : "")));
+  made.addEventListener("click", () => play(move));
   const item = element("li");
-  item.append(move);
+  item.append(made);
   return item;
 }
 
+/** Play the move that was clicked on the board, or ask which is meant. */
+function choose(moves) {
+  if (new Set(moves.map((move) => move[1])).size === 1) return play(moves[0]);
+  const buttons = [...byId("moves").querySelectorAll("button")];
+  buttons.forEach((one, place) => one.classList.toggle("meant", moves.includes(listed[place])));
+  byId("note").textContent = "Several moves do that. Choose one of those that are outlined.";
+  buttons.find((one) => one.classList.contains("meant")).focus();
+}
+
 function showPosition() {
-  const [label, board, turn, answer, moves, hidden] = data.states[current()];
-  const finished = !moves.length && !hidden;
+  const state = states[current()], { moves, hidden } = state;
+  const finished = !moves.length && !hidden, isTold = finished || !isBlank();
   const hadFocus = byId("moves").contains(document.activeElement);
   // With values hidden, the order must not give the best move away.
-  const byName = (a, b) => data.texts[a[0]].localeCompare(data.texts[b[0]]);
-  showBoard(board);
-  byId("card").className = tone(answer) + (finished ? " finished" : "");
-  byId("mover").textContent = finished ? "finished" : `${data.players[turn]} to move`;
-  byId("label").textContent = label;
-  byId("verdict").textContent = words(answer);
-  byId("moves").replaceChildren(...(isBlank() ? [...moves].sort(byName) : moves).map(moveButton));
+  const byName = (a, b) => nameOf(a).localeCompare(nameOf(b), "en", { numeric: true }) || a[1] - b[1];
+  listed = isBlank() ? [...moves].sort(byName) : moves;
+  byId("card").className = (isTold ? tone(state.answer) : "") + (finished ? " finished" : "");
+  byId("mover").textContent = finished ? "finished" : `${data.players[state.mover]} to move`;
+  byId("label").textContent = state.label;
+  byId("verdict").textContent = isTold ? data.answers[state.answer][0] : "";
+  showBoard(state, choose);
+  byId("moves").replaceChildren(...listed.map(moveButton));
   byId("note").textContent = [
     hidden ? `This page leaves out ${hidden} of the moves from here.` : "",
-    data.symmetry ? "Symmetric states are shown as one, so a move may turn the board." : "",
+    data.turns ? "To fit on a page, symmetric states are kept as one, so a move may turn the board." : "",
   ].join(" ").trim();
+  byId("keys").textContent = "Keys: → best move, ← back, Home start, " +
+    (hasNumbers() ? "a digit for the move of that name" : "1 to 9 for the moves as listed") +
+    (svg ? ", [ and ] the waves." : ".");
   byId("best").disabled = !moves.length;
   byId("back").disabled = trail.length < 2;
-  if (hadFocus) (byId("moves").querySelector("button") ?? byId("back")).focus();
-  svg?.querySelector(".here")?.classList.remove("here");
-  byId(`n${current()}`)?.classList.add("here");
+  if (hadFocus) (byId("moves").querySelector("button") ?? byId("back")).focus({ preventScroll: true });
+  if (!svg) return;
+  svg.querySelector(".here")?.classList.remove("here");
+  byId(`n${data.nodeOf[current()]}`)?.classList.add("here");
+  follow(svg.querySelector(".here"));
 }
 
 /** The address names a state by its label, or by its number if another has the same label. */
-function go(states) {
-  trail = states;
+function go(visited) {
+  trail = visited;
   const label = labels[current()];
-  const unique = labels.indexOf(label) === labels.lastIndexOf(label);
-  location.hash = new URLSearchParams(unique ? { at: label } : { state: current() });
+  const name = labels.indexOf(label) === current() ? { at: label } : { state: current() };
+  history.pushState(trail, "", `#${new URLSearchParams(name)}`);
+  byId("lost").hidden = true;
   showPosition();
+}
+
+/** Return a shortest way to a state. States are numbered in the order that they were first reached. */
+function wayTo(state) {
+  const parents = [];
+  states.forEach(({ moves }, from) => moves.forEach(([, to]) => from < to && (parents[to] ??= from)));
+  const way = [state];
+  while (parents[way.at(-1)] !== undefined) way.push(parents[way.at(-1)]);
+  return way.reverse();
 }
 
 function followAddress() {
   const address = new URLSearchParams(location.hash.slice(1));
-  const named = address.has("at") ? labels.indexOf(address.get("at")) : +address.get("state");
-  const state = labels[named] === undefined ? 0 : named;
-  if (state === current()) return;
-  trail = state === trail.at(-2) ? trail.slice(0, -1) : [...trail, state];
+  const named = address.has("at") ? labels.indexOf(address.get("at")) : Number(address.get("state") ?? NaN);
+  const isKnown = labels[named] !== undefined, state = isKnown ? named : 0;
+  const kept = history.state; // the trail, which outlives a reload
+  trail = kept?.at?.(-1) === state && kept.every((one) => one in labels) ? kept : wayTo(state);
+  byId("lost").hidden = isKnown || !location.hash.slice(1);
+  byId("lost").textContent = "The address names no state on this page, so here is the start.";
   showPosition();
 }
 
@@ -79,21 +95,24 @@ function showWave(next) {
   const last = data.waves.length - 1;
   wave = next;
   const shown = wave ?? (isBlank() ? 0 : last);
-  data.waveOf.forEach((own, state) => {
-    byId(`n${state}`).classList.toggle("pending", own > shown);
-    byId(`n${state}`).classList.toggle("fresh", own === wave);
+  data.waveOf.forEach((own, node) => {
+    byId(`n${node}`).classList.toggle("pending", own > shown);
+    byId(`n${node}`).classList.toggle("fresh", own === wave);
   });
-  for (const edge of svg.querySelectorAll(".edge")) {
+  for (const edge of svg.querySelectorAll(".edge:not(.overlay)")) {
     edge.classList.toggle("pending", data.waveOf[parseInt(edge.id.slice(1))] > shown);
   }
+  const part = data.clipped ? " Only the states on this page are counted; others bear on their values." : "";
   byId("sentence").textContent = wave === null
     ? "Click a state to go there, or replay retrograde analysis a wave at a time."
-    : `Wave ${wave} of ${last}. ${data.waves[wave]}`;
+    : `Wave ${wave} of ${last}. ${data.waves[wave]}${part}`;
   byId("wave-back").disabled = wave === 0;
   byId("wave-next").disabled = wave === last;
+  if (wave !== null) follow(svg.querySelector(".fresh"));
 }
 
 function hideValues(hide) {
+  remember("blank", hide);
   document.body.classList.toggle("blank", hide);
   byId("hide").setAttribute("aria-pressed", hide);
   byId("hide").textContent = hide ? "Show values" : "Hide values";
@@ -103,18 +122,23 @@ function hideValues(hide) {
 
 button("start", () => go([0]), "Home");
 button("back", () => go(trail.slice(0, -1)), "ArrowLeft");
-button("best", () => go([...trail, data.states[current()][4][0][1]]), "ArrowRight");
+button("best", () => play(states[current()].moves[0]), "ArrowRight");
 button("hide", () => hideValues(!isBlank()));
-for (let place = 1; place <= 9; place++) {
-  keys[place] = () => byId("moves").querySelectorAll("button")[place - 1]?.click();
+for (const digit of "0123456789") {
+  keys[digit] = () => play(hasNumbers() ? listed.find((move) => nameOf(move) === digit) : listed[digit - 1]);
 }
 if (svg) {
   button("wave-first", () => showWave(0));
   button("wave-back", () => showWave((wave ?? data.waves.length) - 1), "[");
   button("wave-next", () => showWave((wave ?? -1) + 1), "]");
-  labels.forEach((_, state) => byId(`n${state}`).addEventListener("click", () => go([...trail, state])));
+  data.waveOf.forEach((_, node) => byId(`n${node}`).addEventListener("click", () => {
+    const onward = states[current()].moves.find((move) => data.nodeOf[move[1]] === node);
+    if (data.nodeOf[current()] !== node) go([...trail, onward?.[1] ?? data.nodeOf.indexOf(node)]);
+  }));
 }
 byId("graph").hidden = !svg;
-addEventListener("hashchange", followAddress);
+Object.assign(byId("missing"), { hidden: Boolean(svg), textContent: data.missing ?? "" });
+addEventListener("popstate", followAddress);
+new ResizeObserver(() => drawLines(states[current()])).observe(byId("board"));
 followAddress();
-hideValues(data.blank);
+hideValues(memory.blank ?? data.blank);

@@ -1,0 +1,76 @@
+"""The page of a search."""
+
+from math import inf
+from typing import Any
+
+from ...graphs.game import MAX
+from ...graphs.support.text import number_text
+from ...solver.search.explain import conventions_of
+from ...solver.search.search import Search
+from ...solver.search.trace import SIGNS, Visit
+from ..figures.tree import CROSS, TreeFigure
+from ..figures.tree_looks import changes, first_look
+from ..figures.tree_nodes import ROOMY
+from ..formats.layout import inline_svg, run_graphviz
+from ..style import Style
+from .page import legend_html, page, picture_style
+
+
+def search_page(search: Search, style: Style) -> str:
+    figure = TreeFigure(search, picture_style(style))
+    trace, numbers, layout = figure.trace, figure.numbers, figure.layout([ROOMY])
+    steps = [
+        {
+            "sentence": sentence,
+            "at": numbers[step.visit],
+            "looks": {numbers[visit]: look for visit, look in changed.items()},
+        }
+        for step, sentence, changed in zip(
+            trace.steps, figure.sentences, changes(trace), strict=True
+        )
+    ]
+    data = {
+        "nodes": [_node(figure, visit) for visit in trace.visits],
+        "steps": steps,
+        "cuts": bool(trace.walk.conventions),
+        "conventions": conventions_of(
+            trace.walk, style.direction == "right", figure.facts.has_windows
+        ),
+        "cross": CROSS,
+        "windowWidth": layout.nodes.window[0],
+    }
+    if style.blank:
+        figure.note_any_hint()
+    # The picture has a text in every place, and no marks. The script takes it from there.
+    looks = {v: first_look(v)._replace(text=v.text or "?", alpha="α", beta="β") for v in numbers}
+    svg = inline_svg(run_graphviz([figure.source_for(layout, looks)], "svg")[0])
+    legend = legend_html(style, figure.legend(answers=False, stepped=True)[1])
+    title = "Alpha-beta" if data["cuts"] else "Minimax"
+    return page("search", title, style, trace.rules.players, data, svg, legend)
+
+
+def _node(figure: TreeFigure, visit: Visit) -> dict[str, Any]:
+    children = [figure.numbers[child] for child in visit.children]
+    node = {
+        "name": figure.narrator.name(visit),
+        "children": children[::-1] if figure.trace.walk.from_right else children,
+        "first": first_look(visit),
+        "leaf": bool(visit.kind),
+        "visited": visit.visited,
+        "cut": visit.is_cut,
+    }
+    if visit.kind or not visit.visited:
+        return node
+    values = [number_text(visit.value), *(["?"] if visit.unknown else [])]
+    window = {"a": [number_text(visit.alpha)], "b": [number_text(visit.beta)]}
+    return node | {"right": {"n": values, **window}, "signs": _signs(visit)}
+
+
+def _signs(visit: Visit) -> str:
+    """Return the signs that may come before a node's value, which need not have one."""
+    bounds = {visit.bound}
+    if abs(visit.value) == inf:
+        bounds.add("lower" if visit.value > 0 else "upper")
+    if visit.bound == "exact" and any(child.is_cut for child in visit.children):
+        bounds.add("lower" if visit.turn == MAX else "upper")
+    return "".join(sorted(SIGNS[bound].strip() for bound in bounds))

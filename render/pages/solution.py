@@ -1,0 +1,113 @@
+"""The page of a solution."""
+
+from collections.abc import Hashable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from ...graphs.board import Board, owner_of
+from ...graphs.errors import InputError, RefusedError, TooLargeError, option
+from ...graphs.support.text import number_text
+from ...solver.labels import Worth, regret
+from ..figures.boards import is_figure
+from ..figures.graph import GraphFigure
+from ..figures.view import Spot, Spots, View
+from ..figures.waves import waves
+from ..formats.layout import inline_svg, run_graphviz
+from ..limits import PAGE_NODES
+from ..style import Style
+from .page import legend_html, page, picture_style
+
+MOST_UNFOLDED = 60_000, 400_000  # states and moves, with symmetric ones apart
+IMAGES = 4  # of a state, as a guess that spares a hopeless try
+
+
+def solution_page(view: View, style: Style) -> str:
+    if not view.worth_of:
+        raise InputError("A page shows a solution or a search. Solve the game first.")
+    spots = view.for_page()
+    played = _unfolded(view, spots)
+    data = _Rows(view).of(played or spots)
+    data |= {"turns": view.rules.symmetry and not played, "clipped": any(s.hidden for s in spots)}
+    most, svg, legend = style.max_nodes or PAGE_NODES, "", ""
+    figure = GraphFigure(replace(view, most=None), picture_style(style)._replace(max_nodes=most))
+    try:
+        svg = inline_svg(run_graphviz([figure.source(marks_best=False)], "svg")[0])
+    except TooLargeError:
+        data["missing"] = (
+            f"The graph, of {len(spots):,} states, is too large for this page to draw. "
+            f"To have it, make the page with {option('depth')} or a higher {option('max_nodes')}."
+        )
+    else:
+        data["waveOf"], data["waves"] = waves(view.rules, spots)
+        numbers = {view.key(spot): number for number, spot in enumerate(spots)}
+        data["nodeOf"] = [numbers.get(view.key(spot)) for spot in played or spots]
+        entries = figure.legend(blank=False)[0]
+        legend = legend_html(style, entries, set(entries) - set(figure.legend(blank=True)[0]))
+    title = f"{type(view.rules.game).__name__}, solved"
+    return page("solution", title, style, view.rules.players, data, svg, legend)
+
+
+def _unfolded(view: View, spots: Spots) -> Spots | None:
+    """Return the states in every orientation that play reaches, so that no move turns the board."""
+    states, moves = MOST_UNFOLDED
+    if view.rules.symmetry and IMAGES * len(spots) < states and IMAGES * len(spots.edges) < moves:
+        with suppress(RefusedError):
+            return replace(view, unfolded=True).spots(states, "", moves)
+    return None
+
+
+class _Shared(dict[Any, int]):
+    """Numbers what many states have in common."""
+
+    def number(self, thing: Hashable) -> int:
+        return self.setdefault(thing, len(self))
+
+
+class _Rows:
+    """States as compact rows, which refer to texts, marks, answers and kinds of board by number."""
+
+    def __init__(self, view: View) -> None:
+        self.view, self.rules = view, view.rules
+        self.texts, self.marks, self.answers, self.grounds = (_Shared() for _ in range(4))
+        self._said: dict[tuple[Worth, int | None], int] = {}
+
+    def of(self, spots: Spots) -> dict[str, Any]:
+        states = list(map(self._row, spots))
+        shared = {
+            name: list(getattr(self, name)) for name in ("texts", "marks", "answers", "grounds")
+        }
+        is_wooden = any(is_figure(mark) for mark, _ in self.marks)
+        return {"states": states, "players": self.view.players, "wooden": is_wooden, **shared}
+
+    def _row(self, spot: Spot) -> tuple[Any, ...]:
+        rules = self.rules
+        arcs = sorted(spot.arcs, key=lambda arc: regret(rules, spot.turn, arc.worth))  # type: ignore[arg-type]
+        moves = [
+            (
+                self.texts.number(rules.move_label(spot.state, arc.move)),
+                arc.target,
+                self._answer(spot, arc.worth),
+                int(arc.best),
+            )
+            for arc in arcs
+        ]
+        board, mover = self.view.board(spot) or Board(()), spot.mover or spot.turn
+        cells = [[self._mark(board, r, c) for c in range(len(row))] for r, row in enumerate(board)]
+        ground: tuple[Any, ...] = board.files, board.ranks, board.links, board.trays
+        number = self.grounds.number((*map(tuple, ground), board.chequered))
+        answer = self._answer(spot, spot.worth)
+        return rules.label(spot.state), cells, number, mover, answer, moves, spot.hidden
+
+    def _mark(self, board: Board, row: int, column: int) -> int:
+        mark = board[row][column]
+        owner = None if is_figure(mark) else owner_of(board, (row, column), self.rules.players)
+        return self.marks.number((mark, owner))
+
+    def _answer(self, spot: Spot, worth: Worth | None) -> int:
+        assert worth
+        if (worth, spot.mover) not in self._said:
+            value, words = self.view.answer(spot, worth)
+            said = f"{words} ({number_text(value, signed=True)})", (value > 0) - (value < 0)
+            self._said[worth, spot.mover] = self.answers.number(said)
+        return self._said[worth, spot.mover]
