@@ -6,8 +6,12 @@ import sys
 from pathlib import Path
 
 TREE = "'[[3,12,8],[2,4,6],[14,5,2]]'"
+POSTER = "solve tictactoe --symmetry --strategy --side"
 GALLERY = {
-    "tutorial.md": "tutorial -o .",
+    "tutorial.html": "tutorial -o .",
+    "slide.svg": "solve line --fit slide -o slide.svg",
+    "poster-x.svg": f"{POSTER} X --title 'Tic-tac-toe: how X never loses' -o poster-x.svg",
+    "poster-o.svg": f"{POSTER} O --title 'Tic-tac-toe: how O never loses' -o poster-o.svg",
     "pruned.svg": f"search {TREE} -o pruned.svg",
     "pruned.tex": f"search {TREE} --theme print -o pruned.tex",
     "pruned.html": f"search {TREE} --names -o pruned.html",
@@ -15,6 +19,10 @@ GALLERY = {
     "hexapawn-best.svg": "solve hexapawn --symmetry --best --theme dark -o hexapawn-best.svg",
     "frames": "solve line --frames frames",
     "exercises": "exercise --count 1 --cuts 2..4 --seed 1 -o exercises",
+    "sheet.html": "exercise --count 2 --cuts 2..4 --seed 1 --sheet sheet.html",
+    "question.svg": "search tictactoe --depth 2 --symmetry --algorithm minimax --blank "
+    "--hide boards,values --fit page -o question.svg",
+    "morris.svg": "solve three-mens-morris --symmetry --depth 1 -o morris.svg",
     "puzzles.svg": "puzzles tictactoe --symmetry --win-in 5 --count 8 -o puzzles.svg",
     "report.svg": "analyze dodgem -o report.svg",
     "kalah.svg": "sweep kalah holes=1..3 seeds=1..4 --plot kalah.svg",

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from math import inf
 from string import ascii_uppercase
 from typing import Any, TypeAlias
 
@@ -81,7 +82,7 @@ class TreeMaker:
         rivals = [branch for move, branch in enumerate(tree) if move != search.move]
         count = len(search.pruned)
         misfit = min(abs(count - cuts) for cuts in self.cuts) if self.cuts else 0
-        misfit += minimax(rivals).value == search.value
+        misfit += minimax([*rivals, -inf]).value == search.value
         if self.deep_cut:
             cuts = [step.visit for step in trace_of(search).steps if step.action == CUT]
             causes = [(v, v.beta_from if v.turn == MAX else v.alpha_from) for v in cuts]

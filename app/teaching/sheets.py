@@ -1,38 +1,40 @@
-"""`write_exercises`: a figure for each question and each answer, and the key."""
+"""`write_exercises`: a sheet to hand out, or a folder of figures, with the key."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal, TypeAlias, get_args
 
 from retrograph.graphs.errors import InputError, option, require_choice
 from retrograph.graphs.support.notes import note
-from retrograph.graphs.support.output import PathLike, make_folder, write_file
+from retrograph.graphs.support.output import (
+    PathLike,
+    as_path,
+    check_output,
+    make_folder,
+    write_file,
+)
 from retrograph.graphs.support.progress import report
 from retrograph.parameters import whole_numbers
-from retrograph.render.drawing import draw, rendered
+from retrograph.render.drawing import noting_size, rendered
 from retrograph.render.limits import FORMATS, Format
-from retrograph.render.themes import THEMES, ThemeName
+from retrograph.render.style import Direction, Style, checked_style
+from retrograph.render.themes import ThemeName
 from retrograph.solver.search.options import Fail, Order, RootWindow, Ties
-from retrograph.solver.search.search import Search, alphabeta
-from retrograph.solver.solution import Solution
+from retrograph.solver.search.search import alphabeta
 from retrograph.solver.solve import solve
+from retrograph.teaching.documents import SUFFIXES, sheet_text
 from retrograph.teaching.exercises import GraphMaker, TreeMaker, distinct_exercises
+from retrograph.teaching.questions import figure_of, graph_key, question_and_key, tree_key
 
 Kind: TypeAlias = Literal["tree", "graph"]
 
-TREE_TASK = (
-    "Search each tree by alpha-beta. Give each visited node its value, mark the arcs that are "
-    "cut, and name MAX's move."
-)
-GRAPH_TASK = (
-    "Players take turns to move along an arrow, starting at A, and whoever cannot move loses. "
-    "Label each state as won, lost or drawn for its mover, and name the best first move."
-)
+TITLES = {"tree": "Alpha-beta search", "graph": "Games with loops"}
 
 
 def write_exercises(
-    folder: PathLike,
+    folder: PathLike | None = None,
     *,
+    sheet: PathLike | None = None,
     kind: Kind = "tree",
     count: int = 10,
     seed: int = 0,
@@ -47,13 +49,19 @@ def write_exercises(
     root_window: RootWindow = "shared",
     theme: ThemeName = "light",
     format: Format = "svg",
+    fit: str | None = None,
+    direction: Direction | None = None,
+    title: str | None = None,
+    hide: str | Iterable[str] = (),
+    colours: str | Sequence[str] | None = None,
 ) -> Path:
-    """Write random exercises, each as a question figure and an answer figure, with a key.
+    """Write random exercises, as a sheet to hand out or as a folder of figures, with a key.
 
     They all differ, and each has a unique best move.
 
     Args:
-        folder: It is created if need be.
+        folder: For each exercise's question figure and answer figure. It is created if need be.
+        sheet: A .tex or .html file for one finished document. Its key goes beside it, as NAME-key.
         kind: A "tree" to search by alpha-beta, or a small looping "graph" to label.
         count: How many exercises.
         seed: One seed always gives the same files.
@@ -67,18 +75,38 @@ def write_exercises(
         ties: As for `alphabeta`.
         root_window: As for `alphabeta`.
         theme: As for `draw`.
-        format: The kind of file for the figures.
+        format: The kind of file for the folder's figures.
+        fit: As for `draw`. On a sheet, a figure by default takes half a page if that will do.
+        direction: As for `draw`.
+        title: The heading of the sheet, or of each figure in the folder.
+        hide: As for `draw`, but for the values, without which there is no question.
+        colours: As for `draw`.
 
     Returns:
-        The path of the key, `key.md`.
+        The path of the key: the folder's `key.md`, or else the sheet's.
 
     Raises:
-        InputError: Too few such exercises can be found, or the folder cannot be written.
+        InputError: Too few such exercises can be found, or the files cannot be written.
         RefusedError: A tree could have over 256 leaves.
     """
     require_choice("kind", kind, get_args(Kind))
-    require_choice("theme", theme, list(THEMES))
     require_choice("format", format, FORMATS)
+    style = checked_style(
+        theme=theme,
+        fit=fit,
+        direction=direction,
+        title=title,
+        hide=hide,
+        colours=colours,
+        names=True,
+    )
+    if "values" in style.hidden or (kind == "graph" and "boards" in style.hidden):
+        raise InputError(f"The question needs what {option('hide')} would leave out. Hide less.")
+    if folder is None and sheet is None:
+        raise InputError(f"Say where to write: give {option('sheet')}, or {option('folder')}.")
+    if sheet is not None:
+        check_output(sheet, SUFFIXES)
+        check_output(_key_beside(as_path(sheet)), SUFFIXES)
     options: dict[str, Any] = {"order": order, "fail": fail, "ties": ties}
     options["root_window"] = root_window
     answers: list[Any]
@@ -87,7 +115,7 @@ def write_exercises(
         maker = TreeMaker(depth, _numbers("branching", branching), cut_counts, deep_cut, options)
         trees = distinct_exercises(maker.attempts, count, seed)
         answers = [alphabeta(tree, **options) for tree in trees]
-        key = _tree_key(trees, answers, options)
+        key = tree_key(trees, answers, options)
     elif cuts is not None or deep_cut:
         raise InputError(
             f"A graph to label has no cuts. Leave out {option('cuts')} and {option('deep_cut')}."
@@ -95,14 +123,41 @@ def write_exercises(
     else:
         graphs = distinct_exercises(GraphMaker(_numbers("states", states)).attempts, count, seed)
         answers = list(map(solve, graphs))
-        key = _graph_key(answers)
+        key = graph_key(answers)
 
-    folder, sources, digits = make_folder(folder), {}, max(len(str(count)), 2)
+    if sheet is not None:
+        written = _write_sheet(as_path(sheet), style.title or TITLES[kind], answers, style)
+    if folder is not None:
+        written = _write_folder(make_folder(folder), answers, key, style, format)
+    return written
+
+
+def _key_beside(sheet: Path) -> Path:
+    return sheet.with_name(f"{sheet.stem}-key{sheet.suffix}")
+
+
+def _counted(answers: list[Any]) -> Iterator[tuple[int, Any]]:
     for number, answer in enumerate(answers, 1):
-        report("drawing", number, count, "exercises")
-        for title in "question", "answer":
-            drawing = draw(answer, names=True, blank=title == "question", theme=theme)
-            sources[f"{title}-{number:0{digits}}.{format}"] = drawing.source
+        report("drawing", number, len(answers), "exercises")
+        yield number, answer
+
+
+def _write_sheet(sheet: Path, title: str, answers: list[Any], style: Style) -> Path:
+    pairs = [question_and_key(answer, style) for _, answer in _counted(answers)]
+    (questions, keys), suffix = zip(*pairs, strict=True), sheet.suffix.lower()
+    asked = sheet_text(suffix, title, questions, is_key=False)
+    answered = sheet_text(suffix, f"{title}: key", keys, is_key=True)
+    write_file(sheet, asked)
+    write_file(_key_beside(sheet), answered)
+    return _key_beside(sheet)
+
+
+def _write_folder(folder: Path, answers: list[Any], key: str, style: Style, format: str) -> Path:
+    sources, digits = {}, max(len(str(len(answers))), 2)
+    for number, answer in _counted(answers):
+        question = noting_size(figure_of(answer, style._replace(blank=True)).source())
+        sources[f"question-{number:0{digits}}.{format}"] = question
+        sources[f"answer-{number:0{digits}}.{format}"] = figure_of(answer, style).source()
     for name, picture in zip(sources, rendered([*sources.values()], f".{format}"), strict=True):
         write_file(folder / name, picture)
     write_file(folder / "key.md", key)
@@ -119,50 +174,3 @@ def _numbers(keyword: str, given: int | Iterable[int]) -> list[int]:
     if not (numbers := whole_numbers(keyword, given)):
         raise InputError(f"{option(keyword)} has no values. Give it at least one.")
     return numbers
-
-
-def _tree_key(trees: list[Any], searches: list[Search], options: dict[str, str]) -> str:
-    flags = " ".join(f"--{name.replace('_', '-')} {value}" for name, value in options.items())
-    rows = []
-    for tree, search in zip(trees, searches, strict=True):
-        letters = search.summary(names=True)["names"]
-        move = f"{search.move}, to {letters['line'][1]}"
-        rows.append(
-            (
-                f"`{tree}`".replace(" ", ""),
-                search.value,
-                move,
-                search.leaf_count,
-                " ".join(letters["pruned"]),
-            )
-        )
-    task = f"{TREE_TASK}\n\nFor the steps, run `retrograph search TREE --names --explain {flags}`."
-    return _key(task, ("tree", "value", "move", "leaves visited", "arcs cut"), rows)
-
-
-def _graph_key(solutions: list[Solution]) -> str:
-    def labelled(solution: Solution, outcome: str) -> str:
-        states = [solution[state] for state in sorted(solution)]
-        return ", ".join(
-            one.state if outcome == "draw" else f"{one.state} in {one.distance}"
-            for one in states
-            if one.outcome == outcome
-        )
-
-    rows = [
-        (
-            " ".join(map("{0[0]}→{0[1]}".format, sorted(solution.graph.edges))),
-            solution.best_moves[0],
-            *(labelled(solution, outcome) for outcome in ("win", "loss", "draw")),
-        )
-        for solution in solutions
-    ]
-    return _key(GRAPH_TASK, ("moves", "best first move", "won", "lost", "drawn"), rows)
-
-
-def _key(task: str, header: tuple[str, ...], rows: list[Any]) -> str:
-    lines: list[Any] = [("exercise", *header), ["---"] * (len(header) + 1)]
-    lines += [(number, *row) for number, row in enumerate(rows, 1)]
-    return f"# Answer key\n\n{task}\n\n" + "".join(
-        f"| {' | '.join(map(str, line))} |\n" for line in lines
-    )

@@ -5,19 +5,33 @@ import re
 import shlex
 import subprocess
 import sys
+import tempfile
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from string import Template
 
+from markdown_it import MarkdownIt
+
 from retrograph.graphs.errors import RetrographError
 from retrograph.graphs.locate import locate
-from retrograph.graphs.support.output import PathLike, make_folder, write_file
+from retrograph.graphs.support.output import (
+    PathLike,
+    as_path,
+    check_output,
+    make_folder,
+    write_file,
+)
 from retrograph.graphs.support.text import number_text
 from retrograph.loading import load_game
+from retrograph.render.drawing import rendered
+from retrograph.render.figures.tree import TreeFigure
+from retrograph.render.figures.tree_looks import FADED, PLAIN, Look, changes, first_look
+from retrograph.render.style import Style
 from retrograph.solver.position import Position
-from retrograph.solver.search.search import alphabeta, minimax
+from retrograph.solver.search.search import alphabeta, minimax, trace_of
 from retrograph.solver.solve import solve
+from retrograph.teaching.documents import html_document, html_figure
 
 TWO_PLIES = "[[5,8],[3,9],[6,7]]"
 FINISHED_GAMES = "[[[4,inf,2],[-inf,6]],[[3,-inf],[8,9]],[-inf,[7,1]]]"
@@ -25,23 +39,59 @@ SILENCED = " >/dev/null"
 
 
 def write_tutorial(folder: PathLike) -> Path:
-    """Write five course problems, worked, as a Markdown page with figures.
+    """Write five course problems, worked, as one document to hand out.
 
     Args:
-        folder: It is created if need be.
+        folder: It is created if need be, for `tutorial.html`, and for `tutorial.md` with its
+            figures. A path that ends in .html gets that document alone.
 
     Returns:
-        The path of the page, `tutorial.md`.
+        The path of `tutorial.md`, or of the document alone.
 
     Raises:
-        InputError: The folder cannot be written.
+        InputError: The files cannot be written.
     """
+    path = as_path(folder)
+    if path.suffix.lower() != ".html":
+        markdown = _markdown(make_folder(path))
+        write_file(path / "tutorial.html", _html(markdown, path))
+        write_file(path / "tutorial.md", markdown)
+        return path / "tutorial.md"
+    check_output(path, [".html"])
+    with tempfile.TemporaryDirectory() as scratch:
+        write_file(path, _html(_markdown(Path(scratch)), Path(scratch)))
+    return path
+
+
+def _markdown(folder: Path) -> str:
+    """Return the page, and write its figures."""
     text = Template(files(__package__).joinpath("tutorial.md").read_text(encoding="utf-8"))
     page = text.substitute(_line() | _two_plies() | _tictactoe() | _finished_games())
-    folder = make_folder(folder)
-    page = re.sub(r"^!(retrograph .*)$", partial(_shown, folder), page, flags=re.MULTILINE)
-    write_file(folder / "tutorial.md", page)
-    return folder / "tutorial.md"
+    write_file(folder / "unseen.svg", rendered([_moment_of_the_cut()], ".svg")[0])
+    return re.sub(r"^!(retrograph .*)$", partial(_shown, folder), page, flags=re.MULTILINE)
+
+
+def _html(markdown: str, folder: Path) -> str:
+    body = MarkdownIt().enable("table").render(markdown)
+    image = re.compile(r'<p><img src="([^"]*)"[^>]*></p>')
+    body = image.sub(lambda found: html_figure((folder / found[1]).read_bytes()), body)
+    return html_document(markdown.partition("\n")[0].lstrip("# "), body)
+
+
+def _moment_of_the_cut() -> str:
+    """Return the tree of two plies as the search knows it once it has made its cut."""
+    figure = TreeFigure(alphabeta(load_game(TWO_PLIES)), Style(hidden=frozenset({"legend"})))
+    trace = figure.trace
+    _, second, third = trace.root.children
+    looks = {visit: first_look(visit) for visit in trace.visits}
+    for step, changed in zip(trace.steps, changes(trace), strict=True):
+        if step.visit is third:
+            break
+        looks |= changed
+    looks[second.children[-1]] = Look(FADED, "x")
+    looks |= {third: Look(PLAIN, "y")} | dict.fromkeys(third.children, Look(PLAIN, "…"))
+    caption = "The leaf x is never seen, and the third branch, worth y, is still to come."
+    return figure.source_for(figure.layout(captions=[caption]), looks, caption)
 
 
 def _shown(folder: Path, line: re.Match[str]) -> str:
@@ -67,8 +117,9 @@ def _shown(folder: Path, line: re.Match[str]) -> str:
 def _line() -> dict[str, object]:
     game = load_game("line")
     solution, marked = solve(game), minimax(game, loops="mark")
-    graph, nodes = solution.graph, marked.tree.nodes.values()
-    (unknown,) = (node["state"] for node in nodes if node["unknown"] and "kind" not in node)
+    graph, trace = solution.graph, trace_of(marked)
+    (visit,) = (visit for visit in trace.visits if visit.unknown and not visit.kind)
+    unknown = visit.state
     ends = {state: node["result"] for state, node in graph.nodes.items() if "result" in node}
 
     def signed(value: float) -> str:
@@ -84,6 +135,7 @@ def _line() -> dict[str, object]:
         "line_terminal": len(ends),
         "line_terminal_values": " and ".join(f"{signed(ends[s])} at {game.label(s)}" for s in ends),
         "line_marked_value": signed(marked.value),
+        "line_unknown_node": trace.letters[visit],
         "line_unknown": game.label(unknown),
         "line_unknown_value": signed(solution[unknown].value),
         "line_table": "\n".join(

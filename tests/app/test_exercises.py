@@ -1,7 +1,9 @@
 import json
 import re
+import subprocess
 
 import pytest
+from bs4 import BeautifulSoup
 from references import labels_of, tree_minimax
 
 import retrograph as rg
@@ -90,3 +92,46 @@ def test_graph_exercises_take_thought():
         value, distance, _ = labels["A"]
         assert distance is None or distance >= 3
         assert any(-labels[child][0] < value for child in graph["A"])
+
+
+@pytest.mark.parametrize("kind", ["tree", "graph"])
+def test_a_sheet_and_its_key_compile_on_a4(cli, tmp_path, program, kind):
+    run = cli("exercise", "--kind", kind, "--count", 4, "--title", "Q&A_1 100%", "--sheet", "a.tex")
+    assert (run.out, run.err) == ("4 exercises in a.tex, with the key in a-key.tex.\n", "")
+    texts = []
+    for name in "a", "a-key":
+        command = [program("pdflatex"), "-halt-on-error", name]
+        assert "Overfull" not in subprocess.check_output(
+            command, stdin=subprocess.DEVNULL, text=True
+        )
+        texts.append(subprocess.check_output([program("pdftotext"), f"{name}.pdf", "-"], text=True))
+    assert all("Question 4." in text and "100%" in text for text in texts)
+    assert [bool(re.search("line chosen|best move\n", text)) for text in texts] == [False, True]
+
+
+def test_a_sheet_states_its_conventions_and_its_key_is_right(cli, tmp_path):
+    flags = "--order right --fail hard --ties keep --count 3 --seed 4 --format dot"
+    assert cli("exercise", *flags.split(), "--sheet", "a.html", "-o", "a").status == 0
+    sheet, key = (
+        BeautifulSoup((tmp_path / n).read_text(), "html.parser") for n in ("a.html", "a-key.html")
+    )
+    for question in sheet.select("section"):
+        assert re.search(
+            "from (right to left|bottom to top).*not at α = β.*fail-hard", question.text
+        )
+        assert question.svg and not question.select(".answer b")
+    trees = map(json.loads, re.findall(r"`(\[.*\])`", (tmp_path / "a/key.md").read_text()))
+    values = [int(question.select(".answer b")[0].text) for question in key.select("section")]
+    assert values == [tree_minimax(tree, True)[0] for tree in trees]
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        ("", "--sheet, or -o"),
+        ("--sheet a.pdf", ".tex, .html"),
+        ("--sheet a.tex --hide values", "Hide less"),
+    ],
+)
+def test_a_sheet_that_cannot_be_made(cli, flags, words):
+    assert words in cli("exercise", *flags.split()).err

@@ -7,13 +7,19 @@ from typer import Option
 
 import retrograph as rg
 from retrograph.cli import flags
+from retrograph.graphs.errors import naming_flags
 from retrograph.graphs.support.text import counted
 from retrograph.parameters import alternatives
 from retrograph.teaching.sheets import Kind
 
 
 def command(
-    output: Annotated[Path, Option("-o", "--output", metavar="DIR", help="The folder to write.")],
+    output: Annotated[
+        Path | None, Option("-o", "--output", metavar="DIR", help="Write a folder of figures.")
+    ] = None,
+    sheet: Annotated[
+        Path | None, Option(metavar="FILE", help="Write one document, .tex or .html, and its key.")
+    ] = None,
     kind: Annotated[
         Kind, flags.choice(Kind, "A tree to search, or a looping graph to label.")
     ] = "tree",
@@ -31,12 +37,18 @@ def command(
     ties: flags.Ties = "prune",
     root_window: flags.RootWindow = "shared",
     theme: flags.ThemeName = "light",
+    fit: flags.Fit = None,
+    direction: flags.Direction = None,
+    title: flags.Title = None,
+    hide: flags.Hide = None,
+    colours: flags.Colours = None,
     file_format: flags.Format = "svg",
 ) -> None:
-    """Write random exercises as question and answer figures, with a key."""
-    with rg.showing_progress():
+    """Write random exercises as a sheet or as figures, with a key."""
+    with rg.showing_progress(), naming_flags(folder="-o"):
         key = rg.write_exercises(
             output,
+            sheet=sheet,
             kind=kind,
             count=count,
             seed=seed,
@@ -51,5 +63,10 @@ def command(
             root_window=root_window,
             theme=theme,
             format=file_format,
+            fit=fit,
+            direction=direction,
+            title=title,
+            hide=hide or (),
+            colours=colours,
         )
-    print(f"{counted(count, 'exercise')} in {key.parent}, with the key in {key.name}.")
+    print(f"{counted(count, 'exercise')} in {output or sheet}, with the key in {key.name}.")

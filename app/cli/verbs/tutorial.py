@@ -9,7 +9,12 @@ import retrograph as rg
 
 
 def command(
-    output: Annotated[Path, Option("-o", "--output", metavar="DIR", help="The folder to write.")],
+    output: Annotated[
+        Path, Option("-o", "--output", metavar="PATH", help="An .html file, or a folder.")
+    ],
 ) -> None:
-    """Write five course problems, worked, as a Markdown page with figures."""
-    print(f"Wrote {rg.write_tutorial(output)} and its figures.")
+    """Write five course problems, worked, as one document to hand out."""
+    page = rg.write_tutorial(output)
+    print(
+        f"Wrote {page}." if page == output else f"Wrote {page} and its figures, and tutorial.html."
+    )
