@@ -14,6 +14,7 @@ from ..graphs.game import State
 from ..graphs.graph import GameGraph, annotations_of, store_of
 from ..graphs.rules import Rules, as_payoff
 from ..graphs.sources.conversion import GameLike, as_game
+from ..graphs.support.defaults import Default
 from ..graphs.support.notes import note
 from ..graphs.support.output import PathLike, check_output, make_folder, write_file
 from ..solver.labels import GraphLabelling, Labelling, Outcome, confirmed_worth
@@ -31,7 +32,7 @@ from .figures.view import View
 from .formats.canvas import smallest_text, unpinned
 from .formats.layout import run_graphviz
 from .formats.tikz import tikz_files
-from .limits import FORMATS, POSITION_NODES, SUFFIXES, Format
+from .limits import FORMATS, MAX_NODES, POSITION_NODES, SUFFIXES, Format
 from .pages.search import search_page
 from .pages.solution import solution_page
 from .style import Direction, checked_style
@@ -157,7 +158,7 @@ def draw(
     names: bool = False,
     blank: bool = False,
     theme: ThemeName = "light",
-    max_nodes: int | None = None,
+    max_nodes: int | None = MAX_NODES,
     fit: str | None = None,
     direction: Direction | None = None,
     title: str | None = None,
@@ -207,7 +208,7 @@ def draw(
         colours=colours,
         blank=blank,
         names=names,
-        max_nodes=max_nodes,
+        max_nodes=None if isinstance(max_nodes, Default) else max_nodes,
     )
     if isinstance(thing, Search):
         if at is not None or depth is not None or best:
@@ -218,6 +219,8 @@ def draw(
     if isinstance(thing, nx.DiGraph) and is_constraint_graph(thing):
         return Drawing(ConstraintFigure(thing, style))
     view = _chosen_view(thing, at, depth, best)
+    if blank and (best or view.plan is not None):
+        note("This blank leaves out moves that are not best, and so gives away which are.")
     figure = GraphFigure(view, style)
     page = partial(solution_page, view, style)
     return Drawing(figure if view.plan is None else PosterFigure(figure), page)

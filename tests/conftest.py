@@ -94,3 +94,9 @@ def program():
         )
 
     return find
+
+
+@pytest.fixture(autouse=True)
+def impatient_exercises(monkeypatch):
+    """An impossible request for exercises is given up sooner than a user's would be."""
+    monkeypatch.setattr("retrograph.teaching.exercises.EFFORT", 40_000)

@@ -54,8 +54,9 @@ def page(
     def asset(name: str) -> str:
         return files(__package__).joinpath("assets", name).read_text(encoding="utf-8")
 
+    is_blank = style.blank or "values" in style.hidden
     # No "<" is left in the data, so no label can end its script element.
-    packed = json.dumps({**data, "blank": style.blank}, separators=(",", ":"))
+    packed = json.dumps({**data, "blank": is_blank}, separators=(",", ":"))
     packed = packed.replace("<", "\\u003c")
     viewer = Template(asset("viewer.html")).substitute(svg=svg, legend=legend)
     return Template(asset("frame.html")).substitute(

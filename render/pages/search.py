@@ -6,7 +6,7 @@ from typing import Any
 from ...graphs.game import MAX
 from ...graphs.support.text import number_text
 from ...solver.search.explain import conventions_of
-from ...solver.search.search import Search
+from ...solver.search.search import Search, walk_of
 from ...solver.search.trace import SIGNS, Visit
 from ..figures.tree import CROSS, TreeFigure
 from ..figures.tree_looks import changes, first_look
@@ -17,6 +17,8 @@ from .page import legend_html, page, picture_style
 
 
 def search_page(search: Search, style: Style) -> str:
+    if walk_of(search).traits.numbers_moves:  # which are not drawn, so nodes need other names
+        style = style._replace(names=True)
     figure = TreeFigure(search, picture_style(style))
     trace, numbers, layout = figure.trace, figure.numbers, figure.layout([ROOMY])
     steps = [

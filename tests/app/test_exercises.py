@@ -95,9 +95,9 @@ def test_graph_exercises_take_thought():
 
 
 @pytest.mark.parametrize("kind", ["tree", "graph"])
-def test_a_sheet_and_its_key_compile_on_a4(cli, tmp_path, program, kind):
+def test_a_sheet_and_its_key_compile_on_a4(cli, tmp_path, program, notes, kind):
     run = cli("exercise", "--kind", kind, "--count", 4, "--title", "Q&A_1 100%", "--sheet", "a.tex")
-    assert (run.out, run.err) == ("4 exercises in a.tex, with the key in a-key.tex.\n", "")
+    assert run.out == "4 exercises in a.tex, with the key in a-key.tex.\n" and not notes()
     texts = []
     for name in "a", "a-key":
         command = [program("pdflatex"), "-halt-on-error", name]

@@ -43,8 +43,8 @@ def test_a_full_standard_output(more):
 @pytest.mark.parametrize("suffix", ["svg", "dot", "csv", "parquet", "graphml", "rgs"])
 def test_no_room_for_an_output(tmp_path, suffix):
     run = command("solve", "line", "-o", tmp_path / f"a.{suffix}", before=files_of_at_most(150))
-    assert (run.returncode, run.stderr.count("\n"), list(tmp_path.iterdir())) == (1, 1, [])
-    assert "Cannot write" in run.stderr
+    assert (run.returncode, list(tmp_path.iterdir())) == (1, [])
+    assert "Cannot write" in run.stderr.splitlines()[-1] and "Traceback" not in run.stderr
 
 
 def test_a_cache_that_cannot_be_written_is_done_without(tmp_path):

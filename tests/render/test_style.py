@@ -164,3 +164,18 @@ def test_a_graph_can_be_edited_and_laid_out_again():
 def test_a_bad_option_is_refused_before_the_work(cli, flags, words):
     run = cli("solve", "dobutsu", "--best", "-o", "a.svg", *flags.split())
     assert run.status == 2 and words in run.err
+
+
+def test_a_blank_of_only_the_best_moves_says_that_it_tells(notes):
+    solution = rg.solve(rg.load_game("line"))
+    rg.draw(solution, blank=True)
+    assert not notes()
+    rg.draw(solution, blank=True, best=True)
+    assert "gives away" in notes()
+    rg.draw(solution.strategy(), blank=True)
+    assert "gives away" in notes()
+
+
+def test_a_page_opens_with_its_values_hidden_if_asked(tmp_path):
+    rg.draw(rg.solve(rg.load_game("line")), hide="values").save(tmp_path / "a.html")
+    assert '"blank":true' in (tmp_path / "a.html").read_text()

@@ -3,7 +3,8 @@
 const BOX = 30; // the height of a box to type in
 const PARTS = { a: "α at", b: "β at", n: "The value of" }; // by the letters that begin their ids
 const TASK = "Type the value that each visited node returns (inf for ∞)" +
-  (data.cuts ? ", and click each arc that is cut. You may fill in α and β too." : ".") + " Enter checks.";
+  (data.cuts ? ", and click each arc that is cut." : ".") +
+  (byId("a0") ? " You may fill in α and β too." : "") + " Enter checks.";
 const work = memory.work ?? {}; // by id: what is typed in each box, and whether each arc is marked
 const controls = new Map(); // by the same ids
 const layer = svgElement("g", { id: "controls" });
@@ -94,6 +95,9 @@ function practise(on) {
   if (!on) return;
   for (const id of controls.keys()) showWork(id);
   byId("sentence").textContent = TASK;
+  let first = 0; // where the work begins: the first leaf, with its parent
+  while (data.nodes[data.nodes[first].children[0]]?.children.length) first = data.nodes[first].children[0];
+  follow(byId(`n${first}`), ...data.nodes[first].children.slice(0, 1).map((leaf) => byId(`n${leaf}`)));
 }
 
 /** Return a typed answer's sign of a bound, and its number. What is no number stays text. */
