@@ -48,6 +48,8 @@ class TooLargeError(RetrographError):
 
     limit: int | None = None
     """The most states allowed, if that is the limit that was passed."""
+    bounds: tuple[float, float] | None = None
+    """The least and the most that the value can be, if the work had got far enough to say."""
 
 
 class RefusedError(InputError, TooLargeError):
@@ -137,6 +139,12 @@ def require_count(name: str, value: object, least: int = 0, most: int | None = N
     if not whole or value < least or (most is not None and value > most):  # type: ignore[operator]
         bounds = f"of at least {least}" if most is None else f"from {least} to {most}"
         raise InputError(f"{name} must be a whole number {bounds}, not {brief(value)}.")
+
+
+def require_seconds(seconds: object) -> None:
+    """Raise `InputError` unless that option is a length of time, or is not given."""
+    if seconds is not None and not (isinstance(seconds, int | float) and 0 < seconds < 1e9):
+        raise InputError(f"{option('seconds')} must be a number above 0, not {brief(seconds)}.")
 
 
 def import_extra(module: str, extra: str) -> Any:

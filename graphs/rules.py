@@ -9,7 +9,15 @@ from itertools import islice, pairwise
 from typing import Any, TypeVar
 
 from .board import Board
-from .errors import CompileError, RetrographError, RulesError, UnknownStateError, brief
+from .errors import (
+    CompileError,
+    InputError,
+    RetrographError,
+    RulesError,
+    UnknownStateError,
+    brief,
+    option,
+)
 from .game import MAX, MIN, Game, Move, Payoff, State
 from .support.parts import steady_text, within
 
@@ -27,6 +35,18 @@ def as_payoff(value: Any) -> Payoff | None:
     if isinstance(value, bool | complex) or not isinstance(value, numbers.Number) or value != value:
         return None
     return value.item() if hasattr(value, "item") else value  # type: ignore[return-value]
+
+
+def checked_range(ends: Any) -> tuple[Payoff, Payoff] | None:
+    """Return the option `payoff_range`, if it is given."""
+    if ends is None:
+        return None
+    low, high = map(as_payoff, ends if isinstance(ends, Sequence) and len(ends) == 2 else "??")
+    if low is None or high is None or low > high:
+        raise InputError(
+            f"{option('payoff_range')} cannot be {brief(ends)}. Give the least payoff and the most."
+        )
+    return low, high
 
 
 def as_key(state: State) -> int | None:
@@ -67,12 +87,12 @@ class Rules:
         self.start = self._checked_state(self.call(game.start), "start() returned")
 
     def examine(
-        self, state: State, thorough: bool = True
+        self, state: State, thorough: bool = True, most: int = MOST_MOVES
     ) -> tuple[int, Payoff | None, list[tuple[Move, State]]]:
         """Return a state's turn, result and moves. A stuck state has a result, like any finish.
 
         Unless `thorough`, only the first move is checked. That is for hot loops, which ask again
-        if they trip over a later one.
+        if they trip over a later one. With `most` at 1, it only finds out whether there is a move.
         """
         game = self.game
         try:
@@ -80,7 +100,7 @@ class Rules:
             turn = MAX if self.relative else game.turn(state)
             if result is None:
                 moves = game.moves(state)
-                pairs = [] if moves is None else [*islice(moves, MOST_MOVES)]
+                pairs = [] if moves is None else [*islice(moves, most)]
         except Exception as error:
             raise self._crash(error, state) from error
         if turn is not MAX and turn is not MIN:  # small integers are unique, and True is not 1

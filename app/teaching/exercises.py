@@ -11,7 +11,8 @@ import networkx as nx
 
 from retrograph.graphs.errors import InputError, RefusedError, option, require_count
 from retrograph.graphs.game import MAX
-from retrograph.solver.search.search import alphabeta, minimax, trace_of
+from retrograph.solver.search.search import trace_of
+from retrograph.solver.search.textbook import alphabeta, minimax
 from retrograph.solver.search.trace import CUT
 from retrograph.solver.solution import Solution
 from retrograph.solver.solve import solve

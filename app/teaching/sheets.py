@@ -20,7 +20,7 @@ from retrograph.render.limits import FORMATS, Format
 from retrograph.render.style import Direction, Style, checked_style
 from retrograph.render.themes import ThemeName
 from retrograph.solver.search.options import Fail, Order, RootWindow, Ties
-from retrograph.solver.search.search import alphabeta
+from retrograph.solver.search.textbook import alphabeta
 from retrograph.solver.solve import solve
 from retrograph.teaching.documents import SUFFIXES, sheet_text
 from retrograph.teaching.exercises import GraphMaker, TreeMaker, distinct_exercises

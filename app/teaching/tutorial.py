@@ -29,7 +29,8 @@ from retrograph.render.figures.tree import TreeFigure
 from retrograph.render.figures.tree_looks import FADED, PLAIN, Look, changes, first_look
 from retrograph.render.style import Style
 from retrograph.solver.position import Position
-from retrograph.solver.search.search import alphabeta, minimax, trace_of
+from retrograph.solver.search.search import trace_of
+from retrograph.solver.search.textbook import alphabeta, minimax
 from retrograph.solver.solve import solve
 from retrograph.teaching.documents import html_document, html_figure
 

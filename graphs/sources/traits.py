@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from ..game import Game, State
+from ..game import Game, Payoff, State
 from ..seeking import Aliased
 
 Converter: TypeAlias = Callable[[Any], Any]  # of plain data, to what JSON can hold or back
@@ -16,6 +16,7 @@ class Traits(Aliased):
     """
 
     is_data = False  # whether `origin` holds the whole game
+    is_tree = False  # whether it was written as one
     compilable = True  # whether it has rules of its own that could be compiled
     has_attributes = False  # whether its states and moves came with any
     reduced = False  # whether its states are already one for each symmetry class
@@ -31,6 +32,10 @@ class Traits(Aliased):
     def has_estimates(self) -> bool:
         """Return whether an `evaluate` of the game's own has anything to say."""
         return True
+
+    def payoff_range(self) -> tuple[Payoff, Payoff] | None:
+        """Return the least and the most that a finished state can pay, if its source says."""
+        return None
 
     def lacks_estimate(self, state: State) -> bool:
         """Return whether it has nothing to say of this state, and so gives 0."""

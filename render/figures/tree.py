@@ -8,9 +8,10 @@ from typing import NamedTuple
 from ...graphs.errors import RefusedError, option
 from ...graphs.support.notes import note_once
 from ...solver.search.explain import Narrator
-from ...solver.search.search import Search, trace_of
+from ...solver.search.search import Search, iteration_row, trace_of
 from ...solver.search.trace import Trace, Visit
 from ...solver.search.walk import ESTIMATE, REPEAT
+from ...solver.words import iteration_lines
 from ..formats.canvas import RING, Canvas, inches
 from ..formats.text import text_size
 from ..geometry import Point, Route, between, moved, straight
@@ -45,18 +46,18 @@ class TreeFigure:
 
     @cached_property
     def trace(self) -> Trace:
-        most = self.style.most_nodes
+        most, last = self.style.most_nodes, [self.search, *self.search.iterations][-1]
         # Counting the visited first spares a huge search from being recorded.
         if (
-            self.search.node_count > most
-            or sum(visit.visited or visit.is_cut for visit in trace_of(self.search).visits) > most
+            last.node_count > most
+            or sum(visit.visited or visit.is_cut for visit in trace_of(last).visits) > most
         ):
             raise RefusedError(
                 f"The tree has over {most:,} nodes to show. Make the search smaller with "
                 f"the options {option('depth')}, {option('at')} or {option('symmetry')}, "
                 f"or raise {option('max_nodes')}."
             )
-        return trace_of(self.search)
+        return trace_of(last)
 
     @cached_property
     def facts(self) -> Facts:
@@ -72,7 +73,7 @@ class TreeFigure:
 
     @cached_property
     def narrator(self) -> Narrator:
-        return Narrator(self.trace, self.style.names)
+        return Narrator(self.trace, self.facts.is_lettered)
 
     @cached_property
     def sentences(self) -> list[str]:
@@ -81,7 +82,9 @@ class TreeFigure:
     def source(self) -> str:
         visits = self.trace.visits
         if not self.style.blank:
-            return self.source_for(self.layout(), last_looks(self.trace))
+            caption = " ".join(iteration_lines(list(map(iteration_row, self.search.iterations))))
+            layout = self.layout(captions=[caption] if caption else ())
+            return self.source_for(layout, last_looks(self.trace), caption)
         self.note_any_hint()
         layout = self.layout(answers=False)
         nodes = layout.nodes
@@ -90,6 +93,8 @@ class TreeFigure:
         return self.source_for(layout, looks)
 
     def note_any_hint(self) -> None:
+        if any(visit.reuses for visit in self.trace.visits):
+            note_once("This blank shows where the table is used, and what it gives there.")
         if any(visit.is_cut and not (visit.kind or visit.children) for visit in self.trace.visits):
             note_once(
                 "What lies under the cuts is too much to draw, so this blank shows where some are. "
@@ -97,11 +102,14 @@ class TreeFigure:
             )
 
     def frames(self) -> list[str]:
-        """Return the tree before the search, and after each step."""
-        if len(self.trace.steps) >= MOST_FRAMES:
+        """Return the tree before the search, and after each step, for each iteration in turn."""
+        figures = [TreeFigure(search, self.style) for search in self.search.iterations]
+        if sum(len(figure.trace.steps) for figure in figures or [self]) >= MOST_FRAMES:
             raise RefusedError(
                 f"That would be over {MOST_FRAMES:,} frames. Search to a lower {option('depth')}."
             )
+        if figures:
+            return [frame for figure in figures for frame in figure.frames()]
         layout = self.layout(captions=self.sentences, stepped=True)
         looks = {visit: first_look(visit) for visit in self.trace.visits}
         frames = [self.source_for(layout, looks)]
@@ -244,6 +252,8 @@ class TreeFigure:
                 ("box" in shapes, "□", "finished game"),
                 (rounds - {REPEAT}, "○", leaf),
                 (REPEAT in rounds, "◎", "repeat, value unknown"),
+                ("octagon" in shapes, "→", "from the table, as found at that node"),
+                (facts.has_ranks and len(visits) > 1, "(1)", "is tried first"),
                 (facts.has_windows and len(visits) > 1, "α, β", moment),
             )
             if appears

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...graphs.game import MAX
-from ...graphs.support.text import number_text
+from ...solver.search.haste import value_text
 from ...solver.search.trace import BACK_UP, CUT, LEAVE, SIGNS, Step, Trace, Visit
 
 PLAIN, FADED, CHOSEN = "plain", "faded", "chosen"
@@ -37,8 +37,8 @@ def changes(trace: Trace) -> Iterator[dict[Visit, Look]]:
         changed = {visit: looks[visit]._replace(text=_text(step, looks[visit].text))}
         if trace.has_window(visit):
             window = {
-                "alpha": f"α {number_text(step.alpha)}",
-                "beta": f"β {number_text(step.beta)}",
+                "alpha": f"α {value_text(step.alpha)}",
+                "beta": f"β {value_text(step.beta)}",
             }
             changed[visit] = changed[visit]._replace(**window)
         if step.action == CUT:
@@ -60,5 +60,5 @@ def _text(step: Step, before: str) -> str:
         # The best so far is a bound on the node, unless the child's own bound points the other way.
         bound = "lower" if step.visit.turn == MAX else "upper"
         if step.child.bound in ("exact", bound) and not step.child.unknown:
-            return SIGNS[bound] + number_text(step.value)
+            return SIGNS[bound] + value_text(step.value)
     return before

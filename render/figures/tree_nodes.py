@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ...graphs.board import Board, seen_from
 from ...graphs.game import MAX
 from ...graphs.sources.traits import traits_of
-from ...graphs.support.text import number_text
+from ...solver.search.haste import plain, value_text
 from ...solver.search.trace import Trace, Visit
 from ...solver.search.walk import ESTIMATE, FINISHED, REPEAT
 from ..formats.canvas import RING
@@ -52,7 +52,9 @@ class Facts:
     def __post_init__(self) -> None:
         self.rules, self.traits = self.trace.rules, traits_of(self.trace.rules.game)
         self.has_windows = bool(self.trace.walk.conventions) and not self.style.omits("windows")
-        self.has_letters = self.style.names and not self.traits.names_nodes
+        self.is_lettered = self.style.names or any(visit.reuses for visit in self.trace.visits)
+        self.has_letters = self.is_lettered and not self.traits.names_nodes
+        self.has_ranks = bool(self.trace.walk.ordering) and not self.style.omits("moves")
 
     @cached_property
     def boards(self) -> dict[Visit, Board | None]:
@@ -76,6 +78,13 @@ class Facts:
             return {}
         return {visit: self.trace.move_label(visit) for visit in visits}
 
+    def arc(self, visit: Visit) -> str:
+        """Return what is written on the arc to a node: its move, and when that is tried."""
+        name, parent = moves.move_text(self.moves.get(visit, "")), visit.parent
+        if not (self.has_ranks and parent and parent.visited and len(parent.children) > 1):
+            return name
+        return f"{name} ({visit.rank + 1})".strip()
+
     def title(self, visit: Visit) -> str:
         title = self.traits.title(visit.state)
         if title is None and not self.style.omits("boards"):
@@ -83,6 +92,9 @@ class Facts:
         return title or ""
 
     def working(self, visit: Visit) -> str:
+        if source := visit.reuses:
+            name = self.trace.letters[source] if self.has_letters else self.title(source)
+            return f"→ {name}"
         if visit.kind != ESTIMATE or self.trace.walk.evaluate or self.style.omits("values"):
             return ""
         return str(self.rules.call(self.rules.game.working, visit.state) or "")
@@ -90,9 +102,11 @@ class Facts:
     def is_finish(self, visit: Visit) -> bool:
         if visit.kind != FINISHED:
             return False
-        return abs(visit.value) == inf or not self.traits.leaves_are_estimates
+        return abs(plain(visit.value)) == inf or not self.traits.leaves_are_estimates
 
     def shape(self, visit: Visit) -> str:
+        if visit.reuses:
+            return "octagon"
         if visit.kind:
             return "box" if self.is_finish(visit) else "ellipse"
         return "triangle" if visit.turn == MAX else "invtriangle"
@@ -114,7 +128,7 @@ class Nodes:
         self.theme = facts.style.theme_for(facts.rules.players)
         self.boards = Boards(facts.boards.values(), facts.rules.players, self.style, detail.font)
         leaves = [visit for visit in facts.trace.visits if visit.kind]
-        values = {number_text(leaf.value) for leaf in leaves}
+        values = {value_text(leaf.value) for leaf in leaves}
         bounds = (value if "∞" in value else f"≥ {value}" for value in values)
         least, height = detail.triangle
         self.triangle = max(least, 1.85 * self._widest(bounds, detail.font)), height
@@ -143,7 +157,7 @@ class Nodes:
         if (visit, status) not in self._parts:
             facts, theme = self.facts, self.theme
             ink = theme.muted if status == FADED else theme.ink
-            name = moves.move_text(facts.moves.get(visit, ""))
+            name = facts.arc(visit)
             colour = theme.max_line if status == CHOSEN else theme.muted
             working = words(self.brief(facts.working(visit)), theme.muted)
             if self._asked_working and working.html:

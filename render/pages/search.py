@@ -4,8 +4,8 @@ from math import inf
 from typing import Any
 
 from ...graphs.game import MAX
-from ...graphs.support.text import number_text
 from ...solver.search.explain import conventions_of
+from ...solver.search.haste import plain, value_text
 from ...solver.search.search import Search, walk_of
 from ...solver.search.trace import SIGNS, Visit
 from ..figures.tree import CROSS, TreeFigure
@@ -37,7 +37,8 @@ def search_page(search: Search, style: Style) -> str:
         "cuts": bool(trace.walk.conventions),
         "conventions": conventions_of(
             trace.walk, style.direction == "right", figure.facts.has_windows
-        ),
+        )
+        + ([f"This is the last iteration, to depth {search.depth}."] if search.iterations else []),
         "cross": CROSS,
         "windowWidth": layout.nodes.window[0],
     }
@@ -52,10 +53,10 @@ def search_page(search: Search, style: Style) -> str:
 
 
 def _node(figure: TreeFigure, visit: Visit) -> dict[str, Any]:
-    children = [figure.numbers[child] for child in visit.children]
+    children = sorted(visit.children, key=lambda child: child.rank)
     node = {
         "name": figure.narrator.name(visit),
-        "children": children[::-1] if figure.trace.walk.from_right else children,
+        "children": [figure.numbers[child] for child in children],
         "first": first_look(visit),
         "leaf": bool(visit.kind),
         "visited": visit.visited,
@@ -63,16 +64,16 @@ def _node(figure: TreeFigure, visit: Visit) -> dict[str, Any]:
     }
     if visit.kind or not visit.visited:
         return node
-    values = [number_text(visit.value), *(["?"] if visit.unknown else [])]
-    window = {"a": [number_text(visit.alpha)], "b": [number_text(visit.beta)]}
+    values = [value_text(visit.value), *(["?"] if visit.unknown else [])]
+    window = {"a": [value_text(visit.alpha)], "b": [value_text(visit.beta)]}
     return node | {"right": {"n": values, **window}, "signs": _signs(visit)}
 
 
 def _signs(visit: Visit) -> str:
     """Return the signs that may come before a node's value, which need not have one."""
     bounds = {visit.bound}
-    if abs(visit.value) == inf:
-        bounds.add("lower" if visit.value > 0 else "upper")
+    if abs(plain(visit.value)) == inf:
+        bounds.add("lower" if plain(visit.value) > 0 else "upper")
     if visit.bound == "exact" and any(child.is_cut for child in visit.children):
         bounds.add("lower" if visit.turn == MAX else "upper")
     return "".join(sorted(SIGNS[bound].strip() for bound in bounds))

@@ -7,7 +7,7 @@ from ...graphs.support.progress import listening, report
 from ...graphs.support.text import json_number
 from ..labels import GraphLabelling
 from ..position import Position, position_at
-from ..search.search import alphabeta, minimax
+from ..search.textbook import alphabeta, minimax
 
 NODE_BUDGET = 15_000_000  # roughly what the deepest minimax may visit, over all the states
 FEWEST, MOST = 10, 5_000  # states graded, unless the caller chooses

@@ -9,7 +9,6 @@ After Russell and Norvig, "Artificial Intelligence: A Modern Approach", and Knut
 """
 
 from collections.abc import Callable, Iterable
-from math import inf
 from typing import Any, NamedTuple, TypeAlias
 
 from ...graphs.game import MAX, Payoff
@@ -38,10 +37,10 @@ def minimax_value(
     beta: Payoff,
     conventions: Conventions,
 ) -> Answer:
-    """Take the best child. The window is not used: every child gets a full one."""
+    """Take the best child. The window is never narrowed, so every child gets a full one."""
     best, line = 0.0, None
     for move, child in children:
-        value, rest = visit(move, child, -inf, inf)
+        value, rest = visit(move, child, alpha, beta)
         if line is None or (value > best if turn == MAX else value < best):
             best, line = value, (move, child, rest)
     return best, line

@@ -1,11 +1,14 @@
 """The steps of a search, in words."""
 
+from typing import Any
+
 from ...graphs.game import MAX
-from ...graphs.support.text import number_text
-from .trace import BACK_UP, CUT, ENTER, LEAF, Step, Trace, Visit
+from .haste import value_text
+from .trace import BACK_UP, CUT, ENTER, LEAF, LEAVE, Step, Trace, Visit
 from .walk import ESTIMATE, REPEAT, Walk
 
 LONGEST_PATH = 8  # moves that name a node
+BOUNDS = {"exact": "", "lower": "at least ", "upper": "at most "}
 
 
 def conventions_of(walk: Walk, sideways: bool = False, windows: bool = True) -> list[str]:
@@ -13,8 +16,16 @@ def conventions_of(walk: Walk, sideways: bool = False, windows: bool = True) -> 
     ends = ("top", "bottom") if sideways else ("left", "right")
     first, last = ends[::-1] if walk.from_right else ends
     said = [f"Moves are searched from {first} to {last}."]
+    if walk.ordering:
+        said = [f"Moves are searched {_ranking(walk)}, and equal ones from {first} to {last}."]
+    if walk.quick:
+        said.append(
+            "A win counts more the sooner it comes: 1 in 3 is 1, three plies from the root."
+        )
+    if walk.table_room:
+        said.append("A state that is met again takes its value from the table, where that is safe.")
     if walk.mark_loops:
-        counts_as = number_text(walk.space.rules.endless)
+        counts_as = value_text(walk.space.rules.endless)
         said.append(f"A repeat counts as {counts_as}, and a value due only to repeats is marked ?.")
     if not (followed := walk.conventions):
         return said
@@ -34,6 +45,14 @@ def conventions_of(walk: Walk, sideways: bool = False, windows: bool = True) -> 
     if windows:
         said.append("Give α and β as they stand on leaving a node, after the last child it visits.")
     return said
+
+
+def _ranking(walk: Walk) -> str:
+    assert walk.ordering
+    if walk.ordering.true_value:
+        return "best first by their true values"
+    last = "the last iteration and then " if walk.ordering.earlier else ""
+    return f"best first by {last}their estimates"
 
 
 class Narrator:
@@ -62,14 +81,49 @@ class Narrator:
         words = tell.get(step.action, self._leave)(step)
         return words[0].upper() + words[1:] if words.startswith("the root") else words
 
+    def row(self, step: Step) -> dict[str, Any]:
+        """Return a step as a row of a table."""
+        visit, action = step.visit, step.action
+        window = map(value_text, (step.alpha, step.beta)) if self.trace.has_window(visit) else ()
+        alpha, beta = [*window] or ("", "")
+        value = "" if step.value is None else value_text(step.value)
+        if visit.reuses:
+            action = f"reuse {self.name(visit.reuses)}"
+        elif action == LEAF and visit.kind in (ESTIMATE, REPEAT):
+            action = visit.kind
+        elif step.child:
+            action = f"back up {self.name(step.child)}"
+        return {
+            "step": action,
+            "node": self.name(visit),
+            "alpha": alpha,
+            "beta": beta,
+            "value": visit.text if step.action in (LEAF, LEAVE) else value,
+            "cut": [self.name(child) for child in visit.children if child.is_cut and action == CUT],
+        }
+
+    def _listed(self, visits: list[Visit]) -> str:
+        names = list(map(self.name, visits[:6]))
+        return ", ".join([*names, "…"] if len(visits) > 6 else names)
+
     def _enter(self, step: Step) -> str:
-        words = f"Enter {self.name(step.visit)}, where {self.players[step.visit.turn]} moves"
-        if not self.trace.has_window(step.visit):
-            return f"{words}."
-        return f"{words}, with α = {number_text(step.alpha)} and β = {number_text(step.beta)}."
+        visit, walk = step.visit, self.trace.walk
+        words = f"Enter {self.name(visit)}, where {self.players[visit.turn]} moves"
+        if self.trace.has_window(visit):
+            words += f", with α = {value_text(step.alpha)} and β = {value_text(step.beta)}"
+        if walk.ordering and len(visit.children) > 1:
+            ranked = sorted(visit.children, key=lambda child: child.rank)
+            words += f". Try {self._listed(ranked)}, {_ranking(walk)}"
+        return f"{words}."
 
     def _leaf(self, step: Step) -> str:
-        name, value = self.name(step.visit), number_text(step.value)
+        name, value = self.name(step.visit), value_text(step.value)
+        if source := step.visit.reuses:
+            found = f"{name} is the same state as {self.name(source)}, and the table has"
+            if (bound := step.visit.bound) == "exact":
+                return f"{found} its value, {value}."
+            end = "β" if bound == "lower" else "α"
+            return f"{found} it as {BOUNDS[bound]}{value}. Given {end}, that bound is enough."
         if step.visit.kind == REPEAT:
             return f"{name} repeats a state on its path. Mark it ?, and count it as {value}."
         if step.visit.kind == ESTIMATE:
@@ -77,7 +131,7 @@ class Narrator:
         return f"{name} is a leaf worth {value}."
 
     def _back_up(self, step: Step) -> str:
-        visit, value = step.visit, number_text(step.value)
+        visit, value = step.visit, value_text(step.value)
         player, name = self.players[visit.turn], self.name(visit)
         if not step.improves:
             return f"That is no better for {player}, who keeps {value} at {name}."
@@ -85,9 +139,8 @@ class Narrator:
         return f"{player}'s best at {name} is now {value}{window}."
 
     def _cut(self, step: Step) -> str:
-        visit, value = step.visit, number_text(step.value)
-        names = [self.name(child) for child in visit.children if not child.visited]
-        skipped = ", ".join([*names[:6], "…"] if len(names) > 6 else names)
+        visit, value = step.visit, value_text(step.value)
+        skipped = self._listed([child for child in visit.children if not child.visited])
         mover, other = self.players[visit.turn], self.players[1 - visit.turn]
         if visit.turn == MAX:
             bound, window, limit, ancestor = "at least", "β", step.beta, visit.beta_from
@@ -98,7 +151,7 @@ class Narrator:
         else:
             reason = (
                 f"{self.name(visit)} is worth {bound} {value}, since {mover} moves there. "
-                f"{other} already has {window} = {number_text(limit)} at {self.name(ancestor)}, "
+                f"{other} already has {window} = {value_text(limit)} at {self.name(ancestor)}, "
                 f"which is {'as good' if limit == step.value else 'better'} for {other}, "
                 f"and so gains nothing by letting play come here."
             )
@@ -110,11 +163,10 @@ class Narrator:
         visit, name = step.visit, self.name(step.visit)
         if visit.unknown:
             return f"{name} has its value only from repeats, so mark it ?."
-        words = {"exact": "", "lower": "at least ", "upper": "at most "}[visit.bound]
-        worth = f"{name} is worth {words}{number_text(visit.value)}"
+        worth = f"{name} is worth {BOUNDS[visit.bound]}{value_text(visit.value)}"
         if visit.best and visit.best.value != visit.value:
             best, end = visit.best.value, "α" if visit.best.value < visit.value else "β"
-            return f"{worth}: its best, {number_text(best)}, is clamped to {end}."
+            return f"{worth}: its best, {value_text(best)}, is clamped to {end}."
         if visit.parent or not visit.best:
             return f"{worth}."
         choice = f"move {self.trace.move_label(visit.best)}"

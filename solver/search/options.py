@@ -2,8 +2,13 @@
 
 from typing import Literal, TypeAlias
 
+from ...graphs.support.defaults import Default
+
+MAX_NODES = Default(2_000_000)
+
 Loops: TypeAlias = Literal["error", "mark"]
-Order: TypeAlias = Literal["left", "right"]
+Order: TypeAlias = Literal["left", "right", "best"]
+Prefer: TypeAlias = Literal["first", "quick"]
 Fail: TypeAlias = Literal["soft", "hard"]
 Ties: TypeAlias = Literal["prune", "keep"]
 RootWindow: TypeAlias = Literal["shared", "fresh"]

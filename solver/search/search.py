@@ -1,38 +1,22 @@
-"""`minimax` and `alphabeta`, and what they return."""
+"""What `minimax` and `alphabeta` return."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, TypeAlias, get_args
+from typing import Any
 
 import networkx as nx
 
-from ...graphs.errors import (
-    InputError,
-    UnknownStateError,
-    brief,
-    option,
-    require_choice,
-    require_count,
-)
-from ...graphs.faults import require_no_mutation
 from ...graphs.game import Game, Move, Payoff, State, overrides
-from ...graphs.graph import GameGraph, store_of
 from ...graphs.rules import Rules
-from ...graphs.sources.conversion import GameLike, as_game
 from ...graphs.support.notes import note_once
 from ...graphs.support.text import json_number
 from ..display import ShowsItself
-from ..position import state_of
-from .algorithms import Conventions, Node
 from .explain import Narrator
-from .options import Fail, Loops, Order, RootWindow, Ties
+from .haste import plain
 from .trace import Trace, cut_arcs
-from .walk import OnGraph, OnRules, Walk
+from .walk import Run, Walk
 
-MAX_NODES = 2_000_000
 DEEPEST_INDENT = 20  # plies
-
-Evaluate: TypeAlias = Callable[[State], Payoff]
 
 
 class Search(ShowsItself):
@@ -53,13 +37,26 @@ class Search(ShowsItself):
     target: State
     """The leaf that the line reaches."""
     node_count: int
-    """How many nodes were visited, leaves included."""
+    """How many nodes were visited, with the leaves and the table's hits, in all iterations."""
     leaf_count: int
     """How many leaves were visited."""
+    table_hits: int
+    """How many nodes took their value from the table."""
+    depth: int | None
+    """The limit in plies. With deepening, it is that of the last iteration that was finished."""
+    iterations: list["Search"]
+    """With deepening, the search at each depth. The last gives this one's value, line and tree."""
 
-    def __init__(self, walk: Walk) -> None:
-        self._walk, space = walk, walk.space
-        (self.value, chain), self.node_count, self.leaf_count = walk.run()
+    def __init__(
+        self, walk: Walk, run: Run, iterations: Sequence["Search"] = (), is_timed: bool = False
+    ) -> None:
+        self._walk, self._is_timed, space = walk, is_timed, walk.space
+        (value, chain), self.node_count, self.leaf_count, self.table_hits = run
+        self.value, self.depth, self.iterations = plain(value), walk.depth, list(iterations)
+        for earlier in self.iterations[:-1]:
+            self.node_count += earlier.node_count
+            self.leaf_count += earlier.leaf_count
+            self.table_hits += earlier.table_hits
         node, self.line = walk.root, []
         self.state = space.state(node)
         while chain:
@@ -89,8 +86,9 @@ class Search(ShowsItself):
 
         Nodes carry `state`, `turn` and `visited`. Visited ones also carry `value`, `bound`
         ("exact", "lower" or "upper") and `unknown` (shown as "?"). Leaves carry `kind`
-        ("finished", "estimate" or "repeat"), and in alpha-beta the others carry `alpha` and
-        `beta` as they ended. Edges carry `move`, `pruned` and `chosen`.
+        ("finished", "estimate", "repeat", or "table" with the node that it `reuses`), and in
+        alpha-beta the others carry `alpha` and `beta` as they ended. Edges carry `move`, `pruned`
+        and `chosen`.
         """
         return self._trace.digraph()
 
@@ -102,14 +100,37 @@ class Search(ShowsItself):
                 A tree that names its nodes keeps those names.
             indent: Put two spaces before a sentence for each ply of its node's depth.
         """
-        narrator, margin = Narrator(self._trace, names), "  " if indent else ""
-        return [
-            margin * min(step.visit.ply, DEEPEST_INDENT) + narrator.sentence(step)
-            for step in self._trace.steps
-        ]
+        margin, sentences = "  " if indent else "", []
+        for search in self.iterations or [self]:
+            trace = trace_of(search)
+            narrator = Narrator(trace, names)
+            sentences += [f"Search to depth {search.depth}."] if self.iterations else []
+            for step in trace.steps:
+                ply = min(step.visit.ply, DEEPEST_INDENT)
+                sentences.append(margin * ply + narrator.sentence(step))
+        return sentences
+
+    def trace(self, *, names: bool = False) -> list[dict[str, Any]]:
+        """Return the table that students fill in, with a row for each step of the search.
+
+        A row has the `step` in words, and its `node` with that node's `alpha`, `beta` and `value`
+        afterwards, as text. `cut` lists the nodes that the step skips. With deepening, a row also
+        has its iteration's `depth`.
+
+        Args:
+            names: Letter the nodes level by level, as `explain` does.
+        """
+        rows = []
+        for search in self.iterations or [self]:
+            narrator = Narrator(trace_of(search), names)
+            depth = {"depth": search.depth} if self.iterations else {}
+            rows += [depth | narrator.row(step) for step in narrator.trace.steps]
+        return rows
 
     def summary(self, *, names: bool = False) -> dict[str, Any]:
         """Return the answers that `retrograph search --json` prints.
+
+        Listing the "pruned" arcs takes a second search, so one that had `seconds` leaves them out.
 
         Args:
             names: Add "names", with the "line" and the "pruned" arcs in the nodes' letters.
@@ -117,15 +138,22 @@ class Search(ShowsItself):
         """
         name = self._rules.move_label
         line = self._rules.move_labels(self.state, self.line)
-        summary = {
+        summary: dict[str, Any] = {
             "value": json_number(self.value),
             "move": line[0] if line else None,
             "line": line,
             "target": self._rules.label(self.target),
             "node_count": self.node_count,
             "leaf_count": self.leaf_count,
-            "pruned": [[name(*step) for step in arc] for arc in self._cut_arcs],
         }
+        if names or not self._is_timed or self._walk.traits.names_nodes:
+            summary["pruned"] = [[name(*step) for step in arc] for arc in self._cut_arcs]
+        if self._walk.table_room:
+            summary["table_hits"] = self.table_hits
+        if ordering := self._walk.ordering:
+            summary["ordered_by"] = "true values" if ordering.true_value else "estimates"
+        if self.iterations:
+            summary["iterations"] = list(map(iteration_row, self.iterations))
         if self._walk.traits.names_nodes:
             return summary | {"names": self._named()}
         return summary | {"names": self._trace.lettered()} if names else summary
@@ -158,133 +186,12 @@ def trace_of(search: Search) -> Trace:
     return search._trace  # noqa: SLF001
 
 
+def iteration_row(search: Search) -> dict[str, Any]:
+    move = walk_of(search).space.rules.move_labels(search.state, search.line[:1])
+    found = {"value": json_number(search.value), "move": move[0] if move else None}
+    counts = {"node_count": search.node_count, "leaf_count": search.leaf_count}
+    return {"depth": search.depth, **found, **counts}
+
+
 def walk_of(search: Search) -> Walk:
     return search._walk  # noqa: SLF001
-
-
-def minimax(
-    game: GameLike,
-    depth: int | None = None,
-    *,
-    at: State = None,
-    symmetry: bool = False,
-    loops: Loops = "error",
-    order: Order = "left",
-    evaluate: Evaluate | None = None,
-    max_nodes: int = MAX_NODES,
-) -> Search:
-    """Search depth first, by minimax.
-
-    Args:
-        game: A game, a graph or a tree.
-        depth: The plies after which states are estimated. By default it searches to the end.
-        at: The state or the position to search from, by default the start.
-        symmetry: Drop a move whose state is symmetric to that of an earlier move.
-        loops: What becomes of a state that is already on the path, if there is no `depth`: an
-            "error", or with "mark" a leaf that is worth the game's `endless`.
-        order: Whether moves are tried from the "left" or from the "right".
-        evaluate: A function from a state to its estimate for MAX. By default, the game's.
-        max_nodes: Stop past this many nodes.
-
-    Returns:
-        The value, the move, and what was visited.
-
-    Raises:
-        LoopError: Play can loop, and there is neither a `depth` nor `loops="mark"`.
-        TooLargeError: The search passes `max_nodes`.
-        RulesError: The rules break their contract, or raise.
-
-    Examples:
-        >>> search = minimax([[3, 12, 8], [2, 4, 6], [14, 5, 2]])
-        >>> search.value, search.move, search.leaf_count
-        (3, 0, 9)
-    """
-    return _search(game, depth, at, symmetry, loops, order, evaluate, max_nodes, None)
-
-
-def alphabeta(
-    game: GameLike,
-    depth: int | None = None,
-    *,
-    at: State = None,
-    symmetry: bool = False,
-    loops: Loops = "error",
-    order: Order = "left",
-    evaluate: Evaluate | None = None,
-    max_nodes: int = MAX_NODES,
-    fail: Fail = "soft",
-    ties: Ties = "prune",
-    root_window: RootWindow = "shared",
-) -> Search:
-    """Find the value, move and target of `minimax`, without visiting what cannot matter.
-
-    Args:
-        game: A game, a graph or a tree.
-        depth: The plies after which states are estimated. By default it searches to the end.
-        at: The state or the position to search from, by default the start.
-        symmetry: Drop a move whose state is symmetric to that of an earlier move.
-        loops: What becomes of a state that is already on the path, if there is no `depth`: an
-            "error", or with "mark" a leaf that is worth the game's `endless`.
-        order: Whether moves are tried from the "left" or from the "right".
-        evaluate: A function from a state to its estimate for MAX. By default, the game's.
-        max_nodes: Stop past this many nodes.
-        fail: With "hard", each node clamps the value that it returns to its window.
-        ties: With "keep", α = β makes no cut.
-        root_window: With "fresh", each of the root's moves gets a full window.
-
-    Returns:
-        The value, the move, and what was visited and cut.
-
-    Raises:
-        LoopError: Play can loop, and there is neither a `depth` nor `loops="mark"`.
-        TooLargeError: The search passes `max_nodes`.
-        RulesError: The rules break their contract, or raise.
-
-    Examples:
-        >>> search = alphabeta([[3, 12, 8], [2, 4, 6], [14, 5, 2]])
-        >>> search.value, search.move, search.pruned
-        (3, 0, [(1, 1), (1, 2)])
-    """
-    require_choice("fail", fail, get_args(Fail))
-    require_choice("ties", ties, get_args(Ties))
-    require_choice("root_window", root_window, get_args(RootWindow))
-    conventions = Conventions(fail == "hard", ties == "keep", root_window == "fresh")
-    return _search(game, depth, at, symmetry, loops, order, evaluate, max_nodes, conventions)
-
-
-def _search(
-    game: GameLike,
-    depth: int | None,
-    at: State,
-    symmetry: bool,
-    loops: Loops,
-    order: Order,
-    evaluate: Evaluate | None,
-    max_nodes: int,
-    conventions: Conventions | None,
-) -> Search:
-    if depth is not None:
-        require_count(option("depth"), depth)
-    require_count(option("max_nodes"), max_nodes, 1)
-    require_choice("loops", loops, get_args(Loops))
-    require_choice("order", order, get_args(Order))
-    if evaluate is not None and not callable(evaluate):
-        raise InputError(f"evaluate must be a function of a state, not {brief(evaluate)}.")
-    space, root = _starting_point(game, state_of(at))
-    require_no_mutation(space.rules, space.state(root))
-    marks, from_right = loops == "mark", order == "right"
-    return Search(
-        Walk(space, root, conventions, depth, symmetry, marks, from_right, evaluate, max_nodes)
-    )
-
-
-def _starting_point(game: GameLike, at: State) -> tuple[OnRules, Node]:
-    rules = Rules(as_game(game))
-    if not isinstance(game, GameGraph):
-        return OnRules(rules), rules.origin(at)
-    store = store_of(game)
-    index = 0 if at is None else store.states.find(store.rules.representative(at))
-    if index is None:
-        raise UnknownStateError(f"{brief(at)} is not a state of this graph. Search its .game.")
-    # A reduced graph's edges are those of other orientations, so there the rules lead the way.
-    return (OnRules(rules), rules.origin(at)) if store.rules.symmetry else (OnGraph(store), index)

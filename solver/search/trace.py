@@ -1,19 +1,21 @@
 """The record of a search: its tree and its steps, for explanations and pictures."""
 
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count, product
-from math import inf
+from operator import gt, lt
 from string import ascii_uppercase
 from typing import Any, NamedTuple
 
 import networkx as nx
 
 from ...graphs.game import MAX, Move, Payoff, State, overrides
-from ...graphs.support.text import number_text
 from .algorithms import Children, Edge, Node
-from .walk import REPEAT, Observer, Walk
+from .haste import plain, value_text
+from .table import Entry
+from .walk import REPEAT, REUSED, Observer, Walk
 
 MOST_FADED = 500  # nodes under the cuts; if there are more, only the cut arcs are kept
 ENTER, LEAF, BACK_UP, CUT, LEAVE = "enter", "leaf", "back up", "cut", "leave"
@@ -30,16 +32,18 @@ class Visit:
     state: State
     turn: int
     ply: int
+    low: Any  # the leaves seen put the true value between these two
+    high: Any
+    rank: int = 0  # its place in the order in which its parent tries the moves
     visited: bool = True
     kind: str | None = None  # of a leaf
     value: Any = None
-    low: Payoff = -inf  # the leaves seen put the true value between these two
-    high: Payoff = inf
-    alpha: Payoff = -inf
-    beta: Payoff = inf
+    alpha: Any = None
+    beta: Any = None
     alpha_from: "Visit | None" = None  # the ancestors that set them
     beta_from: "Visit | None" = None
     best: "Visit | None" = None
+    reuses: "Visit | None" = None  # whose entry in the table gave its value
     unknown: bool = False  # its value comes only from repeats
     chosen: bool = False
     children: list["Visit"] = field(default_factory=list)
@@ -60,7 +64,7 @@ class Visit:
         """The value as it is shown: "3", "≤ 2" or "?"."""
         if self.unknown or self.value is None:
             return "?" if self.unknown else ""
-        return SIGNS[self.bound] + number_text(self.value)
+        return SIGNS[self.bound] + value_text(self.value)
 
 
 class Step(NamedTuple):
@@ -84,6 +88,7 @@ class Trace(Observer):
         self.steps: list[Step] = []
         self._open: list[Visit] = []
         self._cut: list[Visit] = []
+        self._met: list[Visit] = []  # in the order of their visits
         walk.run(self)
         self.root = self.steps[0].visit
         self._add_faded()
@@ -92,6 +97,8 @@ class Trace(Observer):
         for visit in self.visits:
             if walk.from_right:
                 visit.children.reverse()
+            elif walk.ordering and visit.children:
+                self._restore_order(visit)
             self.visits += visit.children
         self.target = self.root
         self.root.chosen = True
@@ -107,9 +114,11 @@ class Trace(Observer):
 
     def lettered(self) -> dict[str, list[str]]:
         """Return the chosen "line" and the "pruned" arcs, in letters."""
-        letter = self.letters
+        letter, line = self.letters, [self.root]
+        while onward := (line[-1].reuses or line[-1]).best:
+            line.append(onward)
         return {
-            "line": [letter[visit] for visit in self.visits if visit.chosen],
+            "line": [letter[visit] for visit in line],
             "pruned": [
                 f"{letter[v.parent]}–{letter[v]}" for v in self.visits if v.parent and v.is_cut
             ],
@@ -131,28 +140,41 @@ class Trace(Observer):
             path = paths[visit] = (*paths[visit.parent], visit.move) if visit.parent else ()
             data = {"state": visit.state, "turn": visit.turn, "visited": visit.visited}
             if visit.visited:
-                data.update(value=visit.value, bound=visit.bound, unknown=visit.unknown)
+                data.update(value=plain(visit.value), bound=visit.bound, unknown=visit.unknown)
                 data.update({"kind": visit.kind} if visit.kind else {})
             if self.has_window(visit):
-                data.update(alpha=visit.alpha, beta=visit.beta)
+                data.update(alpha=plain(visit.alpha), beta=plain(visit.beta))
             tree.add_node(path, **data)
             if visit.parent:
                 marks = {"move": visit.move, "pruned": visit.is_cut, "chosen": visit.chosen}
                 tree.add_edge(paths[visit.parent], path, **marks)
+        for visit in self.visits:
+            if visit.reuses:
+                tree.nodes[paths[visit]]["reuses"] = paths[visit.reuses]
         return tree
 
     def leaf(self, move: Edge, node: Node, turn: int, value: Payoff, kind: str) -> None:
-        visit = self._child(self._open[-1] if self._open else None, move, node, turn)
+        visit = self._meet(move, node, turn)
         visit.kind, visit.unknown = kind, kind == REPEAT
         visit.value = visit.low = visit.high = value
         self._step(LEAF, visit)
         self._back_up(visit)
 
+    def reuse(self, move: Edge, node: Node, entry: Entry) -> None:
+        source = self._met[entry.entered - 1]
+        visit = self._meet(move, node, source.turn)
+        visit.kind, visit.value, visit.reuses = REUSED, entry.value, source
+        if entry.bound != "upper" or source.bound == "exact":
+            visit.low = entry.value
+        if entry.bound != "lower" or source.bound == "exact":
+            visit.high = entry.value
+        self._step(LEAF, visit)
+        self._back_up(visit)
+
     def enter(self, move: Edge, node: Node, turn: int, alpha: Payoff, beta: Payoff) -> None:
-        parent = self._open[-1] if self._open else None
-        visit = self._child(parent, move, node, turn)
+        visit = self._meet(move, node, turn)
         visit.alpha, visit.beta = alpha, beta
-        if parent:
+        if parent := visit.parent:
             visit.alpha_from, visit.beta_from = parent.alpha_from, parent.beta_from
         self._open.append(visit)
         self._step(ENTER, visit)
@@ -163,9 +185,9 @@ class Trace(Observer):
         if cut := [self._unvisited(visit, move, node) for move, node in unvisited]:
             self._cut += cut
             self._step(CUT, visit)
-        pick = max if visit.turn == MAX else min
-        visit.low = pick(child.low if child.visited else -inf for child in visit.children)
-        visit.high = pick(child.high if child.visited else inf for child in visit.children)
+        pick, (lowest, highest) = max if visit.turn == MAX else min, self.walk.window
+        visit.low = pick(child.low if child.visited else lowest for child in visit.children)
+        visit.high = pick(child.high if child.visited else highest for child in visit.children)
         visit.unknown = bool(visit.parent) and all(child.unknown for child in givers)
         visit.value = value
         self._step(LEAVE, visit)
@@ -174,8 +196,8 @@ class Trace(Observer):
     def _back_up(self, child: Visit) -> None:
         if not (visit := child.parent):
             return
-        sign, conventions = 1 if visit.turn == MAX else -1, self.walk.conventions
-        improves = visit.best is None or sign * child.value > sign * visit.value
+        is_better, conventions = gt if visit.turn == MAX else lt, self.walk.conventions
+        improves = visit.best is None or is_better(child.value, visit.value)
         if improves:
             visit.best, visit.value = child, child.value
         windowed = bool(conventions and (visit.parent or not conventions.fresh_root))
@@ -190,12 +212,24 @@ class Trace(Observer):
         self.steps.append(Step(action, visit, visit.value, visit.alpha, visit.beta, *details))
 
     def _child(self, parent: Visit | None, move: Edge, node: Node, turn: int) -> Visit:
-        space = self.walk.space
+        space, window = self.walk.space, self.walk.window
         if not parent:
-            return Visit(None, None, node, space.state(node), turn, 0)
-        move = space.move(parent.node, move)
-        parent.children.append(Visit(parent, move, node, space.state(node), turn, parent.ply + 1))
+            return Visit(None, None, node, space.state(node), turn, 0, *window)
+        facts = space.move(parent.node, move), node, space.state(node), turn, parent.ply + 1
+        parent.children.append(Visit(parent, *facts, *window, rank=len(parent.children)))
         return parent.children[-1]
+
+    def _meet(self, move: Edge, node: Node, turn: int) -> Visit:
+        self._met.append(self._child(self._open[-1] if self._open else None, move, node, turn))
+        return self._met[-1]
+
+    def _restore_order(self, visit: Visit) -> None:
+        """Put a node's children as the rules have them, so that its picture and names stay."""
+        waiting: dict[Node, deque[Visit]] = defaultdict(deque)
+        for child in visit.children:
+            waiting[child.node].append(child)
+        moves = self.walk.look_at(visit.node, visit.ply, False)[2]
+        visit.children = [waiting[node].popleft() for _, node in moves]
 
     def _unvisited(self, parent: Visit, move: Edge, node: Node) -> Visit:
         turn, value, _, kind = self.walk.look_at(node, parent.ply + 1, False)

@@ -2,68 +2,44 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache, partial
 from math import inf
-from typing import Any
+from time import perf_counter
+from typing import Any, NamedTuple
 
 from ...graphs.errors import InputError, LoopError, RulesError, TooLargeError, brief, option
-from ...graphs.game import Move, Payoff, State, overrides
-from ...graphs.rules import Rules
+from ...graphs.game import Payoff, State, overrides
 from ...graphs.sources.traits import traits_of
-from ...graphs.store.kinds import payoff_place_of, turn_of
-from ...graphs.store.store import Store
 from ...graphs.support.progress import report
 from .algorithms import Answer, Children, Conventions, Edge, Node, alphabeta_value, minimax_value
+from .haste import HIGHEST, LOWEST, NEVER, Timed, later
+from .ordering import Ordering
+from .spaces import OnRules
 from .stack_room import add_frames
+from .table import Entry, Room, Table
 
-FINISHED, ESTIMATE, REPEAT = "finished", "estimate", "repeat"  # the kinds of leaf
+FINISHED, ESTIMATE, REPEAT, REUSED = "finished", "estimate", "repeat", "table"  # kinds of leaf
 LONGEST_LINE, STRETCH = 100_000, 100  # plies: at most, and between two raises of the stack
-STRIDE = 20_000  # nodes between two reports
+STRIDE, TIMED_STRIDE = 20_000, 16  # nodes between two reports, and two looks at the clock
+GLANCES = 4096  # that are remembered, so that a leaf that was ranked is not estimated again
 
 
-class OnRules:
-    """Where a search goes when it has only the rules. A node is a state."""
-
-    def __init__(self, rules: Rules) -> None:
-        self.rules, self.examine = rules, rules.examine
-
-    def state(self, node: Node) -> State:
-        return node
-
-    def move(self, parent: Node, move: Edge) -> Move:
-        return move
+class OutOfTimeError(Exception):
+    pass
 
 
-class OnGraph(OnRules):
-    """The same along stored edges. A node is a state's number, and a move is its place."""
-
-    def __init__(self, store: Store) -> None:
-        self.rules, self.store = store.rules, store
-        offsets, targets, kinds, payoffs = store.offsets, store.targets, store.kinds, store.payoffs
-
-        @cache  # a game has few kinds, and this is quicker than two calls a node
-        def facts_of(kind: int) -> tuple[int, Payoff | None]:
-            return turn_of(kind), payoffs[payoff_place_of(kind)]
-
-        def examine(node: int, thorough: bool = True) -> Any:
-            turn, result = facts_of(kinds[node])
-            if result is not None:
-                return turn, result, ()
-            return turn, None, enumerate(targets[offsets[node] : offsets[node + 1]])
-
-        self.examine = examine  # type: ignore[assignment]
-
-    def state(self, node: Node) -> State:
-        return self.store.states[node]
-
-    def move(self, parent: Node, move: Edge) -> Move:
-        return self.store.moves(parent)[move][0]
+class Run(NamedTuple):
+    answer: Answer
+    nodes: int
+    leaves: int
+    hits: int
 
 
 class Observer:
     """Is told what a walk does, in terms of its nodes and moves."""
 
     def leaf(self, move: Edge, node: Node, turn: int, value: Payoff, kind: str) -> None: ...
+    def reuse(self, move: Edge, node: Node, entry: Entry) -> None: ...
     def enter(self, move: Edge, node: Node, turn: int, alpha: Payoff, beta: Payoff) -> None: ...
     def leave(self, value: Payoff, unvisited: Children) -> None: ...
 
@@ -78,43 +54,63 @@ class Walk:
     depth: int | None
     symmetry: bool
     mark_loops: bool
+    must_end: bool  # whether nothing but the game's own end will stop it
     from_right: bool
     evaluate: Callable[[State], Payoff] | None
-    max_nodes: int
+    max_nodes: float
+    quick: bool = False
+    table_room: Room | None = None
+    ordering: Ordering | None = None
+    spent: int = 0  # nodes, by earlier iterations
 
     def __post_init__(self) -> None:
         game = self.space.rules.game
         self.traits = traits_of(game)
         has_own = overrides(game, "evaluate") and self.traits.has_estimates()
         self.has_estimates = bool(self.evaluate or has_own)
-        self.wins_are_infinite = self.depth is not None and self.has_estimates and not game.scored
-        self.lacked_estimate = False  # whether some state at the depth limit had none
+        self.wins_outrank = self.has_estimates and not game.scored
+        self.wins_are_infinite = self.depth is not None and self.wins_outrank
+        self.window: tuple[Any, Any] = (LOWEST, HIGHEST) if self.quick else (-inf, inf)
+        self.met_limit = False  # whether some state was estimated
+        self.lacked_estimate = False  # whether one of those had no estimate
+        self._glance = lru_cache(GLANCES)(self._judge) if self.ordering else self._judge
 
-    def run(self, observer: Observer | None = None) -> tuple[Answer, int, int]:
-        """Return the root's value and line, and how many nodes and leaves were visited."""
+    def run(self, observer: Observer | None = None, deadline: float | None = None) -> Run:
         conventions, examine, mark_loops = self.conventions, self.space.examine, self.mark_loops
         value_of = alphabeta_value if conventions else minimax_value
         root_value_of = minimax_value if conventions and conventions.fresh_root else value_of
-        followed = conventions or Conventions()
-        reorders = self.symmetry or self.from_right
-        plain = self.depth is None and not (self.space.rules.relative or reorders)
-        watch_loops = mark_loops or self.depth is None
+        followed, rules, ordering = conventions or Conventions(), self.space.rules, self.ordering
+        table = self.table_room and Table(self.table_room, followed, rules.endless)
+        remembers = bool(table or ordering)
+        has_extras = self.symmetry or self.from_right or self.quick or remembers
+        plain = self.depth is None and not (rules.relative or has_extras)
+        watch_loops = mark_loops or self.must_end
         path: dict[Node, None] = {}
-        nodes = leaves = ply = 0
-        next_pause, deepest = min(STRIDE, self.max_nodes + 1), STRETCH
+        nodes = leaves = hits = ply = 0
+        next_pause, deepest = self._pause(0, deadline), STRETCH
 
         def visit(move: Edge, node: Node, alpha: Payoff, beta: Payoff) -> Answer:
-            nonlocal nodes, leaves, ply, next_pause, deepest
+            nonlocal nodes, leaves, hits, ply, next_pause, deepest
             nodes += 1
             if nodes == next_pause:
-                next_pause = self._pause(nodes)
+                next_pause = self._pause(nodes, deadline)
             if plain and node not in path:  # most nodes of most searches need no more than this
                 turn, value, moves = examine(node, False)
                 kind = FINISHED
             else:
-                turn, value, moves, kind = self.look_at(node, ply, node in path)
-                if kind is REPEAT and not mark_loops:
+                entered, repeats = nodes, node in path
+                if repeats and not mark_loops:
                     raise self._loop_error(list(path), node)
+                if table and mark_loops:
+                    table.meet(node, ply, nodes, repeats)
+                if table and ply != self.depth and not repeats:
+                    key = node, ply if self.depth else rules.relative and ply % 2
+                    if entry := table.recall(key, ply, alpha, beta):
+                        hits += 1
+                        if observer:
+                            observer.reuse(move, node, entry)
+                        return entry.value, entry.line
+                turn, value, moves, kind = self.look_at(node, ply, repeats)
             if value is not None:
                 leaves += 1
                 if observer:
@@ -122,12 +118,14 @@ class Walk:
                 return value, None
 
             if ply == deepest:
-                self._deepen(ply)
+                self._lengthen(ply)
                 deepest += STRETCH
             if observer:
                 observer.enter(move, node, turn, alpha, beta)
             if watch_loops:
                 path[node] = None
+            if remembers and ordering:
+                moves = ordering.sort(node, turn, moves, partial(self._merit, ply=ply + 1))
             children = iter(moves) if observer else moves  # it is shown what is left of them
             search = value_of if ply else root_value_of
             ply += 1
@@ -135,12 +133,17 @@ class Walk:
             ply -= 1
             if watch_loops:
                 path.popitem()
+            if remembers:
+                if table:
+                    table.store(key, ply, (alpha, beta), answer, entered, nodes)
+                if ordering and answer[1]:
+                    ordering.remember(node, answer[1][1])
             if observer:
                 observer.leave(answer[0], children)
             return answer
 
         try:
-            return visit(None, self.root, -inf, inf), nodes, leaves
+            return Run(visit(None, self.root, *self.window), nodes, leaves, hits)
         except (TypeError, ValueError, RulesError) as error:
             if not isinstance(error, InputError):
                 for node in path:
@@ -148,24 +151,30 @@ class Walk:
             raise
         finally:
             add_frames(2 * (STRETCH - deepest))
+            table = None  # `visit` refers to itself, and would keep it until the next collection
 
-    def look_at(self, node: Node, ply: int, repeats: bool) -> tuple[int, Payoff | None, Any, str]:
+    def look_at(self, node: Node, ply: int, repeats: bool) -> tuple[int, Any, Any, str]:
         """Return who moves at a node, its value if it is a leaf, its moves, and its kind."""
         space, rules = self.space, self.space.rules
-        turn, value, moves = space.examine(node)
-        kind = FINISHED
-        if repeats:
-            value, kind = rules.endless, REPEAT
-        if value and self.wins_are_infinite:
+        value: Any
+        moves: Any
+        if ply == self.depth and not repeats:
+            (turn, value, kind), moves = self._glance(node), []
+            if kind is ESTIMATE:
+                self.met_limit = True
+                if not value and not self.evaluate:
+                    is_lacking = self.traits.lacks_estimate(space.state(node))
+                    self.lacked_estimate |= is_lacking or not self.has_estimates
+        else:
+            (turn, value, moves), kind = space.examine(node), FINISHED
+            if repeats:
+                value, kind = rules.endless, REPEAT
+        if value and self.wins_are_infinite and kind is not ESTIMATE:
             value = inf if value > 0 else -inf
-        if value is None and ply == self.depth:
-            state, kind = space.state(node), ESTIMATE
-            estimate = rules.call(self.evaluate or rules.game.evaluate, state)
-            value = rules.checked_payoff(estimate, "evaluate", state)
-            if not value and not self.evaluate:
-                self.lacked_estimate |= not self.has_estimates or self.traits.lacks_estimate(state)
         if rules.relative and ply % 2:  # the root's mover is MAX throughout
             turn, value = 1 - turn, None if value is None else 0 - value
+        if self.quick and value is not None:
+            value = later(Timed(value, 0), ply if kind is FINISHED else NEVER, rules.endless)
         if value is None and self.symmetry:
             classes: dict[State, Any] = {}
             for pair in moves:
@@ -173,17 +182,36 @@ class Walk:
             moves = list(classes.values())
         return turn, value, list(moves)[::-1] if self.from_right else moves, kind
 
-    def _pause(self, nodes: int) -> int:
-        if nodes > self.max_nodes:
+    def _judge(self, node: Node) -> tuple[int, Payoff, str]:
+        """Return who moves at a node, its result or else its estimate, and which of them it is."""
+        turn, result, _ = self.space.examine(node, True, 1)
+        if result is not None:
+            return turn, result, FINISHED
+        rules, state = self.space.rules, self.space.state(node)
+        estimate = rules.call(self.evaluate or rules.game.evaluate, state)
+        return turn, rules.checked_payoff(estimate, "evaluate", state), ESTIMATE
+
+    def _merit(self, node: Node, ply: int) -> Payoff:
+        _, value, kind = self._glance(node)
+        if value and kind is FINISHED and self.wins_outrank:
+            value = inf if value > 0 else -inf
+        return 0 - value if self.space.rules.relative and ply % 2 else value
+
+    def _pause(self, nodes: int, deadline: float | None) -> float:
+        if self.spent + nodes > self.max_nodes:
             raise TooLargeError(
                 f"The search passed {self.max_nodes:,} nodes. Limit it with the option "
-                f"{option('depth')}, use solve, "
+                f"{option('depth')}, use prove for the value alone, use solve, "
                 f"which visits each state once, or raise {option('max_nodes')}."
             )
-        report("searching", nodes, unit="nodes")
-        return min(nodes + STRIDE, self.max_nodes + 1)
+        if deadline is not None and perf_counter() > deadline:
+            raise OutOfTimeError
+        if nodes:
+            report("searching", self.spent + nodes, unit="nodes")
+        stride = STRIDE if deadline is None else TIMED_STRIDE
+        return min(nodes + stride, self.max_nodes - self.spent + 1)
 
-    def _deepen(self, ply: int) -> None:
+    def _lengthen(self, ply: int) -> None:
         if ply >= LONGEST_LINE:
             raise TooLargeError(
                 f"A line of play passed {LONGEST_LINE:,} plies. Limit the search with the option "

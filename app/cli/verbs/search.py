@@ -8,11 +8,10 @@ import retrograph as rg
 from retrograph.cli import flags
 from retrograph.cli.opening import chosen_state, open_game
 from retrograph.cli.outputs import check_outputs, picture_options, save_drawing
-from retrograph.cli.printing import print_assumed, print_json
+from retrograph.cli.printing import print_assumed, print_json, print_table
 from retrograph.graphs.errors import naming_flags, require_choice
 from retrograph.render import limits
-from retrograph.solver.search.options import Loops
-from retrograph.solver.search.search import MAX_NODES
+from retrograph.solver.search.options import MAX_NODES, Loops, Prefer
 from retrograph.solver.words import search_answer
 
 MOST_EXPLAINED = 200_000  # nodes
@@ -31,7 +30,21 @@ def command(
     fail: flags.Fail = "soft",
     ties: flags.Ties = "prune",
     root_window: flags.RootWindow = "shared",
-    max_nodes: Annotated[int, Option(help="Stop past this many nodes.")] = MAX_NODES,
+    prefer: Annotated[
+        Prefer, flags.choice(Prefer, "Among equal moves; quick hurries to win.")
+    ] = "first",
+    table: Annotated[bool, Option("--table", help="Use a transposition table.")] = False,
+    table_size: Annotated[
+        int | None, Option(min=1, metavar="N", help="Use one of N entries, not a million.")
+    ] = None,
+    deepen: Annotated[bool, Option("--deepen", help="Search to depth 1, then 2, and on.")] = False,
+    seconds: Annotated[float | None, Option(help="Deepen for at most this long.")] = None,
+    max_nodes: Annotated[
+        int | None, Option(help=f"Stop past this many nodes, by default {MAX_NODES:,}.")
+    ] = None,
+    trace: Annotated[
+        bool, Option("--trace", help="Print a table of node, α, β, value and cut.")
+    ] = False,
     explain: Annotated[
         bool, Option("--explain", help="Tell each step, and why each cut is safe.")
     ] = False,
@@ -56,7 +69,9 @@ def command(
     pictures = check_outputs(outputs, limits.SUFFIXES, frames, kind)
     opened = rg.load_game(open_game(game, assignments, rules))
     options: dict[str, Any] = {"symmetry": symmetry, "loops": loops, "order": order}
-    options |= {"at": chosen_state(opened, at, after), "max_nodes": max_nodes}
+    options |= {"at": chosen_state(opened, at, after), "prefer": prefer}
+    options |= {"table": table_size or table, "deepen": deepen, "seconds": seconds}
+    options["max_nodes"] = MAX_NODES if max_nodes is None else max_nodes
     with rg.showing_progress():
         if algorithm == "alphabeta":
             search = rg.alphabeta(
@@ -68,7 +83,7 @@ def command(
             raise rg.InputError(
                 "Minimax has no window. Leave out --fail, --ties and --root-window."
             )
-        if (explain or names) and search.node_count > MOST_EXPLAINED:
+        if (explain or trace or names) and search.node_count > MOST_EXPLAINED:
             raise rg.RefusedError(
                 f"Over {MOST_EXPLAINED:,} nodes are too many to name. Use --depth."
             )
@@ -78,9 +93,19 @@ def command(
                 save_drawing(drawing, pictures, frames, kind)
         summary = search.summary(names=names)
     if as_json:
-        print_json(summary | {"steps": search.explain(names=names)} if explain else summary)
+        summary |= {"steps": search.explain(names=names)} if explain else {}
+        print_json(summary | {"trace": search.trace(names=names)} if trace else summary)
         return
     if explain:
         print(*search.explain(names=names, indent=True), "", sep="\n")
+    if trace:
+        _print_trace(search.trace(names=names))
     print(*search_answer(search.value, summary, prunes=algorithm == "alphabeta"), sep="\n")
     print_assumed(opened)
+
+
+def _print_trace(rows: list[dict[str, Any]]) -> None:
+    headings = [{"alpha": "α", "beta": "β"}.get(key, key) for key in rows[0]]
+    cells = [[*map(str, (row | {"cut": ", ".join(row["cut"])}).values())] for row in rows]
+    print_table([headings, *cells])
+    print()

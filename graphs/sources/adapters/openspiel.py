@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 from typing import Any
 
 from ...errors import InputError, import_extra, suggest
-from ...game import MAX, Move, State
+from ...game import MAX, Move, Payoff, State
 from ...support.notes import note_once
 from ..traits import Converter
 from ..vocabulary import margin
@@ -46,6 +46,10 @@ class OpenSpielGame(KeyedGame):
 
     def origin(self, encode: Converter) -> dict[str, Any] | None:
         return {"kind": "openspiel", "name": str(self.source)} if self.key is None else None
+
+    def payoff_range(self) -> tuple[Payoff, Payoff]:
+        least, most = self.source.min_utility(), self.source.max_utility()
+        return margin(least, most), margin(most, least)
 
     def initial(self) -> Any:
         return self.source.new_initial_state()

@@ -35,7 +35,7 @@ class _DeepPath(tuple[Move, ...]):
 class TreeGame(Game, Traits):
     """A state is the tuple of moves that reaches it, and its label is its node's name."""
 
-    scored = is_data = True
+    scored = is_data = is_tree = True
     compilable = labels_differ = False
     numbers_moves = leaves_are_estimates = True
 
@@ -92,6 +92,9 @@ class TreeGame(Game, Traits):
 
     def aliases(self, state: Any) -> list[str]:
         return [str(state)] * self.names_nodes
+
+    def has_estimates(self) -> bool:
+        return any(node.children and node.value is not None for node in self.nodes)
 
     def lacks_estimate(self, state: Path) -> bool:
         return self._at(state)[0].value is None
