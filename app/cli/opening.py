@@ -12,10 +12,10 @@ def chosen_state(game: rg.Game | rg.Solution, at: str | None, after: list[str] |
     return rg.locate(game, at=at, after=" ".join(after or ()))
 
 
-def chosen_side(position: rg.Position, game: rg.Game, side: str) -> int:
+def chosen_side(mover: int, game: rg.Game, side: str) -> int:
     """Return the player that --side names. In a relative game, MAX is whoever moves first."""
     names = [str(name) for name in game.players]
-    sides = {"max": rg.MAX, "min": rg.MIN, "first": position.turn, "second": 1 - position.turn}
+    sides = {"max": rg.MAX, "min": rg.MIN, "first": mover, "second": 1 - mover}
     sides |= {name.lower(): turn for turn, name in enumerate(names)}
     if side.lower() not in sides:
         raise rg.InputError(

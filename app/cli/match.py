@@ -1,0 +1,150 @@
+"""A game in the terminal."""
+
+from math import inf
+
+import retrograph as rg
+from retrograph.cli.opening import chosen_side
+from retrograph.cli.opponents import Opponent, Rating
+from retrograph.cli.printing import print_table
+from retrograph.graphs.errors import brief
+from retrograph.graphs.game import Move, Payoff, State
+from retrograph.graphs.rules import Rules
+from retrograph.graphs.support.text import counted, number_text
+
+HELP = "Type a move or its number, or hint, undo, help or quit."
+
+
+def print_board(board: rg.Board) -> None:
+    rows = [[mark or "." for mark in row] for row in board] + [list(board.files)]
+    if board.ranks:
+        rows = [[rank, *row] for rank, row in zip([*board.ranks, ""], rows, strict=True)]
+    print_table(rows if board.files else rows[:-1])
+
+
+class Match:
+    def __init__(self, rules: Rules, state: State, side: str, opponent: Opponent) -> None:
+        self.rules, self.opponent, self.history = rules, opponent, [state]
+        self.human = chosen_side(rules.examine(state)[0], rules.game, side)
+
+    @property
+    def now(self) -> State:
+        return self.history[-1]
+
+    @property
+    def moves(self) -> list[tuple[Move, State]]:
+        return self.rules.examine(self.now)[2]
+
+    def is_yours(self, ply: int = -1) -> bool:
+        if self.rules.relative:
+            return ply % len(self.history) % 2 == self.human
+        return self.rules.examine(self.history[ply])[0] == self.human
+
+    def outlook(self, value: Payoff, distance: int | None, depth: int | None = None) -> str:
+        """Return a value of the present state as you see it."""
+        you_are_max = self.is_yours() if self.rules.relative else self.human == rg.MAX
+        margin = value if you_are_max else -value
+        if depth is not None:
+            plies = counted(depth, "ply", "plies")
+            return f"estimated at {number_text(margin, signed=True)} after {plies}"
+        words = "you win" if margin > 0 else "you lose" if margin < 0 else "a draw"
+        if margin and abs(margin) != inf and (abs(margin) != 1 or self.rules.game.scored):
+            words += f" by {number_text(abs(margin))}"
+        if distance is None:
+            return f"{words} by endless play"
+        return f"{words} in {distance}" if distance else words
+
+    def told(self, rating: Rating) -> str:
+        return self.outlook(rating.value, rating.distance, rating.depth)
+
+    def play(self) -> None:
+        you = (("first", "second") if self.rules.relative else self.rules.players)[self.human]
+        if self.opponent.is_perfect and self.moves:
+            print(f"You play {you}. With best play: {self.told(self.opponent.choice(self.now))}.")
+        else:
+            print(f"You play {you}.")
+        print(HELP)
+        while self.reply():
+            self.show()
+            if (result := self.rules.examine(self.now)[1]) is not None:
+                print(f"Game over: {self.outlook(result, 0)}. Type undo or quit.")
+            if not self.take_turn():
+                return
+
+    def reply(self) -> bool:
+        """Make the machine's moves. Return False if they would go on for ever."""
+        seen = set()
+        while self.moves and not self.is_yours():
+            if self.now in seen:
+                print(f"I move on for ever: {self.outlook(self.rules.endless, None)}.")
+                return False
+            seen.add(self.now)
+            choice = self.opponent.choice(self.now)
+            print(f"I play {self.name(choice.move)}.")
+            self.history.append(choice.child)
+        return True
+
+    def show(self) -> None:
+        print()
+        if board := self.rules.picture(self.now):
+            print_board(board.turned if board.turned and not self.is_yours() else board)
+        else:
+            print(f"  {self.rules.label(self.now)}")
+        names = [self.name(move) for move, _ in self.moves]
+        if not any(name.isdecimal() for name in names):  # two sets of numbers would confuse
+            names = [f"{number}) {name}" for number, name in enumerate(names, 1)]
+        if names:
+            print(f"Your moves: {'  '.join(names)}")
+
+    def take_turn(self) -> bool:
+        """Read until the position changes. Return False to leave."""
+        while True:
+            try:
+                typed = input("> ").strip()
+            except EOFError:
+                print()
+                return False
+            if (child := self.child_for(typed)) is not None:
+                if self.opponent.is_perfect:
+                    self.remark_on(child)
+                self.history.append(child)
+                return True
+            if typed.lower() in ("quit", "q", "exit"):
+                return False
+            if typed.lower() in ("undo", "u"):
+                if turns := [ply for ply in range(len(self.history) - 1) if self.is_yours(ply)]:
+                    del self.history[turns[-1] + 1 :]
+                    return True
+                print("There is no move of yours to undo.")
+            elif typed.lower() in ("hint", "h", "?"):
+                print_table(
+                    (self.name(one.move), self.told(one), "best" if one.best else "")
+                    for one in (self.opponent.ratings(self.now) if self.moves else ())
+                )
+            elif typed.lower() in ("", "help"):
+                print(HELP)
+            else:
+                print(f"{brief(typed, 30)} is not a move here. {HELP}")
+
+    def remark_on(self, child: State) -> None:
+        ratings = self.opponent.ratings(self.now)
+        before, after = ratings[0], next(one for one in ratings if one.child == child)
+        if after.value != before.value:
+            change = f"it was {self.told(before)}, and is now {self.told(after)}"
+            print(f"That changes the outcome: {change}.")
+
+    def child_for(self, typed: str) -> State:
+        """Return where a move leads, by its name or its number, or None."""
+        moves = self.moves
+        names = [self.name(move) for move, _ in moves]
+        numbers = [] if any(map(str.isdecimal, names)) else [str(n + 1) for n in range(len(names))]
+        for known, wanted in (
+            (names, typed),
+            ([n.lower() for n in names], typed.lower()),
+            (numbers, typed),
+        ):
+            if wanted in known:
+                return moves[known.index(wanted)][1]
+        return None
+
+    def name(self, move: Move) -> str:
+        return self.rules.move_label(self.now, move)
