@@ -22,7 +22,9 @@ _HOMES = {
     "solver.position": "Option Position",
     "solver.solution": "Solution",
     "solver.solve": "solve",
-    "solver.search.search": "Search alphabeta minimax",
+    "solver.search.search": "Search",
+    "solver.search.textbook": "alphabeta minimax",
+    "solver.search.proof": "Proof prove",
     "solver.analysis.puzzles": "puzzles",
     "render.drawing": "Drawing draw",
     "loading": "load_game load_solution",
@@ -75,7 +77,9 @@ if TYPE_CHECKING:  # what `__getattr__` gives, for editors and type checkers
     from retrograph.solutions import export, locate, verify
     from retrograph.solver.analysis.puzzles import puzzles
     from retrograph.solver.position import Option, Position
-    from retrograph.solver.search.search import Search, alphabeta, minimax
+    from retrograph.solver.search.proof import Proof, prove
+    from retrograph.solver.search.search import Search
+    from retrograph.solver.search.textbook import alphabeta, minimax
     from retrograph.solver.solution import Solution
     from retrograph.solver.solve import solve
     from retrograph.status import showing_progress

@@ -13,17 +13,19 @@ from retrograph.graphs.support.output import PathLike
 from retrograph.solver.export import write_export, write_strategy
 from retrograph.solver.labels import GraphLabelling
 from retrograph.solver.position import labelling_of
+from retrograph.solver.search.proof import Proof, verify_proof
 from retrograph.solver.solution import Solution
 from retrograph.solver.strategy import strategy_in
 from retrograph.solver.verify import Asked, verify_attributes, verify_labelling
 
 
-def verify(solution: Solution | nx.DiGraph, *, rules: Asked = "sample") -> None:
+def verify(solution: Solution | Proof | nx.DiGraph, *, rules: Asked = "sample") -> None:
     """Check a solution, with code that the solver does not share.
 
     Args:
         solution: A solution, or a graph whose nodes carry `value` and, where they have one,
-            `distance`. Any `outcome` and `best` are checked too.
+            `distance`. Any `outcome` and `best` are checked too. Or a proof, whose strategies are
+            checked.
         rules: At which states the graph itself is held to the interpreted rules: at a "sample"
             from all depths, which in a small game is every state, at "all", or at "none".
 
@@ -46,6 +48,8 @@ def verify(solution: Solution | nx.DiGraph, *, rules: Asked = "sample") -> None:
         verify_labelling(solved, rules)
     elif isinstance(solution, Solution):
         verify_labelling(labelling_of(solution), rules)
+    elif isinstance(solution, Proof):
+        verify_proof(solution)
     elif isinstance(solution, nx.Graph):
         verify_attributes(solution)
     else:

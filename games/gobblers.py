@@ -34,9 +34,9 @@ class Gobblers(Game):
 
     def result(self, state: Squares) -> int | None:
         tops = [stack[-1:] for stack in state]
-        for payoff, owns in (1, str.isupper), (-1, str.islower):
+        for owns in str.isupper, str.islower:
             if any(all(owns(tops[square]) for square in line) for line in LINES):
-                return payoff
+                return 1 if owns is str.isupper else -1
         return None
 
     def moves(self, state: Squares) -> Iterator[tuple[str, Squares]]:

@@ -19,6 +19,7 @@ from ..graphs.support.notes import note
 from ..graphs.support.output import PathLike, check_output, make_folder, write_file
 from ..solver.labels import GraphLabelling, Labelling, Outcome, confirmed_worth
 from ..solver.position import Option, Position, labelling_of, state_of
+from ..solver.search.proof import Proof
 from ..solver.search.search import Search
 from ..solver.solution import Solution
 from ..solver.strategy import strategy_in
@@ -42,7 +43,7 @@ if TYPE_CHECKING:
     import pydot
 
 
-Drawable: TypeAlias = GameLike | Position | Option | Search | list[Position]
+Drawable: TypeAlias = GameLike | Position | Option | Search | Proof | list[Position]
 
 
 class Figure(Protocol):
@@ -168,7 +169,7 @@ def draw(
     """Return a picture of a game or of a result.
 
     Args:
-        thing: A game, a graph, a solution, a position, a strategy, a search, puzzles or a
+        thing: A game, a graph, a solution, a position, a strategy, a proof, a search, puzzles or a
             constraint graph. A position is drawn with what follows it, for as many plies as fit in
             30 states, and for one at least.
         at: View a graph from this state or position.
@@ -218,19 +219,26 @@ def draw(
         return Drawing(PuzzleFigure(thing, style))
     if isinstance(thing, nx.DiGraph) and is_constraint_graph(thing):
         return Drawing(ConstraintFigure(thing, style))
-    view = _chosen_view(thing, at, depth, best)
+    view = _chosen_view(thing.strategy() if isinstance(thing, Proof) else thing, at, depth, best)
     if blank and (best or view.plan is not None):
         note("This blank leaves out moves that are not best, and so gives away which are.")
     figure = GraphFigure(view, style)
     page = partial(solution_page, view, style)
-    return Drawing(figure if view.plan is None else PosterFigure(figure), page)
+    return Drawing(
+        PosterFigure(figure) if view.plan is not None and view.worth_of else figure, page
+    )
 
 
 def _chosen_view(thing: Any, at: State, depth: int | None, best: bool) -> View:
     if strategy := strategy_in(thing):
         if at is not None:
             raise InputError("A strategy is drawn from its start. Ask that position for its own.")
-        whole = _solved_view(strategy.labelling)
+        whole = (
+            _solved_view(strategy.labelling)
+            if strategy.labelling is not None
+            else View(strategy.rules)
+        )
+        best = best and bool(whole.worth_of)
         return replace(whole, at=strategy.state, depth=depth, best=best, plan=thing)
     if isinstance(thing, Option):
         thing = thing.position

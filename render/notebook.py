@@ -7,9 +7,10 @@ from typing import Any
 from ..graphs.board import Board
 from ..graphs.errors import TooLargeError
 from ..solver.position import Position, labelling_of, option_rows
+from ..solver.search.proof import Proof
 from ..solver.search.search import Search, walk_of
 from ..solver.solution import Solution
-from ..solver.words import best_play, census, headline, search_answer
+from ..solver.words import best_play, census, headline, proof_answer, search_answer
 from .drawing import Drawable, draw
 from .figures.boards import is_figure
 
@@ -20,16 +21,18 @@ LINED = "border:1px solid #a3adb8"
 
 
 def as_html(result: object) -> str:
-    assert isinstance(result, Position | Search)
-    parts = _search(result) if isinstance(result, Search) else _position(result)
+    if isinstance(result, Proof):
+        parts: Iterable[str] = [_lines(proof_answer(result.value, result.summary()))]
+    else:
+        assert isinstance(result, Position | Search)
+        parts = _search(result) if isinstance(result, Search) else _position(result)
     # The last two classes keep a $ in a label from being set as mathematics.
     return f'<div class="retrograph tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
 
 def _search(search: Search) -> Iterable[str]:
     prunes = walk_of(search).conventions is not None
-    first, *rest = search_answer(search.value, search.summary(), prunes)
-    yield f"<p><b>{escape(first)}</b><br>{'<br>'.join(map(escape, rest))}</p>"
+    yield _lines(search_answer(search.value, search.summary(), prunes))
     yield _picture(search, MOST_NODES)
 
 
@@ -67,6 +70,10 @@ def _picture(result: Drawable, most: int, **options: Any) -> str:
     except TooLargeError:
         return ""
     return svg[svg.index("<svg") :].replace("<svg", '<svg style="max-width:100%;height:auto"', 1)
+
+
+def _lines(lines: list[str]) -> str:
+    return f"<p><b>{escape(lines[0])}</b><br>{'<br>'.join(map(escape, lines[1:]))}</p>"
 
 
 def _paragraph(text: str) -> str:

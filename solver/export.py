@@ -40,8 +40,8 @@ class Row(NamedTuple):
     state: str
     turn: int
     depth: int
-    value: Payoff
-    outcome: Outcome
+    value: Payoff | None
+    outcome: Outcome | None
     distance: int | None
     best_moves: str
 
@@ -72,16 +72,16 @@ def write_export(labelling: Labelling, path: PathLike) -> None:
 
 def write_strategy(graph: nx.DiGraph, strategy: Strategy, path: PathLike) -> None:
     """Write a row for each state at which the player moves, with their one move."""
-    suffix, rules = check_export(path, TABLES), strategy.labelling.rules
+    suffix, rules = check_export(path, TABLES), strategy.rules
     depths = nx.single_source_shortest_path_length(graph, graph.graph["start"])
     rows = []
     for node, depth in depths.items():
         data, state = graph.nodes[node], strategy.state_of(node)
         if data["turn"] == strategy.player:
-            facts = data["turn"], depth, data["value"], data["outcome"], data.get("distance")
+            worth = data.get("value"), data.get("outcome"), data.get("distance")  # a proof has none
             for edge in graph[node].values():
                 move = rules.move_label(state, edge["moves"][0])
-                rows.append(Row(rules.label(state), *facts, move))
+                rows.append(Row(rules.label(state), data["turn"], depth, *worth, move))
     with atomic_path(path) as draft:
         _write_table(iter(rows), _value_type([row.value for row in rows]), suffix, draft)
 
@@ -119,9 +119,9 @@ def _rows(solved: GraphLabelling) -> Iterator[Row]:
         yield Row(rules.label(state), turn, store.depth(index), value, outcome, distance, names)
 
 
-def _value_type(values: Sequence[Payoff]) -> type:
+def _value_type(values: Sequence[Payoff | None]) -> type:
     """Return int, float, or for whole numbers that either would change, str."""
-    numbers = [json_number(value) for value in values]
+    numbers = [json_number(value) for value in values if value is not None]
     whole = [number for number in numbers if isinstance(number, int)]
     if len(whole) == len(numbers) and all(abs(number) < 2**63 for number in whole):
         return int
@@ -132,7 +132,7 @@ def _columns(rows: Sequence[Row], value_type: type) -> dict[str, list[Any]]:
     columns: dict[str, Any] = dict(
         zip(Row._fields, map(list, zip(*rows, strict=True)), strict=True)
     )
-    columns["value"] = [value_type(json_number(value)) for value in columns["value"]]
+    columns["value"] = [v if v is None else value_type(json_number(v)) for v in columns["value"]]
     for name in "state", "best_moves":
         columns[name] = [SURROGATES.sub("\ufffd", text) for text in columns[name]]
     return columns
@@ -143,7 +143,7 @@ def _write_csv(rows: Iterator[Row], path: Path) -> None:
         table = csv.writer(file)
         table.writerow(Row._fields)
         for state, turn, depth, value, outcome, distance, best_moves in rows:
-            facts = turn, depth, json_number(value), outcome, distance
+            facts = turn, depth, None if value is None else json_number(value), outcome, distance
             table.writerow([spreadsheet_text(state), *facts, spreadsheet_text(best_moves)])
 
 

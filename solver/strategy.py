@@ -6,12 +6,14 @@ import networkx as nx
 
 from ..graphs.errors import InputError, TooLargeError, brief
 from ..graphs.game import MAX, MIN, Payoff, State
+from ..graphs.rules import Rules
 from ..graphs.support.memory import require_memory
 from ..graphs.support.progress import report
 from .labels import Labelling, Step, is_best, outcome_of, regret, steps_from
 
 STRIDE, RESERVE = 2_000, 600  # states between two looks at memory; bytes a state for dicts to grow
 WEIGHED = 8  # equally good moves whose replies are looked at
+SMALL = 2_000  # states, past which a strategy is not worth that time
 
 
 class Place(NamedTuple):
@@ -25,19 +27,20 @@ class Place(NamedTuple):
 class Strategy(NamedTuple):
     """What a strategy's digraph is of. It is that graph's attribute "strategy"."""
 
-    labelling: Labelling
+    rules: Rules
+    labelling: Labelling | None  # None for a proof's, whose states are not solved
     player: int
     state: State  # where it begins, in the orientation in which it was asked for
 
     def node(self, state: State, mover: int) -> Any:
         """Return the node for a stored state. In a relative game, either player may meet it."""
-        return (state, mover) if self.labelling.rules.relative else state
+        return (state, mover) if self.rules.relative else state
 
     def state_of(self, node: Any) -> State:
-        return node[0] if self.labelling.rules.relative else node
+        return node[0] if self.rules.relative else node
 
     def __repr__(self) -> str:
-        return f"<strategy for {self.labelling.rules.players[self.player]}>"
+        return f"<strategy for {self.rules.players[self.player]}>"
 
     def __deepcopy__(self, memo: Any) -> "Strategy":
         return self  # a copy of the graph has no need of its own solution
@@ -48,11 +51,26 @@ def strategy_in(thing: Any) -> Strategy | None:
     return found if isinstance(found, Strategy) else None
 
 
-def strategy_graph(labelling: Labelling, state: State, index: int, player: int) -> nx.DiGraph:
+def strategy_summary(graph: nx.DiGraph) -> dict[str, Any]:
+    player = graph.graph["players"][graph.graph["player"]]
+    return {"player": player, "states": len(graph), "moves": len(graph.edges)}
+
+
+def checked_player(player: int) -> int:
     if isinstance(player, bool) or player not in (MAX, MIN):
         raise InputError(f"player cannot be {brief(player)}. Use rg.MAX or rg.MIN.")
+    return player
+
+
+def first_choice(labelling: Labelling, state: State, index: int) -> State:
+    """Return the stored state to which the mover's strategy goes first."""
+    planner = _Planner(labelling, labelling.rules.examine(state)[0], state)
+    return planner.first_choice(index)
+
+
+def strategy_graph(labelling: Labelling, state: State, index: int, player: int) -> nx.DiGraph:
     try:
-        return _Planner(Strategy(labelling, player, state)).plan(index)
+        return _Planner(labelling, checked_player(player), state).plan(index)
     except MemoryError:
         raise TooLargeError(
             "The strategy outgrew the memory available. Ask for that of a later position."
@@ -62,19 +80,18 @@ def strategy_graph(labelling: Labelling, state: State, index: int, player: int) 
 class _Planner:
     """Goes depth first, so that later lines can run into those that are already planned."""
 
-    def __init__(self, strategy: Strategy) -> None:
-        self.strategy, self.labelling = strategy, strategy.labelling
-        self.rules = self.labelling.rules
+    def __init__(self, labelling: Labelling, player: int, state: State) -> None:
+        self.labelling, self.rules = labelling, labelling.rules
+        self.strategy = Strategy(self.rules, labelling, player, state)
         self.graph: nx.DiGraph = nx.DiGraph()
+
+    def first_choice(self, index: int) -> State:
+        start = self._begin(index)
+        return self._choice(start, self._steps(start)[1])[1].state
 
     def plan(self, index: int) -> nx.DiGraph:
         rules, graph, node = self.rules, self.graph, self.strategy.node
-        state = rules.representative(self.strategy.state)
-        pending = [Place(state, index, rules.examine(state)[0])]
-        graph.graph.update(strategy=self.strategy, player=self.strategy.player)
-        graph.graph.update(start=node(state, pending[0].mover), players=rules.players)
-        graph.add_node(graph.graph["start"])
-        done = 0
+        pending, done = [self._begin(index)], 0
         while pending:
             place = pending.pop()
             here = node(place.state, place.mover)
@@ -96,6 +113,14 @@ class _Planner:
                 require_memory(RESERVE * len(graph))
         return graph
 
+    def _begin(self, index: int) -> Place:
+        state, facts = self.rules.representative(self.strategy.state), self.graph.graph
+        start = Place(state, index, self.rules.examine(state)[0])
+        facts.update(strategy=self.strategy, player=self.strategy.player)
+        facts.update(start=self.strategy.node(state, start.mover), players=self.rules.players)
+        self.graph.add_node(facts["start"])
+        return start
+
     def _steps(self, place: Place) -> tuple[Payoff | None, list[tuple[Step, Place]]]:
         rules = self.rules
         _, result, moves = rules.examine_again(place.state)
@@ -112,7 +137,7 @@ class _Planner:
         best = [pair for pair in steps if is_best(self.rules, worth, pair[0].worth)]
         best.sort(key=lambda pair: regret(self.rules, turn, pair[0].worth))
         planned = [pair for pair in best if self._is_planned(pair[1])]
-        if planned or len(best) == 1:
+        if planned or len(best) == 1 or len(self.graph) > SMALL:
             return (planned or best)[0]
         return min(best[:WEIGHED], key=lambda pair: self._growth(pair[1]))
 

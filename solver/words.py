@@ -1,5 +1,6 @@
 """Values in words, as the terminal, the pictures and the pages all say them."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -7,7 +8,7 @@ from ..graphs.game import MAX, MIN, Payoff
 from ..graphs.rules import Rules
 from ..graphs.support.text import counted, number_text
 
-MOST_CUTS = 12  # that an answer lists
+MOST_CUTS, MOST_ITERATIONS = 12, 24  # that an answer lists
 
 
 def verdict(rules: Rules, value: Payoff, distance: int | None) -> str:
@@ -30,11 +31,31 @@ def told(players: Sequence[str], relative: bool, value: Payoff, distance: int | 
     return f"{words} in {distance:,}" if distance else words
 
 
+def established(rules: Rules, low: Payoff, high: Payoff, otherwise: str = "") -> str:
+    """Return what two bounds on a value show, such as "at least a draw for X"."""
+    first, second = rules.players
+    if low > 0 or high < 0:
+        name, least, most = (first, low, high) if low > 0 else (second, -high, -low)
+        limit = "" if most == math.inf else f" and at most {number_text(most)}"
+        return f"{name} wins, by at least {number_text(least)}{limit}"
+    if low == 0 or high == 0:
+        return f"at least a draw for {first if low == 0 else second}"
+    return otherwise
+
+
+def proof_answer(value: Payoff, summary: Mapping[str, Any]) -> list[str]:
+    """Return what a proof found, from its summary, as a few lines."""
+    words = "draw" if value == 0 else f"{summary['winner']} wins"
+    move = "The game is over." if summary["move"] is None else f"Move: {summary['move']}"
+    states = counted(summary["states"], "state")
+    return [headline(words, value, None), move, f"Proved from the moves of {states}."]
+
+
 def headline(words: str, value: Payoff, distance: int | None) -> str:
     """Return a verdict as a sentence: "A wins in 3 plies (value +1)."."""
     if distance:
         words += " ply" if distance == 1 else " plies"
-    if words.startswith(("draw", "mover")):
+    if words.startswith(("draw", "mover", "opponent")):
         words = words.capitalize()
     return f"{words} (value {number_text(value, signed=True)})."
 
@@ -51,6 +72,10 @@ def census(summary: Mapping[str, Any], symmetry: bool) -> str:
     )
 
 
+def strategy_size(summary: Mapping[str, Any]) -> str:
+    return f"The strategy for {summary['player']} has {counted(summary['states'], 'state')}."
+
+
 def best_play(moves: Sequence[str], distance: int | None) -> str:
     """Return a line of best play, which goes on for ever if it has no distance."""
     return f"Best play: {shortened(moves)}{' and so on' if distance is None else ''}"
@@ -59,6 +84,8 @@ def best_play(moves: Sequence[str], distance: int | None) -> str:
 def search_answer(value: Payoff, summary: Mapping[str, Any], prunes: bool) -> list[str]:
     """Return what a search found, from its summary, as a few lines."""
     lines, letters = [f"Value {number_text(value)}."], summary.get("names")
+    if iterations := summary.get("iterations"):
+        lines[0] = f"Value {number_text(value)}, at depth {iterations[-1]['depth']}."
     if summary["line"]:
         line = letters["line"] if letters else summary["line"]
         onward = f", to {line[1]}" if letters and line[1] != summary["move"] else ""
@@ -66,13 +93,29 @@ def search_answer(value: Payoff, summary: Mapping[str, Any], prunes: bool) -> li
         lines.append(f"Line: {shortened(line)}")
         lines.append(f"Target leaf: {line[-1] if letters else summary['target']}")
     leaves = counted(summary["leaf_count"], "leaf", "leaves")
+    if "table_hits" in summary:
+        leaves += f" and {counted(summary['table_hits'], 'hit')} in the table"
     lines.append(f"Visited {counted(summary['node_count'], 'node')}, with {leaves}.")
-    if prunes:
+    if prunes and "pruned" in summary:
         paths = [f"({' '.join(arc)})" for arc in summary["pruned"][: MOST_CUTS + 1]]
         arcs = letters["pruned"] if letters else paths
         listed = f": {shortened(arcs, MOST_CUTS)}" if arcs else "."
         lines.append(f"Cut {counted(len(summary['pruned']), 'arc')}{listed}")
-    return lines
+    if summary.get("ordered_by") == "true values":
+        lines.append("The tree has no estimates, so its true values ranked it: the best case.")
+    return lines + iteration_lines(iterations or ())
+
+
+def iteration_lines(iterations: Sequence[Mapping[str, Any]]) -> list[str]:
+    """Return a line for each iteration of a deepening search, or for those at both ends."""
+    lines = []
+    for one in iterations:
+        value = number_text(float(one["value"]) if isinstance(one["value"], str) else one["value"])
+        move = "" if one["move"] is None else f", move {one['move']}"
+        nodes = counted(one["node_count"], "node")
+        leaves = counted(one["leaf_count"], "leaf", "leaves")
+        lines.append(f"Depth {one['depth']}: value {value}{move}, {nodes}, {leaves}.")
+    return lines if len(lines) <= MOST_ITERATIONS else [*lines[:3], "…", *lines[-3:]]
 
 
 def shortened(words: Sequence[str], most: int = 40) -> str:

@@ -18,6 +18,7 @@ from retrograph.tuning import tune_process
 VERBS = (
     "solve",
     "search",
+    "prove",
     "play",
     "analyze",
     "puzzles",

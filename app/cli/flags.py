@@ -1,11 +1,13 @@
 """The arguments and options that several verbs share."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
 from typer import Argument, Option
 
 from retrograph.graphs.expansion import expand
+from retrograph.graphs.support.text import read_number
 from retrograph.parameters import alternatives
 from retrograph.render import limits, style, themes
 from retrograph.solver.search import options
@@ -70,7 +72,7 @@ Frames = Annotated[
 ]
 Format = Annotated[limits.Format, choice(limits.Format, "Of a folder's pictures.", "--format")]
 Names = Annotated[bool, Option("--names", help="Letter the nodes A, B, C… level by level.")]
-Order = Annotated[options.Order, choice(options.Order, "The side to search the moves from.")]
+Order = Annotated[options.Order, choice(options.Order, "The moves to try first.")]
 Fail = Annotated[options.Fail, choice(options.Fail, "With hard, a node clamps its value.")]
 Ties = Annotated[options.Ties, choice(options.Ties, "With keep, equality makes no cut.")]
 RootWindow = Annotated[
@@ -80,10 +82,22 @@ SearchDepths = Annotated[
     str | None, Option(metavar="A..B", help="Grade depth-limited search at these depths.")
 ]
 Sample = Annotated[int | None, Option(min=1, help="Grade the search on this many states.")]
+PayoffRange = Annotated[
+    str | None, Option(metavar="LOW,HIGH", help="The least and the most that a finished game pays.")
+]
+StrategySide = Annotated[
+    str | None, Option(help="Whose strategy: first, second or a name. By default the winner's.")
+]
 Seed = Annotated[int, Option(help="Of the random choices.")]
 Show = Annotated[
     str, Option(metavar="FIGURES", show_default=False, help="What to plot, such as value,random.")
 ]
+
+
+def read_range(text: str | None) -> Any:
+    """What is not two numbers is left as it is, for the library to refuse."""
+    ends = tuple(map(read_number, re.split(r",|\.\.", text or "")))
+    return text if None in ends else ends
 
 
 def read_depths(text: str | None) -> list[int]:

@@ -132,7 +132,8 @@ def too_large(limit: int | None, found: int, layers: Sequence[int]) -> TooLargeE
         f"The game {cause}: stopped with {counted(found, 'state')} found, "
         f"{counted(len(layers) - 1, 'layer')} deep. "
         f"The last whole layers had {', '.join(f'{size:,}' for size in sizes) or 'no'} states.\n"
-        f"Try {option('symmetry', True)}, a smaller variant, a search to a depth, or {remedy}."
+        f"Try {option('symmetry', True)}, a smaller variant, prove for one state's value alone, "
+        f"a search to a depth, or {remedy}."
     )
     error.limit = limit
     return error

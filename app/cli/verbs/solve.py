@@ -11,13 +11,13 @@ from retrograph.cli.outputs import check_outputs, picture_options, save_drawing
 from retrograph.cli.printing import print_assumed, print_json, print_table
 from retrograph.graphs.game import overrides
 from retrograph.graphs.rules import Rules
-from retrograph.graphs.support.text import counted
 from retrograph.render.limits import MAX_NODES, PAGE_NODES, SUFFIXES
 from retrograph.solver.export import SUFFIXES as EXPORTS
 from retrograph.solver.export import TABLES, check_export
 from retrograph.solver.position import option_rows
 from retrograph.solver.saved import SUFFIX as SAVED
-from retrograph.solver.words import best_play, census, headline
+from retrograph.solver.strategy import strategy_summary
+from retrograph.solver.words import best_play, census, headline, strategy_size
 
 
 def command(
@@ -40,9 +40,7 @@ def command(
     strategy: Annotated[
         bool, Option("--strategy", help="Draw or tabulate one side's answer to every move.")
     ] = False,
-    side: Annotated[
-        str | None, Option(help="Whose strategy: first, second or a name. By default the winner's.")
-    ] = None,
+    side: flags.StrategySide = None,
     max_nodes: Annotated[
         int | None,
         Option(help=f"The most states in a picture: {MAX_NODES:,}, or {PAGE_NODES} on a page."),
@@ -91,7 +89,8 @@ def command(
             rg.verify(solution, rules="all" if verify_all else "sample")
         position, plan = solution[state], None
         if strategy:
-            plan = position.strategy(chosen_side(position, solution.game, side) if side else None)
+            player = chosen_side(position.turn, solution.game, side) if side else None
+            plan = position.strategy(player)
         for path, suffix in files.items():
             if suffix == SAVED:
                 solution.save(path)
@@ -99,8 +98,7 @@ def command(
                 rg.export(solution if plan is None else plan, path)
         summary = solution.summary(state)
         if plan is not None:
-            player = plan.graph["players"][plan.graph["player"]]
-            summary["strategy"] = {"player": player, "states": len(plan), "moves": len(plan.edges)}
+            summary["strategy"] = strategy_summary(plan)
         if pictures or frames:
             drawing = rg.draw(
                 solution if plan is None else plan,
@@ -118,7 +116,7 @@ def command(
     _print_position(position, summary["line"])
     print(f"\n{census(summary, solution.symmetry)}")
     if plan is not None:
-        print(f"The strategy for {player} has {counted(len(plan), 'state')}.")
+        print(strategy_size(summary["strategy"]))
     print_assumed(solution.game)
     if verify:
         print("Verified: every label follows from the moves.")

@@ -1,0 +1,78 @@
+"""`retrograph prove`."""
+
+from typing import Annotated
+
+from typer import Option
+
+import retrograph as rg
+from retrograph.cli import flags
+from retrograph.cli.opening import chosen_side, chosen_state, open_game
+from retrograph.cli.outputs import check_outputs, picture_options, save_drawing
+from retrograph.cli.printing import print_assumed, print_json
+from retrograph.graphs.rules import Rules
+from retrograph.render.limits import MAX_NODES, SUFFIXES
+from retrograph.solver.export import TABLES, check_export
+from retrograph.solver.strategy import strategy_summary
+from retrograph.solver.words import proof_answer, strategy_size
+
+
+def command(
+    game: flags.GameSpec,
+    assignments: flags.Assignments = None,
+    at: flags.At = None,
+    after: flags.After = None,
+    symmetry: flags.Symmetry = False,
+    max_states: flags.MaxStates = None,
+    payoff_range: flags.PayoffRange = None,
+    rules: flags.RulesFile = None,
+    verify: Annotated[bool, Option("--verify", help="Check the proof against the rules.")] = False,
+    outputs: flags.Outputs = None,
+    strategy: Annotated[
+        bool, Option("--strategy", help="Work out the strategy, as -o does to draw or tabulate it.")
+    ] = False,
+    side: flags.StrategySide = None,
+    depth: Annotated[int | None, Option(help="Draw only this many plies.")] = None,
+    max_nodes: Annotated[int, Option(help="The most states in a picture.")] = MAX_NODES,
+    theme: flags.ThemeName = "light",
+    fit: flags.Fit = None,
+    direction: flags.Direction = None,
+    title: flags.Title = None,
+    hide: flags.Hide = None,
+    colours: flags.Colours = None,
+    as_json: flags.AsJson = False,
+) -> None:
+    """Find one state's exact value, expanding only what the proof needs."""
+    look = picture_options(False, theme, fit, direction, title, hide, colours)
+    files = check_outputs(outputs, (*SUFFIXES, *TABLES))
+    tables = [path for path, suffix in files.items() if suffix in TABLES]
+    for path in tables:
+        check_export(path, TABLES)
+    opened = rg.load_game(open_game(game, assignments, rules))
+    state = chosen_state(opened, at, after)
+    player = chosen_side(Rules(opened).examine(state)[0], opened, side) if side else None
+    with rg.showing_progress():
+        ends = flags.read_range(payoff_range)
+        proof = rg.prove(
+            opened, at=state, symmetry=symmetry, max_states=max_states, payoff_range=ends
+        )
+        summary = proof.summary()
+        if not as_json:  # first, since a picture may yet be refused
+            print(*proof_answer(proof.value, summary), sep="\n")
+        if verify:
+            rg.verify(proof)
+            summary["verified"] = True
+        if strategy or side or files:
+            plan = proof.strategy(player)
+            summary["strategy"] = strategy_summary(plan)
+            for path in tables:
+                rg.export(plan, path)
+            if pictures := [path for path in files if path not in tables]:
+                save_drawing(rg.draw(plan, depth=depth, **look, max_nodes=max_nodes), pictures)
+    if as_json:
+        print_json(summary)
+        return
+    if "strategy" in summary:
+        print(strategy_size(summary["strategy"]))
+    print_assumed(opened)
+    if verify:
+        print("Verified: the rules bear out the proof.")
