@@ -15,6 +15,7 @@ GALLERY = {
     "pruned.svg": f"search {TREE} -o pruned.svg",
     "pruned.tex": f"search {TREE} --theme print -o pruned.tex",
     "pruned.html": f"search {TREE} --names -o pruned.html",
+    "table.svg": "search nim piles=1,1,2 --table --order best -o table.svg",
     "pong-hau-ki.html": "solve pong-hau-ki --symmetry -o pong-hau-ki.html",
     "hexapawn-best.svg": "solve hexapawn --symmetry --best --theme dark -o hexapawn-best.svg",
     "frames": "solve line --frames frames",
