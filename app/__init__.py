@@ -15,7 +15,7 @@ _HOMES = {
     "graphs.compilers.interface": "DisagreementError",
     "graphs.views": "ReadOnlyError",
     "graphs.board": "Board",
-    "graphs.game": "Game MAX MIN",
+    "graphs.game": "CHANCE Game MAX MIN",
     "graphs.graph": "GameGraph",
     "graphs.expansion.expand": "expand",
     "graphs.constraints.binarize": "binarize",
@@ -69,7 +69,7 @@ if TYPE_CHECKING:  # what `__getattr__` gives, for editors and type checkers
         VerificationError,
     )
     from retrograph.graphs.expansion.expand import expand
-    from retrograph.graphs.game import MAX, MIN, Game
+    from retrograph.graphs.game import CHANCE, MAX, MIN, Game
     from retrograph.graphs.graph import GameGraph
     from retrograph.graphs.views import ReadOnlyError
     from retrograph.loading import load_game, load_solution

@@ -1,7 +1,8 @@
 """The interface that a game's rules implement."""
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
+from inspect import isfunction
 from itertools import chain
 from typing import Any, Final, Self, TypeAlias
 
@@ -11,6 +12,7 @@ from .support.parts import steady_text
 
 MAX: Final = 0
 MIN: Final = 1
+CHANCE: Final = 2
 
 State: TypeAlias = Any  # any hashable value but None
 Move: TypeAlias = Any  # any hashable value
@@ -19,7 +21,7 @@ Rows: TypeAlias = Sequence[Sequence[str]]
 
 
 class Game:
-    """The rules of a two-player, zero-sum game with no chance and nothing hidden.
+    """The rules of a two-player, zero-sum game with nothing hidden.
 
     Write `start` and `moves`, and either write `turn` or set `relative`.
 
@@ -74,7 +76,7 @@ class Game:
         )
 
     def turn(self, state: State) -> int:
-        """Return who moves, `MAX` or `MIN`. Turns need not alternate."""
+        """Return who moves: `MAX`, `MIN`, or `CHANCE` for dice. Turns need not alternate."""
         if self.relative:
             return MAX
         raise RulesError(
@@ -85,6 +87,10 @@ class Game:
     def result(self, state: State) -> Payoff | None:
         """Return the payoff to MAX, or None while play goes on. Asked before `moves`."""
         return None
+
+    def odds(self, state: State, move: Move) -> float:
+        """Return an outcome's weight at a chance state. Weights are divided by their sum."""
+        return 1
 
     def roots(self) -> Iterable[State]:
         """Yield further states to expand from, such as every legal endgame position."""
@@ -130,6 +136,18 @@ class Game:
 def arguments_of(game: Game) -> tuple[tuple[Any, ...], dict[str, Any]]:
     """Return the positional and the keyword arguments that a game was made with."""
     return game._arguments  # noqa: SLF001
+
+
+def speaks_of_chance(game: Game) -> bool:
+    """Return whether a game's code names `CHANCE`. A game can have chance without that."""
+    return _speaks_of_chance(type(game))  # type: ignore[arg-type]
+
+
+@lru_cache(maxsize=100)
+def _speaks_of_chance(game: type) -> bool:
+    classes = game.__mro__[: game.__mro__.index(Game)]
+    methods = (member for kind in classes for member in vars(kind).values() if isfunction(member))
+    return any("CHANCE" in method.__code__.co_names for method in methods)
 
 
 def overrides(game: Game, method: str) -> bool:

@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 import networkx as nx
 
-from .game import Game, Move, State
+from .game import CHANCE, Game, Move, State
 from .sources.traits import traits_of
 from .store.store import Store
 from .views import Attributes, ByState, Neighbours, refuse_write
@@ -23,7 +23,8 @@ class Annotations(Protocol):
 class GameGraph(nx.DiGraph):
     """A read-only `networkx.DiGraph` whose nodes are a game's states. `expand` makes one.
 
-    Nodes carry `turn`, `depth` and, if finished, `result`. Edges carry `moves` and `back`.
+    Nodes carry `turn`, `depth` and, if finished, `result`. Edges carry `moves` and `back`, and
+    out of a chance state `probability`.
     A solution's graph also has `value`, `outcome` and `distance` on nodes, and `best` on edges.
     `copy()` gives a plain, editable graph.
     """
@@ -94,6 +95,7 @@ class _Reader:
             return {store.states[other]: other for other in (sorted(own) if backward else own)}
 
         self.moves_by_target, self.neighbours = moves_by_target, neighbours
+        self.outcomes = lru_cache(maxsize=RECENT)(store.outcomes)
 
     def graph(self) -> Attributes:
         rules = self.store.rules
@@ -127,6 +129,8 @@ class _Reader:
             data = self.traits.edge_attributes(states[source], states[target])
         data["moves"] = tuple(self.moves_by_target(source)[target])
         data["back"] = self.store.is_back_edge(source, target)
+        if self.store.turn(source) == CHANCE:
+            data["probability"] = self.outcomes(source)[target]
         if self.annotations is not None:
             data["best"] = self.annotations.is_best(source, target)
         return Attributes(data)

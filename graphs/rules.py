@@ -6,6 +6,7 @@ import numbers
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice, pairwise
+from math import inf
 from typing import Any, TypeVar
 
 from .board import Board
@@ -18,7 +19,7 @@ from .errors import (
     brief,
     option,
 )
-from .game import MAX, MIN, Game, Move, Payoff, State
+from .game import CHANCE, MAX, MIN, Game, Move, Payoff, State, overrides, speaks_of_chance
 from .support.parts import steady_text, within
 
 T = TypeVar("T")
@@ -35,6 +36,19 @@ def as_payoff(value: Any) -> Payoff | None:
     if isinstance(value, bool | complex) or not isinstance(value, numbers.Number) or value != value:
         return None
     return value.item() if hasattr(value, "item") else value  # type: ignore[return-value]
+
+
+def shares(weights: Sequence[Payoff], exactly: bool = False) -> list[Payoff]:
+    """Return each weight's share of their sum: as floats if one is a float, unless `exactly`."""
+    from fractions import Fraction
+
+    exact = list(map(Fraction, weights))
+    total, kind = sum(exact), Fraction if exactly or all(map(is_exact, weights)) else float
+    return [kind(weight / total) for weight in exact]  # type: ignore[misc]
+
+
+def is_exact(number: Payoff) -> bool:
+    return not isinstance(number, float)
 
 
 def checked_range(ends: Any) -> tuple[Payoff, Payoff] | None:
@@ -82,6 +96,9 @@ class Rules:
         if isinstance(names, str) or not isinstance(names, Sequence) or len(names) != 2:
             raise RulesError(f'players is {brief(names)}; use two names, such as ("X", "O").')
         self.players = (str(names[0]), str(names[1]))
+        self.has_odds = not self.relative and overrides(game, "odds")
+        if self.relative and overrides(game, "turn") and speaks_of_chance(game):
+            raise RulesError("A relative game has no chance. Put the mover in the state instead.")
         self._sealed: Game | None = None
         self.start: State = None
         self.start = self._checked_state(self.call(game.start), "start() returned")
@@ -119,6 +136,26 @@ class Rules:
             self._check_moves(pairs, state)
         return turn, None, pairs
 
+    def weights(self, state: State, moves: Iterable[Move]) -> list[Payoff]:
+        """Return the odds of a chance state's outcomes."""
+        weights = []
+        for move in moves:
+            given = self.call(self.game.odds, state, move)
+            if (weight := as_payoff(given)) is None or not 0 < weight < inf:
+                raise RulesError(
+                    f"At {brief(state)}, the outcome {brief(move, 40)} has odds {brief(given)}. "
+                    "Use a finite number above 0, and never a bool. Leave out what cannot happen."
+                )
+            weights.append(weight)
+        return weights
+
+    def chances(self, state: State, moves: Iterable[Move]) -> list[Payoff]:
+        """Return the probability of each of a chance state's outcomes."""
+        return shares(self.weights(state, moves))
+
+    def mover(self, turn: int) -> str:
+        return "chance" if turn == CHANCE else self.players[turn]
+
     def seal(self) -> None:
         """Remember the game's attributes as they are, now that there are answers for it."""
         with suppress(Exception):  # a game that cannot be copied is taken on trust
@@ -133,7 +170,7 @@ class Rules:
         if self._sealed is not None and (changed := _changed(vars(self._sealed), vars(self.game))):
             earlier = copy.copy(self)
             earlier.game = self._sealed
-            if _unordered(earlier.examine(state)) != _unordered(answers):
+            if earlier.unordered(state) != self.unordered(state):
                 raise RulesError(
                     f"The game was changed after it was solved ({changed}), so the answers at "
                     f"{brief(state)} are not those that were expanded. Make a new game for each "
@@ -219,7 +256,19 @@ class Rules:
             )
         return payoff
 
+    def unordered(self, state: State) -> Any:
+        """Return all that the rules say of a state, whatever the order of its moves."""
+        turn, result, moves = self.examine(state)
+        names = [move for move, _ in moves]
+        weights = self.weights(state, names) if turn == CHANCE else [1] * len(moves)
+        ways = zip(map(steady_text, names), (child for _, child in moves), weights, strict=True)
+        return turn, result, set(ways)
+
     def _stuck_payoff(self, turn: int, state: State) -> Payoff:
+        if turn == CHANCE:
+            raise RulesError(
+                f"The chance state {brief(state)} has no outcome. Give it one, or a result."
+            )
         if self.game.stuck is None:
             raise RulesError(
                 f"State {brief(state)} has no move and no result. Give it a result, "
@@ -228,9 +277,10 @@ class Rules:
         return STUCK_PAYOFFS[self.game.stuck] * (1 if turn == MAX else -1)
 
     def _checked_turn(self, turn: Any, state: State) -> int:
-        if isinstance(turn, bool) or not isinstance(turn, numbers.Integral) or turn not in (0, 1):
+        if turn is not CHANCE and not is_turn(turn):
             raise RulesError(
-                f"turn({brief(state)}) returned {brief(turn)}. Return rg.MAX or rg.MIN, not a bool."
+                f"turn({brief(state)}) returned {brief(turn)}. "
+                "Return rg.MAX or rg.MIN, or rg.CHANCE for dice, and not a bool."
             )
         return int(turn)
 
@@ -282,11 +332,6 @@ def _changed(then: dict[str, Any], now: dict[str, Any]) -> str | None:
     return None
 
 
-def _unordered(answers: tuple[int, Payoff | None, list[tuple[Move, State]]]) -> Any:
-    turn, result, moves = answers
-    return turn, result, {(steady_text(move), child) for move, child in moves}
-
-
 def _remedy(state: State) -> str:
     """Say how to make a state hashable, by the first of its parts that is not."""
     for part in within(state):
@@ -296,6 +341,11 @@ def _remedy(state: State) -> str:
         if type(part).__hash__ is None and not isinstance(part, Collection):
             return f"The class {name} has __eq__ but no __hash__. Add one, or use a tuple."
     return "Use tuples for lists, and frozensets for sets."
+
+
+def is_turn(turn: Any) -> bool:
+    is_whole = isinstance(turn, numbers.Integral) and not isinstance(turn, bool)
+    return is_whole and turn in (MAX, MIN, CHANCE)
 
 
 def is_state(state: State) -> bool:

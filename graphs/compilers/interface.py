@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
 from ..errors import CompileError, brief
-from ..game import State
+from ..game import Payoff, State
 from ..kernels.arrays import Array
 from ..store.states import Codec
 
@@ -23,6 +23,7 @@ class Batch(NamedTuple):
     turns: Array  # uint8
     degrees: Array  # int32: the number of moves, or DECLINED
     children: Array  # the keys that the moves lead to, state by state, as the graph stores them
+    odds: Array = None  # int64, for each child of a chance state. See `number_for`
 
 
 class Obstacle(NamedTuple):
@@ -77,8 +78,11 @@ class CompiledRules(Protocol):
         """Apply the rules to states that are expected to have about `branching` moves each.
 
         With symmetry, children are canonical, and a state is declined if `canonical` changes
-        the turn or the result of one.
+        the turn or the result of one. Only rules that have their own `odds` give any.
         """
+
+    def number_for(self, code: int) -> Payoff:
+        """Return the weight that a number in a batch's `odds` stands for."""
 
     def representatives(self, keys: Array) -> tuple[Array, Array]:
         """Return the keys that the graph stores for these, and the places of those declined."""

@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from time import perf_counter
+from typing import Any
 
 import numpy as np
 
 from ..errors import RulesError, brief
-from ..game import Payoff, State
+from ..game import CHANCE, Payoff, State
 from ..kernels.arrays import Array
 from ..rules import Rules
 from ..store.keys import as_array, as_integers, padded, words_of
@@ -21,6 +22,7 @@ class Referee:
 
     def __init__(self, rules: Rules, compiled: CompiledRules) -> None:
         self.rules, self.compiled, self.codec = rules, compiled, compiled.codec
+        self.weights: dict[int, Payoff] = {}  # that the numbers in a batch's `odds` stand for
         self.declined = 0  # states
         self.seconds = 0.0  # that they took
 
@@ -86,7 +88,15 @@ class Referee:
             said, children = sorted(said), sorted(children)
         if batch.turns[place] != turn or said != children:
             raise disagreement(state)
+        if turn == CHANCE and moves and batch.odds is not None:
+            self._check_odds(batch, place, state, moves)
         return result
+
+    def weights_at(self, keys: Array) -> list[Payoff]:
+        """Return the odds of all the outcomes of some chance states, by the interpreter."""
+        rules = self.rules
+        moves = ((state, rules.examine(state)[2]) for state in self.states_of(keys))
+        return [one for state, some in moves for one in rules.weights(state, (m for m, _ in some))]
 
     def check_image(self, keys: Array, images: Array, place: int) -> None:
         (state,), (image,) = (self.states_of(some[place : place + 1]) for some in (keys, images))
@@ -103,6 +113,23 @@ class Referee:
             if result is not None and payoffs.setdefault(batch.results[place], result) != result:
                 raise disagreement(states[place])
         return [states[place] for place in np.flatnonzero(batch.degrees == DECLINED)]
+
+    def _check_odds(self, batch: Batch, place: int, state: State, moves: list[Any]) -> None:
+        """Learn the weights that this state's numbers stand for, or hold them to what is known."""
+        before = batch.degrees[:place].clip(0)
+        first, at = before.sum(), before[batch.turns[:place] == CHANCE].sum()
+        said = as_integers(batch.children[first : first + len(moves)])
+        numbers = batch.odds[at : at + len(moves)].tolist()
+        children = [self.codec.encode(self.rules.representative(child)) for _, child in moves]
+        weights = self.rules.weights(state, (move for move, _ in moves))
+        given = sorted(zip(children, weights, strict=True))
+        for number in numbers:
+            if number not in self.weights:
+                meant = self.compiled.number_for(number)
+                # The interpreter's own has the type that the rules gave it: 1 and not 1.0.
+                self.weights[number] = next((one for one in weights if one == meant), meant)
+        if sorted(zip(said, map(self.weights.__getitem__, numbers), strict=True)) != given:
+            raise disagreement(state)
 
     def _answers_most(self, keys: Array) -> bool:
         return np.mean(self.compiled.examine(keys, 16).degrees == DECLINED) < 0.5

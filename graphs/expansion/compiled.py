@@ -29,6 +29,7 @@ from ..store.table import Lookup, Table
 from ..support.memory import require_memory
 from ..support.notes import note
 from ..support.progress import report
+from .odds import Odds
 
 BLOCK_SIZE = 1 << 17  # states and moves in a block
 CHECKED_AT_FIRST = 200  # states that are all compared with the interpreter
@@ -78,6 +79,7 @@ class _Expansion:
         self.result_payoffs = Column(INDEX)  # that place, for each result in `result_table`
         # Offsets are four times the size of degrees, so they wait until the table is gone.
         self.degrees, self.targets, self.kinds = Column("B"), Column(INDEX), Column("B")
+        self.odds = Odds(self.referee, self.workers)
         self.layers = array("q", [0])
         self.branching, self.next_memory_check = 8.0, MEMORY_PERIOD
         self.began, self.noted = perf_counter(), False
@@ -100,7 +102,9 @@ class _Expansion:
         )
         states, layers = KeyedStates(self.table.keys, self.compiled.codec), memoryview(self.layers)
         arrays = offsets, self.targets.filled, self.kinds.filled
-        return Store(self.rules, states, *arrays, list(self.payoffs), layers, root_layer)
+        store = Store(self.rules, states, *arrays, list(self.payoffs), layers, root_layer)
+        store.odds, store.weights = self.odds.whole(self.targets.count), list(self.odds.weights)
+        return store
 
     def explore(self) -> None:
         """Expand layer after layer, until every state that has a number is expanded."""
@@ -138,12 +142,15 @@ class _Expansion:
         payoffs = np.zeros(len(batch.keys), np.int32)
         payoffs[block.finished] = self.payoffs_of(block)
         self.spot_check(batch, payoffs)
+        odds, degrees = self.odds.of_compiled(batch), batch.degrees
         if children is None:
+            degrees = degrees.copy()
             batch, results = self.referee.completed(batch)
             payoffs[list(results)] = [self.place_of(result) for result in results.values()]
             children = self.look_up(batch.children)
             self.mind_the_time(self.kinds.count + len(batch.keys))
         self.kinds.extend(kind_of(payoffs, batch.turns), largest_kind(len(self.payoffs)))
+        self.odds.add(batch, odds, degrees, self.targets.count)
         self.targets.extend(self.number(children))
         self.degrees.extend(batch.degrees, batch.degrees.max())
         self.branching = max(len(batch.children) / len(batch.keys), self.branching / 2)

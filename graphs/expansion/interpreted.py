@@ -2,10 +2,11 @@
 
 from array import array
 from collections.abc import Iterator
+from itertools import repeat
 
 from ..errors import RulesError
 from ..faults import require_values
-from ..game import Payoff, State
+from ..game import CHANCE, Move, Payoff, State
 from ..kernels.arrays import INDEX, narrowest, offset_type
 from ..rules import Rules
 from ..store.kinds import kind_of, largest_kind
@@ -27,6 +28,8 @@ class Interpreter:
         self.states = HashedStates()
         self.offsets, self.targets, self.kinds = array("q", [0]), array(INDEX), array(INDEX)
         self.payoffs: dict[Payoff | None, int] = {None: 0}
+        self.odds: array[int] | None = None  # as far as the last chance state
+        self.weights: dict[Payoff, int] = {1: 0}
         self.layers = array("q", [0])
         self.root_layer = 0
 
@@ -55,9 +58,14 @@ class Interpreter:
         kinds = memoryview(array(narrowest(largest_kind(len(self.payoffs))), self.kinds))
         targets, layers = memoryview(self.targets), memoryview(self.layers)
         payoffs = list(self.payoffs)
-        return Store(
+        store = Store(
             self.rules, self.states, offsets, targets, kinds, payoffs, layers, self.root_layer
         )
+        if self.odds is not None:
+            self._weigh(None, [])
+            store.odds = memoryview(array(narrowest(len(self.weights)), self.odds))
+            store.weights = list(self.weights)
+        return store
 
     def _explore(self) -> Iterator[int]:
         rules, states, targets, payoffs = self.rules, self.states, self.targets, self.payoffs
@@ -79,6 +87,8 @@ class Interpreter:
                 except (TypeError, ValueError, RulesError):
                     examine(states[index])  # thoroughly this time, to name the fault
                     raise
+                if turn == CHANCE:
+                    self._weigh(states[index], [move for move, _ in moves])
                 self.offsets.append(end := len(targets))
                 if index + end >= next_pause:
                     next_pause = index + end + STRIDE
@@ -86,6 +96,14 @@ class Interpreter:
                         require_values(rules, states[index + 1])
                     yield self._pause()
             self.layers.append(layer.stop)
+
+    def _weigh(self, state: State, outcomes: list[Move]) -> None:
+        """Bring `odds` up to the last moves, which are these outcomes."""
+        if self.odds is None:
+            self.odds = array(INDEX)
+        self.odds.extend(repeat(0, len(self.targets) - len(outcomes) - len(self.odds)))
+        for weight in self.rules.weights(state, outcomes):
+            self.odds.append(self.weights.setdefault(weight, len(self.weights)))
 
     def _add(self, state: State) -> int:
         if state is None:

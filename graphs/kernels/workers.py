@@ -72,14 +72,17 @@ class Workers:
         kernel: Callable[..., T],
         start: int,
         stop: int,
-        *arguments: Array | int,
+        *arguments: Array | float,
         in_order: bool = False,
         phase: str = "",
+        block: int = 0,
     ) -> list[T]:
         """Run a kernel over a range, as Python if that is quicker, or else by `run_compiled`."""
         if not self.compiles or stop - start < WORTH_CALLING:
             return [kernel(start, stop, *arguments)]
-        return self.run_compiled(kernel, start, stop, *arguments, in_order=in_order, phase=phase)
+        return self.run_compiled(
+            kernel, start, stop, *arguments, in_order=in_order, phase=phase, block=block
+        )
 
     def run_compiled(
         self,
@@ -89,24 +92,26 @@ class Workers:
         *arguments: Array | int,
         in_order: bool = False,
         phase: str = "",
+        block: int = 0,
     ) -> list[T]:
         """Run a kernel over a range in blocks, and return each block's result.
 
-        Blocks run at the same time unless `in_order`. A `phase` reports the progress.
+        Blocks run at the same time unless `in_order`. A `phase` reports the progress. Where each
+        item takes long, a smaller `block` spreads them better.
         """
         from concurrent.futures import ThreadPoolExecutor
 
         import numpy as np
 
-        native = compiled(kernel)
+        native, block = compiled(kernel), min(block or BLOCK, BLOCK)
         arrays = [np.asarray(item) if isinstance(item, memoryview) else item for item in arguments]
-        if stop - start <= BLOCK:
+        if stop - start <= block:
             return [native(start, stop, *arrays)]
 
         def run_block(first: int) -> T:
-            return native(first, min(first + BLOCK, stop), *arrays)
+            return native(first, min(first + block, stop), *arrays)
 
-        blocks = range(start, stop, BLOCK)
+        blocks = range(start, stop, block)
         native(start, start, *arrays)  # compile on this thread, where Ctrl-C is heard
         results = []
         pool = ThreadPoolExecutor(1 if in_order else self.threads)

@@ -5,7 +5,7 @@ store's list of payoffs, which is 0 while play goes on. No other file knows this
 in Python, in kernels and on whole NumPy arrays.
 """
 
-from ..game import MAX
+from ..game import MIN
 from ..kernels.arrays import Array
 from ..kernels.primitives import helper
 
@@ -39,5 +39,5 @@ def is_finished(kind: int) -> bool:
 
 @helper
 def side_of(kind: int) -> int:
-    """Return the sign of the values that favour the mover: 1 for MAX, and -1 for MIN."""
-    return 1 if (kind & TURN_MASK) == MAX else -1
+    """Return the sign of the values that favour the mover: -1 for MIN, and otherwise 1."""
+    return -1 if (kind & TURN_MASK) == MIN else 1

@@ -12,7 +12,7 @@ from ..game import Move, Payoff, State
 from ..identity.fingerprint import Fingerprint
 from ..kernels.arrays import Array, HoldsArrays
 from ..kernels.workers import Workers
-from ..rules import Rules
+from ..rules import Rules, shares
 from ..support.text import counted
 from .components import strong_components
 from .kinds import payoff_place_of, turn_of
@@ -36,6 +36,8 @@ class Store(HoldsArrays):
     root_layer: int  # the first layer that the start does not reach; depths begin again there
     threads: int | None = None
     fingerprint: Fingerprint | None = None  # of the game, as it was before it was expanded
+    odds: Array = None  # each move's place in `weights`. A game without chance has None
+    weights: Sequence[Payoff] = (1,)  # the distinct odds, of which the first is the players' too
 
     def __len__(self) -> int:
         return len(self.kinds)
@@ -62,6 +64,19 @@ class Store(HoldsArrays):
     def successors(self, index: int) -> Array:
         """Return the state that each move leads to, so a state may occur twice."""
         return self.targets[self.offsets[index] : self.offsets[index + 1]]
+
+    @property
+    def has_chance(self) -> bool:
+        return self.odds is not None
+
+    def outcomes(self, index: int, exactly: bool = False) -> dict[int, Payoff]:
+        """Return the probability of each state that a chance state leads to."""
+        places = self.odds[self.offsets[index] : self.offsets[index + 1]]
+        chances = shares([self.weights[place] for place in places], exactly)
+        found: dict[int, Payoff] = {}
+        for target, chance in zip(self.successors(index), chances, strict=True):
+            found[target] = found.get(target, 0) + chance
+        return found
 
     def moves(self, index: int) -> list[tuple[Move, int]]:
         """Return each move with its target. Moves are not stored: the rules give them again.

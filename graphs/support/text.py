@@ -3,21 +3,49 @@
 import math
 from collections.abc import Sequence
 
+from .bounded import Bounded, bounds_of
+
 TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
-def number_text(value: float, *, signed: bool = False) -> str:
-    """Return a payoff for people to read.
+def number_text(value: float, *, signed: bool = False, digits: int = 10) -> str:
+    """Return a payoff for people to read. Of one that has bounds, only proved digits are shown.
 
     >>> number_text(-2.0), number_text(1, signed=True), number_text(math.inf)
     ('−2', '+1', '+∞')
+    >>> number_text(Bounded(0.12341, 0.12344)), number_text(Bounded(-1e-12, 1e-11))
+    ('0.1234', '0')
     """
+    if isinstance(value, Bounded):
+        return _proved_text(value, signed, digits)
     size = abs(value)
     if size == math.inf:
-        digits, signed = "∞", True
+        text, signed = "∞", True
+    elif isinstance(size, float):
+        text = f"{size:.{max(digits, min(len(str(int(size))), 10))}g}"
     else:
-        digits = f"{size:.10g}" if isinstance(size, float) else str(size)
-    return ("−" if value < 0 else "+" if signed and value > 0 else "") + digits
+        text = str(size)
+    return ("−" if value < 0 else "+" if signed and value > 0 else "") + text
+
+
+def short_text(value: float, *, signed: bool = False, digits: int = 4) -> str:
+    """Return an expected payoff where there is little room: a long fraction is rounded."""
+    if getattr(value, "denominator", 1) >= 10 ** min(digits, 7):
+        return "≈" + number_text(float(value), signed=signed, digits=digits)
+    return number_text(value, signed=signed, digits=digits)
+
+
+def _proved_text(value: Bounded, signed: bool, digits: int) -> str:
+    """Return as many decimals as both bounds round to, or if not even one, the bounds."""
+    low, high = bounds_of(value)
+    finest = max(digits - 1 - math.floor(math.log10(max(abs(low), abs(high)))), 3)
+    for places in range(finest, 0, -1):
+        rounded = round(low, places)
+        # Dropping zeros at the end must not hide how few decimals are known.
+        if rounded == round(high, places) and (places > 2 or rounded != round(low, places - 1)):
+            return number_text(rounded, signed=signed, digits=digits)
+    ends = math.floor(low * 1000) / 1000, math.ceil(high * 1000) / 1000
+    return " to ".join(number_text(end, signed=signed) for end in ends)
 
 
 def json_number(value: float) -> float | str:
@@ -25,7 +53,7 @@ def json_number(value: float) -> float | str:
     if abs(value) == math.inf:
         return "inf" if value > 0 else "-inf"
     if isinstance(value, int | float):
-        return value
+        return float(value) if isinstance(value, Bounded) else value
     return int(value) if value == int(value) else float(value)
 
 

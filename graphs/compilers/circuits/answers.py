@@ -15,6 +15,7 @@ from ...kernels.arrays import Array
 from ...rules import Rules
 from ...store.keys import as_integers
 from ..interface import DECLINED, Batch, Obstacle, OrderError
+from ..outcomes import are_outcomes
 from ..pacing import Deadline
 from .circuit import Bench, Circuit, Tracing
 from .layout import Layout
@@ -86,6 +87,9 @@ def declining(batch: Batch, declined: Array) -> Batch:
     if not declined.any():
         return batch
     children = batch.children[~declined.repeat(batch.degrees.clip(0))]
+    if batch.odds is not None:
+        is_kept = ~declined.repeat(batch.degrees.clip(0))
+        batch = batch._replace(odds=batch.odds[is_kept[are_outcomes(batch)]])
     return batch._replace(degrees=np.where(declined, DECLINED, batch.degrees), children=children)
 
 

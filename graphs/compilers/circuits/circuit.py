@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from ...game import MAX, MIN
+from ...game import CHANCE, MAX, MIN
 from ...rules import STUCK_PAYOFFS, Rules, as_payoff
 from ...store.keys import as_array
 from ..interface import Obstacle
-from .layout import Layout
+from .layout import WORD, Layout
 from .logic.gates import FALSE, TRUE, Bit, Gates
 from .logic.paths import Path
 from .logic.trace import GONE, DeadEnd, TooBig, Value
@@ -36,7 +36,8 @@ class Circuit:
     declined: Bit = FALSE
     doubted: Bit = FALSE  # another order of a set gives another turn or result
     going: Bit = TRUE  # there is no result, so that the sites count
-    turn: Bit = FALSE
+    turn: Bit = FALSE  # it is MIN's
+    chance: Bit = FALSE
     result: Word = field(default_factory=lambda: words.constant(0))
     sites: list[tuple[Bit, Key]] = field(default_factory=list)  # the guard, and the child
 
@@ -50,6 +51,7 @@ class Circuit:
             differences = [
                 gates.differ(self.going, other.going),
                 gates.differ(self.turn, other.turn),
+                gates.differ(self.chance, other.chance),
             ]
             differences += [words.equal(gates, self.result, other.result) ^ 1, self.doubted]
             self.doubted = gates.any(differences)
@@ -110,9 +112,10 @@ class Tracing:
         result = self.ask("result", state)
         going = circuit.going = identical(trace, result, None)
         code = trace.under(going ^ 1, self._code_of, result)
-        circuit.turn = self._turn(state)
+        circuit.turn, circuit.chance = self._turn(state)
         trace.under(going, self._moves, state)
         stuck = gates.both(going, gates.any([guard for guard, _ in circuit.sites]) ^ 1)
+        trace.decline(gates.both(stuck, circuit.chance), "a chance state has no outcome.")
         cases = [] if code is GONE else [(going ^ 1, code)]
         if self.game.stuck is None:
             trace.decline(stuck, "a state has no move and no result.")
@@ -132,34 +135,46 @@ class Tracing:
             changed = compare(trace, "ne", self.ask(name, state), self.ask(name, image))
             trace.decline(truth(trace, changed), f"canonical changes the {name}.")
 
-    def ask(self, name: str, state: Value) -> Value:
+    def ask(self, name: str, *arguments: Value) -> Value:
         method = getattr(self.game, name)
         if code := getattr(method, "__code__", None):
             self.trace.place = code.co_filename, code.co_firstlineno
-        return self.trace.call(method, state)
+        return self.trace.call(method, *arguments)
 
-    def _turn(self, state: Value) -> Bit:
+    def _turn(self, state: Value) -> tuple[Bit, Bit]:
+        """Return whether it is MIN's, and whether it is chance's."""
         if self.rules.relative:
-            return FALSE
+            return FALSE, FALSE
         trace, turn = self.trace, self.ask("turn", state)
         if type(turn) is not Word:
             turn = lift(trace, _checked_turn, turn)
-        is_min = equal(trace, turn, MIN)
-        trace.decline(
-            self.gates.either(is_min, equal(trace, turn, MAX)) ^ 1, "a turn is neither MAX nor MIN."
-        )
-        return is_min
+        is_min, is_max, is_chance = (equal(trace, turn, one) for one in (MIN, MAX, CHANCE))
+        if not self.gates.lanes(is_chance):  # so that a game without chance pays nothing for it
+            is_chance = FALSE
+        is_known = self.gates.any([is_min, is_max, is_chance])
+        trace.decline(is_known ^ 1, "a turn is neither MAX nor MIN.")
+        return is_min, is_chance
 
     def _moves(self, state: Value) -> None:
         trace, going = self.trace, self.trace.path
         for guard, pair in streams.drain(trace, self.ask("moves", state)):
-            trace.under(guard, self._site, pair, going)
+            trace.under(guard, self._site, state, pair, going)
 
-    def _site(self, pair: Value, going: Path) -> None:
+    def _site(self, state: Value, pair: Value, going: Path) -> None:
         trace = self.trace
-        _, child = unpacked(trace, only(trace, (tuple, list), pair), 2)
+        move, child = unpacked(trace, only(trace, (tuple, list), pair), 2)
         key = self._key_of(child)
         self.circuit.sites.append((trace.path.within(going), key))
+        if self.rules.has_odds:
+            trace.under(self.circuit.chance, self._odds, state, move, going)
+
+    def _odds(self, state: Value, move: Value, going: Path) -> None:
+        """They take a site of their own, after their outcome's."""
+        odds = self.ask("odds", state, move)
+        self.trace.decline(identical(self.trace, odds, None), "odds are not a number.")
+        code = self._code_of(odds)
+        bits = {place: code.bit(place) for place in range(WORD) if code.bit(place)}
+        self.circuit.sites.append((self.trace.path.within(going), bits))
 
     def _key_of(self, state: Value) -> Key:
         self.trace.decline(identical(self.trace, state, None), "None is not a state.")

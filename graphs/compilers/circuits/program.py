@@ -25,7 +25,7 @@ class Program:
             np.frombuffer(bench.layout.bits.used.to_bytes(8 * self.words, "little"), np.int64),
             self.words,
         )
-        facts = [circuit.declined, circuit.doubted, circuit.turn]
+        facts = [circuit.declined, circuit.doubted, circuit.turn, circuit.chance]
         facts += [circuit.result.bit(place) for place in range(WORD - len(facts))]
         sites = [(bench.gates.both(circuit.going, guard), child) for guard, child in circuit.sites]
         children = [
@@ -69,8 +69,8 @@ class Program:
                 *circuit, rows, scratch, inputs, facts, degrees, children, done, used
             )
             room = max(2 * room, int(1.1 * used * count / max(done, 1)))
-        turns, found = ((facts >> 2) & 1).astype(np.uint8), children[:used].reshape(-1)
-        return Batch(keys, facts >> 3, turns, degrees, shaped(found, words)), (facts & 2) != 0
+        turns, found = ((facts >> 2) & 3).astype(np.uint8), children[:used].reshape(-1)
+        return Batch(keys, facts >> 4, turns, degrees, shaped(found, words)), (facts & 2) != 0
 
 
 def _allocate(

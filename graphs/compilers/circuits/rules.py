@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 
 from ...errors import RulesError
-from ...game import State
+from ...game import Payoff, State
 from ...kernels.arrays import Array
 from ...rules import Rules
 from ...store.keys import as_array, padded, words_of
 from ..interface import DECLINED, Batch, Obstacle
+from ..outcomes import with_odds_apart
 from ..pacing import Deadline, OutOfTime
 from .answers import Answers, declining
 from .circuit import Bench, Tracing
@@ -69,13 +70,19 @@ class CircuitRules:
         return min(each.fresh_share for each in self.answers)
 
     def examine(self, keys: Array, branching: float) -> Batch:
-        batch = self._moves(keys, branching)
+        if self.rules.has_odds:
+            batch = with_odds_apart(self._moves(keys, 2 * branching))
+        else:
+            batch = self._moves(keys, branching)
         if not self.rules.symmetry or not len(batch.children):
             return batch
         images, places = self.representatives(batch.children)
         declined = np.zeros(len(keys), bool)
         declined[batch.degrees.clip(0).cumsum().searchsorted(places, side="right")] = True
         return declining(batch._replace(children=images), declined)
+
+    def number_for(self, code: int) -> Payoff:
+        return list(self._payoffs)[code >> 1] if code & 1 else code >> 1
 
     def representatives(self, keys: Array) -> tuple[Array, Array]:
         if not self.rules.symmetry:

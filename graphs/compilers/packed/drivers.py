@@ -5,12 +5,14 @@
 
 # mypy: ignore-errors
 
+from ...game import CHANCE
 from ...rules import MOST_MOVES, STUCK_PAYOFFS
 from ..interface import DECLINED
 from .primitives import (
     PLAYING,
     ask_each,
     ask_integer,
+    ask_odds,
     ask_payoff,
     attempt,
     child_of,
@@ -45,29 +47,43 @@ def examine(rules, keys, results, turns, degrees, children, used):
 
 def _examine_state(rules, state, children, used):
     result, turn = _standing(rules, state)
-    if turn >> 1:
+    if turn < 0 or turn > CHANCE:
         raise ValueError
     if result != PLAYING:
         return result, turn, 0
-    first = read(used, 0)
-    ask_each(rules.game.moves, state, (_add_child, (children, used)))
+    first, stride = read(used, 0), 1
+    if rules.has_odds and turn == CHANCE:
+        stride = 2
+        ask_each(rules.game.moves, state, (_add_outcome, (rules, state, (children, used))))
+    else:
+        ask_each(rules.game.moves, state, (_add_child, (children, used)))
     end = read(used, 0)
-    if end - first >= MOST_MOVES:
+    if end - first >= MOST_MOVES or (end == first and turn == CHANCE):
         raise ValueError
     if end == first:
         return payoff_bits(STUCK_PAYOFFS[rules.game.stuck] * (1 - 2 * turn)), turn, 0
     if rules.symmetry:
-        for place in range(first, end):
+        for place in range(first, end, stride):
             write(children, place, _representative(rules, read(children, place)))
     return result, turn, end - first
 
 
 def _add_child(arrays, pair):
+    _append(arrays, child_of(pair))
+
+
+def _add_outcome(arguments, pair):
+    rules, state, arrays = arguments
+    _append(arrays, child_of(pair))
+    _append(arrays, ask_odds(rules.game.odds, state, pair))
+
+
+def _append(arrays, number):
     children, used = arrays
     count = read(used, 0)
     if count >= size(children):
         raise IndexError
-    write(children, count, child_of(pair))
+    write(children, count, number)
     write(used, 0, count + 1)
 
 

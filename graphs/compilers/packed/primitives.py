@@ -96,6 +96,13 @@ def ask_payoff(out: Emitter, method: Value, state: Value) -> Value:
 
 
 @primitive
+def ask_odds(out: Emitter, method: Value, state: Value, pair: Value) -> Value:
+    """Return the bits of an outcome's odds as a float."""
+    move = sequences.unpack(out, as_table(out, plain(pair)), 2)[0]
+    return out.cases(partial(payoff_bits, out), _ask(out, method, state, move))
+
+
+@primitive
 def payoff_bits(out: Emitter, payoff: Value) -> Value:
     payoff = plain(payoff)
     if payoff == NONE:

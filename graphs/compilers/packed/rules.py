@@ -10,11 +10,12 @@ from itertools import islice
 import numpy as np
 
 from ...errors import CompileError, RulesError, brief
-from ...game import State, overrides
+from ...game import Payoff, State, overrides
 from ...kernels.arrays import Array
 from ...rules import Rules, as_key, require_integer
 from ...support.memory import require_memory
 from ..interface import DECLINED, Batch, DisagreementError, Obstacle
+from ..outcomes import with_odds_apart
 from . import drivers
 from .base.emitter import EXPLAINING, Emitter, Place
 from .base.kinds import Value, constant
@@ -74,6 +75,9 @@ class PackedRules:
 
     def examine(self, keys: Array, branching: float) -> Batch:
         return self._examine(self._machine, _arena_for(self._program), keys, branching)
+
+    def number_for(self, code: int) -> Payoff:
+        return np.int64(code).view(np.float64).item()
 
     def representatives(self, keys: Array) -> tuple[Array, Array]:
         return self._represent(self._machine, _arena_for(self._program), keys)
@@ -164,7 +168,8 @@ class PackedRules:
             done += machine.run(drivers.examine, arena, *rest, children, used)
             room *= 4
         keys, results, turns, degrees = columns
-        return Batch(keys, results, turns, degrees, children[: used[0]])
+        batch = Batch(keys, results, turns, degrees, children[: used[0]])
+        return with_odds_apart(batch) if self.rules.has_odds else batch
 
     def _represent(self, machine: Machine, arena: Array, keys: Array) -> tuple[Array, Array]:
         if not self.rules.symmetry:
