@@ -19,6 +19,8 @@ REGISTRY = {
     "kalah": "kalah.Kalah",
     "chess": "chess.Chess",
     "dobutsu": "dobutsu.Dobutsu",
+    "pig": "pig.Pig",
+    "ur": "ur.Ur",
 }
 
 

@@ -34,6 +34,9 @@ NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 SURROGATES = re.compile("[\ud800-\udfff]")  # which UTF-8 cannot hold
 
 
+Types = dict[str, type]  # of a table's columns
+
+
 class Row(NamedTuple):
     """A state in a table."""
 
@@ -44,6 +47,8 @@ class Row(NamedTuple):
     outcome: Outcome | None
     distance: int | None
     best_moves: str
+    low: float | None = None  # these two are only for a game with chance
+    high: float | None = None
 
 
 def check_export(path: PathLike, suffixes: Sequence[str] = SUFFIXES) -> str:
@@ -65,7 +70,7 @@ def write_export(labelling: Labelling, path: PathLike) -> None:
     solved = labelling.in_memory()
     with atomic_path(path) as draft:
         if suffix in TABLES:
-            _write_table(_rows(solved), _value_type(solved.worths.values), suffix, draft)
+            _write_table(_rows(solved), _types_of(solved), suffix, draft)
         else:
             (_write_json if suffix == ".json" else _write_graphml)(solved, draft)
 
@@ -83,14 +88,14 @@ def write_strategy(graph: nx.DiGraph, strategy: Strategy, path: PathLike) -> Non
                 move = rules.move_label(state, edge["moves"][0])
                 rows.append(Row(rules.label(state), data["turn"], depth, *worth, move))
     with atomic_path(path) as draft:
-        _write_table(iter(rows), _value_type([row.value for row in rows]), suffix, draft)
+        _write_table(iter(rows), _types([row.value for row in rows]), suffix, draft)
 
 
-def _write_table(rows: Iterator[Row], value_type: type, suffix: str, path: Path) -> None:
+def _write_table(rows: Iterator[Row], types: Types, suffix: str, path: Path) -> None:
     if suffix == ".csv":
-        _write_csv(rows, path)
+        _write_csv(rows, types, path)
     else:
-        _write_parquet(rows, value_type, path)
+        _write_parquet(rows, types, path)
 
 
 def _require_room(items: int, suffix: str) -> None:
@@ -104,7 +109,7 @@ def _require_room(items: int, suffix: str) -> None:
 
 def data_frame(labelling: Labelling) -> "pandas.DataFrame":
     pandas, solved = import_extra("pandas", "pandas"), labelling.in_memory()
-    frame = pandas.DataFrame(_columns(list(_rows(solved)), _value_type(solved.worths.values)))
+    frame = pandas.DataFrame(_columns(list(_rows(solved)), _types_of(solved)))
     return frame.astype({"distance": "Int64"})  # which can be missing, and still whole
 
 
@@ -116,7 +121,20 @@ def _rows(solved: GraphLabelling) -> Iterator[Row]:
         best = [move for move, target in store.moves(index) if solved.is_best(index, target)]
         names = " ".join(rules.move_label(state, move) for move in best)
         outcome = outcome_of(value, turn)
-        yield Row(rules.label(state), turn, store.depth(index), value, outcome, distance, names)
+        facts = turn, store.depth(index), value, outcome, distance
+        bounds = solved.worths.bounds[2 * index : 2 * index + 2] if store.has_chance else ()  # type: ignore[attr-defined]
+        yield Row(rules.label(state), *facts, names, *bounds)
+
+
+def _types_of(solved: GraphLabelling) -> Types:
+    if solved.store.has_chance:
+        return _types([0.5]) | {"low": float, "high": float}
+    return _types(solved.worths.values)
+
+
+def _types(values: Sequence[Payoff | None]) -> Types:
+    kinds = str, int, int, _value_type(values), str, int, str
+    return dict(zip(Row._fields, kinds, strict=False))
 
 
 def _value_type(values: Sequence[Payoff | None]) -> type:
@@ -128,35 +146,35 @@ def _value_type(values: Sequence[Payoff | None]) -> type:
     return float if all(abs(number) <= 2**53 for number in whole) else str
 
 
-def _columns(rows: Sequence[Row], value_type: type) -> dict[str, list[Any]]:
-    columns: dict[str, Any] = dict(
-        zip(Row._fields, map(list, zip(*rows, strict=True)), strict=True)
-    )
-    columns["value"] = [v if v is None else value_type(json_number(v)) for v in columns["value"]]
+def _columns(rows: Sequence[Row], types: Types) -> dict[str, list[Any]]:
+    columns: dict[str, Any] = dict(zip(types, map(list, zip(*rows, strict=True)), strict=False))
+    columns["value"] = [
+        v if v is None else types["value"](json_number(v)) for v in columns["value"]
+    ]
     for name in "state", "best_moves":
         columns[name] = [SURROGATES.sub("\ufffd", text) for text in columns[name]]
     return columns
 
 
-def _write_csv(rows: Iterator[Row], path: Path) -> None:
+def _write_csv(rows: Iterator[Row], types: Types, path: Path) -> None:
     with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
         table = csv.writer(file)
-        table.writerow(Row._fields)
-        for state, turn, depth, value, outcome, distance, best_moves in rows:
+        table.writerow(types)
+        for state, turn, depth, value, outcome, distance, best_moves, *bounds in rows:
             facts = turn, depth, None if value is None else json_number(value), outcome, distance
-            table.writerow([spreadsheet_text(state), *facts, spreadsheet_text(best_moves)])
+            cells = [spreadsheet_text(state), *facts, spreadsheet_text(best_moves), *bounds]
+            table.writerow(cells[: len(types)])
 
 
-def _write_parquet(rows: Iterator[Row], value_type: type, path: Path) -> None:
+def _write_parquet(rows: Iterator[Row], types: Types, path: Path) -> None:
     import pyarrow
     import pyarrow.parquet
 
-    types = {str: pyarrow.string(), int: pyarrow.int64(), float: pyarrow.float64()}
-    kinds = str, int, int, value_type, str, int, str
-    schema = pyarrow.schema(zip(Row._fields, map(types.get, kinds), strict=True))
+    kinds = {str: pyarrow.string(), int: pyarrow.int64(), float: pyarrow.float64()}
+    schema = pyarrow.schema((name, kinds[kind]) for name, kind in types.items())
     with path.open("wb") as file, pyarrow.parquet.ParquetWriter(file, schema) as writer:
         while group := list(islice(rows, ROW_GROUP)):
-            writer.write_table(pyarrow.table(_columns(group, value_type), schema))
+            writer.write_table(pyarrow.table(_columns(group, types), schema))
 
 
 def _write_json(solved: GraphLabelling, path: Path) -> None:

@@ -17,9 +17,17 @@ from ..graphs.kernels.arrays import Array, HoldsArrays
 from ..graphs.rules import Rules
 from ..graphs.store.kinds import is_finished, side_of
 from ..graphs.store.store import Store, changed_rules
+from ..graphs.support.bounded import bounds_of, sign_of
 
 Worth: TypeAlias = tuple[Payoff, int | None]
 Outcome: TypeAlias = Literal["win", "loss", "draw"]
+
+
+class Stakes(NamedTuple):
+    """Marks a game with chance. It has the two payoffs, if best play always ends in one of them."""
+
+    loss: Payoff | None = None
+    win: Payoff | None = None
 
 
 @dataclass(eq=False, repr=False)
@@ -33,6 +41,9 @@ class Worths(HoldsArrays):
     def __getitem__(self, index: int) -> Worth:
         span = self.spans[index]
         return self.values[self.ranks[index]], span - 1 if span else None
+
+    def is_best(self, rules: Rules, turn: int, source: int, target: int) -> bool:
+        return is_best(rules, self[source], backed_up(rules, self[target]))
 
     def signs(self) -> Array:
         """Return the sign of each rank's value."""
@@ -63,6 +74,10 @@ class Labelling(Protocol):
     def start(self) -> int:
         """The number of the start."""
 
+    @property
+    def stakes(self) -> Stakes | None:
+        """None for a game without chance."""
+
     def __len__(self) -> int: ...
 
     def __iter__(self) -> Iterator[State]: ...
@@ -71,6 +86,8 @@ class Labelling(Protocol):
         """Return the number of a state as it is stored: with symmetry, a canonical one."""
 
     def worth(self, index: int) -> Worth: ...
+
+    def is_best_move(self, turn: int, source: int, target: int) -> bool: ...
 
     def successors(self, index: int) -> Callable[[State], int | None]:
         """Return a `find` that need only know the states one move on from this one."""
@@ -92,8 +109,9 @@ class Step(NamedTuple):
 
 
 def outcome_of(value: Payoff, turn: int) -> Outcome:
-    """Return what a payoff to MAX means for the mover."""
-    return "draw" if value == 0 else "win" if (value > 0) == (turn == MAX) else "loss"
+    """Return what a payoff to MAX means for the mover, or at a chance state for MAX."""
+    sign = sign_of(value)
+    return "draw" if sign == 0 else "win" if (sign < 0) == (turn == MIN) else "loss"
 
 
 def hurries(turn: int, value: Payoff, endless: Payoff) -> bool:
@@ -116,7 +134,7 @@ def is_best(rules: Rules, state: Worth, move: Worth) -> bool:
 def regret(rules: Rules, turn: int, move: Worth) -> tuple[Payoff, float]:
     """Return a key that sorts a player's moves best first, by the worths that they give."""
     value, plies = move[0], math.inf if move[1] is None else move[1]
-    loss = -value if turn == MAX else value
+    loss = value if turn == MIN else -value
     return loss, plies if hurries(turn, value, rules.endless) else -plies
 
 
@@ -180,6 +198,10 @@ class GraphLabelling:
         terminal, wins, losses = map(sum, zip(*blocks, strict=True))
         return Tally(count, len(store.targets), terminal, wins, losses, count - wins - losses)
 
+    @property
+    def stakes(self) -> Stakes | None:
+        return getattr(self.worths, "stakes", None)
+
     def __len__(self) -> int:
         return len(self.store)
 
@@ -208,11 +230,15 @@ class GraphLabelling:
     def node_attributes(self, index: int) -> dict[str, Any]:
         value, distance = self.worths[index]
         data = {"value": value, "outcome": outcome_of(value, self.store.turn(index))}
+        if self.stakes is not None:
+            data["low"], data["high"] = bounds_of(value)
         return data if distance is None else {**data, "distance": distance}
 
     def is_best(self, source: int, target: int) -> bool:
-        rules = self.rules
-        return is_best(rules, self.worths[source], backed_up(rules, self.worths[target]))
+        return self.is_best_move(self.store.turn(source), source, target)
+
+    def is_best_move(self, turn: int, source: int, target: int) -> bool:
+        return self.worths.is_best(self.rules, turn, source, target)
 
 
 def _count(start: int, stop: int, kinds: Array, ranks: Array, signs: Array) -> tuple[int, int, int]:

@@ -1,30 +1,30 @@
 """`Position`: what best play makes of one state, and the moves that lead on from it."""
 
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import networkx as nx
 
 from ..graphs.board import Board
 from ..graphs.errors import RulesError, brief
-from ..graphs.game import MAX, MIN, Move, Payoff, State
+from ..graphs.game import CHANCE, MAX, MIN, Move, Payoff, State
 from ..graphs.locate import place_of_move
 from ..graphs.rules import Rules
 from ..graphs.store.store import changed_rules
-from ..graphs.support.text import number_text
+from ..graphs.support.bounded import bounds_of, sign_of
+from ..graphs.support.text import short_text
 from .display import ShowsItself
 from .labels import (
     GraphLabelling,
     Labelling,
     Outcome,
     Worth,
-    is_best,
     outcome_of,
     regret,
     steps_from,
 )
 from .strategy import strategy_graph
-from .words import verdict
+from .words import best_play, chance_text, verdict, win_chance
 
 
 class Option(NamedTuple):
@@ -44,7 +44,10 @@ class Option(NamedTuple):
     @property
     def verdict(self) -> str:
         """Its value and distance in words, such as "A wins in 3"."""
-        return verdict(labelling_of(self.position).rules, self.value, self.distance)
+        labelling = labelling_of(self.position)
+        if labelling.stakes is not None:
+            return self.position.verdict
+        return verdict(labelling.rules, self.value, self.distance)
 
 
 class Position(ShowsItself):
@@ -64,9 +67,11 @@ class Position(ShowsItself):
     state: State
     """The state, in the orientation in which it was asked for or reached."""
     value: Payoff
-    """The payoff to MAX under best play."""
+    """The payoff to MAX under best play. With chance it is the expected payoff: a `Fraction` if it
+    is exact, and otherwise the middle of `bounds`."""
     distance: int | None
-    """The plies to a finished state under best play, or None if play never gets there."""
+    """The plies to a finished state under best play, or None if play never gets there. A game with
+    chance has none."""
 
     def __init__(self, labelling: Labelling, state: State, index: int) -> None:
         self._labelling, self._index = labelling, index
@@ -74,31 +79,50 @@ class Position(ShowsItself):
         self.value, self.distance = labelling.worth(index)
 
     @property
+    def bounds(self) -> tuple[Payoff, Payoff]:
+        """A low and a high that are proved to hold the value. Where it is exact, both are it."""
+        return bounds_of(self.value)
+
+    @property
+    def win_chance(self) -> Payoff | None:
+        """MAX's chance of winning, in a game with chance whose best play always ends in one of two
+        payoffs, a win and a loss. Otherwise None."""
+        return win_chance(self.value, self._labelling.stakes)
+
+    @property
+    def probabilities(self) -> dict[Move, Payoff]:
+        """At a chance state, each outcome's probability. Elsewhere it is empty."""
+        moves = self.moves if self.turn == CHANCE else ()
+        return dict(zip(moves, self._rules.chances(self.state, moves), strict=True))
+
+    @property
     def turn(self) -> int:
-        """Who moves: `MAX` or `MIN`."""
+        """Who moves: `MAX`, `MIN` or `CHANCE`."""
         return self._examined[0]
 
     @property
     def mover(self) -> str:
         """The name of the player who moves."""
-        return self._rules.players[self.turn]
+        return self._rules.mover(self.turn)
 
     @property
     def outcome(self) -> Outcome:
-        """What the value means for the mover: "win", "loss" or "draw"."""
+        """What the value means for the mover, or at a chance state for MAX: "win", "loss", or
+        "draw" where `bounds` hold 0."""
         return outcome_of(self.value, self.turn)
 
     @property
     def winner(self) -> str | None:
         """The winner's name, or None in a draw."""
-        if self.value == 0:
-            return None
-        return self._rules.players[MAX if self.value > 0 else MIN]
+        sign = sign_of(self.value)
+        return self._rules.players[MAX if sign > 0 else MIN] if sign else None
 
     @property
     def verdict(self) -> str:
         """The value and the distance in words, such as "A wins in 3"."""
-        return verdict(self._rules, self.value, self.distance)
+        if self._labelling.stakes is not None and not self.moves:
+            return verdict(self._rules, self.value, 0)
+        return verdict(self._rules, self.value, self.distance, self._labelling.stakes)
 
     @property
     def label(self) -> str:
@@ -117,14 +141,18 @@ class Position(ShowsItself):
 
     @property
     def options(self) -> list[Option]:
-        """An `Option` for each legal move, best first."""
+        """An `Option` for each legal move, best first. Outcomes keep the order of the rules."""
         rules, turn = self._rules, self.turn
-        return sorted(self._options, key=lambda one: regret(rules, turn, (one.value, one.distance)))
+
+        def key(one: Option) -> tuple[bool, tuple[Payoff, float]]:
+            return not one.best, regret(rules, turn, (one.value, one.distance))
+
+        return sorted(self._options, key=key) if turn != CHANCE else list(self._options)
 
     @property
     def best_moves(self) -> tuple[Move, ...]:
         """The moves that keep the value and the distance; if the value and `endless` are both 0,
-        all that keep the value."""
+        all that keep the value. With chance, any choice among them secures the mover's bound."""
         return tuple(option.move for option in self._options if option.best)
 
     @property
@@ -139,10 +167,10 @@ class Position(ShowsItself):
 
     @property
     def line(self) -> list[tuple[Move, State]]:
-        """The `(move, state)` pairs of best play, to the finish or to the first repeat."""
+        """The `(move, state)` pairs of best play, to the finish, a chance state or a repeat."""
         line, seen = [], {self.state}
         position = Position(self._labelling, self.state, self._index)  # self would keep them all
-        while options := position.options:
+        while position.turn != CHANCE and (options := position.options):
             position = options[0].position
             line.append((options[0].move, position.state))
             if position.state in seen:
@@ -197,7 +225,8 @@ class Position(ShowsItself):
             ((1, 4, 'A'), (2, 4, 'B'), ('right',))
         """
         if player is None:
-            player = self.turn if self.value == 0 else MAX if self.value > 0 else MIN
+            sign = sign_of(self.value)
+            player = MIN if sign < 0 or (sign == 0 and self.turn == MIN) else MAX
         return strategy_graph(self._labelling, self.state, self._index, player)
 
     def __eq__(self, other: object) -> bool:
@@ -225,20 +254,21 @@ class Position(ShowsItself):
     @cached_property
     def _examined(self) -> tuple[int, Payoff | None, list[tuple[Move, State]]]:
         answers = self._rules.examine_again(self.state)
-        if (answers[1] is None) == (self.distance == 0):  # it has finished, or begun, since
+        has_changed = (answers[1] is None) == (self.distance == 0)  # it has finished, or begun
+        if has_changed and self._labelling.stakes is None:
             raise changed_rules(self.state)
         return answers
 
     @cached_property
     def _options(self) -> list[Option]:
         """In the order of the rules."""
-        labelling, worth = self._labelling, (self.value, self.distance)
+        labelling = self._labelling
         return [
             Option(
                 step.move,
                 Position(labelling, step.child, step.target),
                 *step.worth,
-                is_best(self._rules, worth, step.worth),
+                labelling.is_best_move(self.turn, self._index, step.target),
             )
             for step in steps_from(labelling, self.state, self._index, self._examined[2])
         ]
@@ -251,15 +281,47 @@ def labelling_of(position: Position) -> Labelling:
 
 def option_rows(position: Position) -> list[tuple[str, str, str, str]]:
     """Return a position's options as the terminal and notebooks list them."""
+    chances = map(
+        chance_text,
+        labelling_of(position).rules.chances(position.state, position.moves)
+        if position.turn == CHANCE
+        else (),
+    )
     return [
         (
             position.move_label(option.move),
-            number_text(option.value, signed=True),
+            short_text(
+                option.value, signed=True, digits=4 if labelling_of(position).stakes else 10
+            ),
             option.verdict,
-            "best" if option.best else "",
+            "best" if option.best else next(chances, ""),
         )
         for option in position.options
     ]
+
+
+def options_heading(position: Position) -> str:
+    subject = "Outcomes" if position.turn == CHANCE else f"Moves for {position.mover}"
+    return f"{subject} at {position.label}:"
+
+
+def line_words(position: Position) -> list[str]:
+    """Return the line of best play as a sentence, unless chance moves first."""
+    if not (line := position.line):
+        return []
+    goes_on = labelling_of(position).rules.examine(line[-1][1])[1] is None
+    return [best_play(labelling_of(position).rules.move_labels(position.state, line), goes_on)]
+
+
+def chance_summary(position: Position) -> dict[str, Any]:
+    """Return what a summary has besides, in a game with chance."""
+    from .expectations import floats_around  # which a game without chance can start without
+
+    (low, high), chance = position.bounds, position.win_chance
+    summary: dict[str, Any] = {"bounds": [floats_around(low)[0], floats_around(high)[1]]}
+    summary["win_chance"] = None if chance is None else float(chance)
+    is_exact = low == high and not isinstance(low, float)
+    return summary | {"fraction": str(low)} if is_exact else summary
 
 
 def state_of(at: State | Position) -> State:

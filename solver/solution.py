@@ -11,7 +11,7 @@ from ..graphs.support.output import PathLike
 from ..graphs.support.text import json_number
 from .export import data_frame
 from .labels import Labelling, confirmed_index, index_of
-from .position import Position, state_of
+from .position import Position, chance_summary, state_of
 
 if TYPE_CHECKING:
     import pandas
@@ -93,6 +93,7 @@ class Solution(Position):
                 for option in position.options
             },
             "line": position.line_labels,
+            **({} if self._labelling.stakes is None else chance_summary(position)),
         }
 
     def to_pandas(self) -> "pandas.DataFrame":

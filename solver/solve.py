@@ -8,7 +8,7 @@ from ..graphs.game import Game
 from ..graphs.graph import store_of
 from ..graphs.sources.conversion import GameLike
 from ..graphs.support.output import PathLike
-from .retrograde import retrograde
+from .methods import TOLERANCE, labelled, require_tolerance
 from .solution import Solution
 
 
@@ -19,6 +19,7 @@ def solve(
     max_states: int | None = None,
     engine: Engine = "auto",
     threads: int | None = None,
+    tolerance: float = TOLERANCE,
 ) -> Solution:
     """Find the exact value of every state of a game, loops included.
 
@@ -30,12 +31,15 @@ def solve(
         engine: Whether to interpret the rules or compile them. "auto" compiles a game that proves
             large. The answers are the same either way.
         threads: How many to use. By default, one for each core.
+        tolerance: In a game with chance, how far apart the bounds on any value may be, as a share
+            of the range of the payoffs and `endless`.
 
     Returns:
         The solution, which answers for the start and for any other state.
 
     Raises:
-        TooLargeError: The game passes `max_states` or the memory available.
+        TooLargeError: The game passes `max_states` or the memory available, or its bounds close too
+            slowly.
         RulesError: The rules break their contract, or raise.
         CompileError: `engine` is "compiled", and the rules do not compile.
 
@@ -47,10 +51,11 @@ def solve(
         >>> solution.outcome, solution.distance, solution["b"].best_moves
         ('loss', 2, ('c',))
     """
+    require_tolerance(tolerance)
     if isinstance(game, Solution) and (game.symmetry or not symmetry):
         return game
     graph = expand(game, symmetry=symmetry, max_states=max_states, engine=engine, threads=threads)
-    return Solution(retrograde(store_of(graph)))
+    return Solution(labelled(store_of(graph), tolerance))
 
 
 def open_solution(
@@ -60,4 +65,5 @@ def open_solution(
     from .saved.reading import FileLabelling, SavedFile  # which a plain solve can start without
 
     file = SavedFile(path)
-    return Solution(FileLabelling(file, game_for(file.origin), is_its_own))
+    labelling = FileLabelling(file, game_for(file.origin), is_its_own)
+    return Solution(labelling.in_memory() if file.lacks_fractions else labelling)

@@ -9,7 +9,7 @@ from ..graphs.game import MAX, MIN, Payoff, State
 from ..graphs.rules import Rules
 from ..graphs.support.memory import require_memory
 from ..graphs.support.progress import report
-from .labels import Labelling, Step, is_best, outcome_of, regret, steps_from
+from .labels import Labelling, Step, outcome_of, regret, steps_from
 
 STRIDE, RESERVE = 2_000, 600  # states between two looks at memory; bytes a state for dicts to grow
 WEIGHED = 8  # equally good moves whose replies are looked at
@@ -90,7 +90,7 @@ class _Planner:
         return self._choice(start, self._steps(start)[1])[1].state
 
     def plan(self, index: int) -> nx.DiGraph:
-        rules, graph, node = self.rules, self.graph, self.strategy.node
+        graph, node = self.graph, self.strategy.node
         pending, done = [self._begin(index)], 0
         while pending:
             place = pending.pop()
@@ -105,7 +105,7 @@ class _Planner:
                 if (there := node(after.state, after.mover)) not in graph:
                     new.append(after)
                 moves = graph.get_edge_data(here, there, {}).get("moves", ())
-                best = is_best(rules, self.labelling.worth(place.number), step.worth)
+                best = self.labelling.is_best_move(self._turn(place), place.number, step.target)
                 graph.add_edge(here, there, moves=(*moves, step.move), best=best)
             pending += reversed(new)
             if (done := done + 1) % STRIDE == 0:
@@ -133,8 +133,8 @@ class _Planner:
 
     def _choice(self, place: Place, steps: list[tuple[Step, Place]]) -> tuple[Step, Place]:
         """Of the best moves, take the one that looks like adding the fewest states."""
-        worth, turn = self.labelling.worth(place.number), self._turn(place)
-        best = [pair for pair in steps if is_best(self.rules, worth, pair[0].worth)]
+        is_best, turn = self.labelling.is_best_move, self._turn(place)
+        best = [pair for pair in steps if is_best(turn, place.number, pair[0].target)]
         best.sort(key=lambda pair: regret(self.rules, turn, pair[0].worth))
         planned = [pair for pair in best if self._is_planned(pair[1])]
         if planned or len(best) == 1 or len(self.graph) > SMALL:

@@ -17,7 +17,7 @@ import networkx as nx
 
 from ..graphs.errors import VerificationError, brief
 from ..graphs.expansion.expand import expand
-from ..graphs.game import MAX, Payoff
+from ..graphs.game import CHANCE, MAX, Payoff
 from ..graphs.graph import store_of
 from ..graphs.kernels.arrays import Array
 from ..graphs.kernels.primitives import prefetch_ahead, wide
@@ -26,8 +26,10 @@ from ..graphs.sources.digraphs.diagram import diagram_of
 from ..graphs.sources.digraphs.game import GraphGame
 from ..graphs.store.kinds import payoff_place_of, side_of
 from ..graphs.store.store import Store
+from ..graphs.support.bounded import bounds_of
 from ..graphs.support.progress import report
-from .labels import Labelling
+from .labels import GraphLabelling, Labelling
+from .methods import TOLERANCE, labelled
 
 Asked: TypeAlias = Literal["sample", "all", "none"]  # the states that the rules are asked about
 
@@ -43,14 +45,36 @@ def verify_labelling(labelling: Labelling, rules: Asked) -> None:
     store, worths = solved.store, solved.worths
     if rules != "none":
         _check_graph(store, range(len(store)) if rules == "all" else _sample(store))
-    _check_worths(store, worths.values, worths.ranks, worths.spans)
+    if store.has_chance:
+        from .verify_chance import verify_bounds  # which a game without chance can start without
+
+        verify_bounds(store, worths)  # type: ignore[arg-type]
+    else:
+        _check_worths(store, worths.values, worths.ranks, worths.spans)
 
 
 def verify_attributes(graph: nx.DiGraph) -> None:
     """Raise `VerificationError` unless the attributes of a plain graph are its solution."""
     store = store_of(expand(GraphGame(diagram_of(graph), literal=True)))
-    _check_worths(store, *_read_worths(graph, store))
-    _check_words(graph, store)
+    if store.has_chance:
+        _compare(graph, labelled(store, TOLERANCE))
+    else:
+        _check_worths(store, *_read_worths(graph, store))
+        _check_words(graph, store)
+
+
+def _compare(graph: nx.DiGraph, solved: GraphLabelling) -> None:
+    """Values alone prove nothing where there is chance, so they are held to bounds that do."""
+    verify_labelling(solved, "none")
+    slack = TOLERANCE * max(abs(payoff or 0) for payoff in solved.store.payoffs)
+    for index, state in enumerate(solved):
+        value = as_payoff(graph.nodes[state].get("value"))
+        low, high = bounds_of(solved.worth(index)[0])
+        room = slack if isinstance(value, float) else 0
+        if value is None or not low - room <= value <= high + room:
+            raise VerificationError(
+                f"State {brief(state)} has value {brief(value)}, but it is from {low} to {high}."
+            )
 
 
 def _sample(store: Store) -> Sequence[int]:
@@ -82,9 +106,20 @@ def _check_graph(store: Store, indices: Sequence[int]) -> None:
             complaint = f"a move to {brief(next(iter(extra)))}, which the rules do not give"
         elif missing := given - stored:
             complaint = f"no move to {brief(next(iter(missing)))}, but the rules give one"
+        elif turn == CHANCE and not _has_same_odds(store, index, moves):
+            complaint = "other odds than the rules give"
         else:
             continue
         raise VerificationError(f"State {brief(state)} has {complaint}.")
+
+
+def _has_same_odds(store: Store, index: int, moves: list[Any]) -> bool:
+    rules, first = store.rules, store.offsets[index]
+    weights = rules.weights(store.states[index], (move for move, _ in moves))
+    given = zip((rules.representative(child) for _, child in moves), weights, strict=True)
+    places = enumerate(store.successors(index), first)
+    stored = ((store.states[target], store.weights[store.odds[move]]) for move, target in places)
+    return Counter(given) == Counter(stored)
 
 
 def _check_worths(store: Store, values: Sequence[Payoff], ranks: Array, spans: Array) -> None:

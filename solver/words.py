@@ -6,17 +6,61 @@ from typing import Any
 
 from ..graphs.game import MAX, MIN, Payoff
 from ..graphs.rules import Rules
-from ..graphs.support.text import counted, number_text
+from ..graphs.support.bounded import Bounded, bounds_of, sign_of
+from ..graphs.support.text import counted, number_text, short_text
+from .labels import Stakes
 
 MOST_CUTS, MOST_ITERATIONS = 12, 24  # that an answer lists
 
 
-def verdict(rules: Rules, value: Payoff, distance: int | None) -> str:
+def verdict(rules: Rules, value: Payoff, distance: int | None, stakes: Stakes | None = None) -> str:
     """Return who wins and in how many plies: "A wins in 3", "draw in 9" or "B wins".
 
     A relative game is told from the mover's side: "mover loses in 4".
     """
+    if stakes is not None:
+        return prospect(rules.players, value, stakes)
     return told(rules.players, rules.relative, value, distance)
+
+
+def win_chance(value: Payoff, stakes: Stakes | None) -> Payoff | None:
+    """Return MAX's chance of winning, where a value tells that."""
+    if stakes is None or stakes.loss is None or stakes.win is None:
+        return None
+    loss, span = stakes.loss, stakes.win - stakes.loss
+    if not isinstance(value, Bounded):
+        return (value - loss) / span
+    low, high = (float((end - loss) / span) for end in (value.low, value.high))
+    return Bounded(max(low - 2**-50, 0), min(high + 2**-50, 1))
+
+
+def chance_text(chance: Payoff) -> str:
+    """Return a probability as a short fraction, or else as a percentage.
+
+    >>> from fractions import Fraction
+    >>> chance_text(Fraction(4, 7)), chance_text(0.53059), chance_text(Bounded(0.4999999, 0.5))
+    ('4/7', '53.06%', '50%')
+    """
+    if 1 < getattr(chance, "denominator", 0) < 1000:
+        return str(chance)
+    is_bounded = isinstance(chance, Bounded)
+    percent = Bounded(100 * chance.low, 100 * chance.high) if is_bounded else 100.0 * chance  # type: ignore[attr-defined]
+    low, high = bounds_of(percent)
+    if high < 0.005 and low > 0:
+        return "under 0.01%"
+    if low > 99.995 and high < 100 - 1e-12:
+        return "over 99.99%"
+    return "0%" if high < 0.005 else f"{number_text(percent, digits=4)}%"
+
+
+def prospect(players: Sequence[str], value: Payoff, stakes: Stakes) -> str:
+    """Return what an expected payoff means: "A wins with chance 4/7", or "B is favoured"."""
+    if (chance := win_chance(value, stakes)) is None:
+        sign = sign_of(value)
+        return f"{players[MAX if sign > 0 else MIN]} is favoured" if sign else "even"
+    if chance in (0, 1) and not isinstance(chance, Bounded):
+        return f"{players[MAX if chance else MIN]} wins"
+    return f"{players[MAX]} wins with chance {chance_text(chance)}"
 
 
 def told(players: Sequence[str], relative: bool, value: Payoff, distance: int | None) -> str:
@@ -55,9 +99,9 @@ def headline(words: str, value: Payoff, distance: int | None) -> str:
     """Return a verdict as a sentence: "A wins in 3 plies (value +1)."."""
     if distance:
         words += " ply" if distance == 1 else " plies"
-    if words.startswith(("draw", "mover", "opponent")):
+    if words.startswith(("draw", "mover", "opponent", "even")):
         words = words.capitalize()
-    return f"{words} (value {number_text(value, signed=True)})."
+    return f"{words} (value {short_text(value, signed=True, digits=10)})."
 
 
 def census(summary: Mapping[str, Any], symmetry: bool) -> str:
@@ -65,9 +109,13 @@ def census(summary: Mapping[str, Any], symmetry: bool) -> str:
     states = counted(summary["states"], "state")
     if symmetry:
         states += " up to symmetry"
+    size = f"{states} ({summary['terminal']:,} finished) and {counted(summary['moves'], 'move')}."
+    if "bounds" in summary:
+        low, high = summary["bounds"]
+        proved = "exact" if "fraction" in summary else f"proved to lie from {low!r} to {high!r}"
+        return f"{size} The value is {proved}."
     return (
-        f"{states} ({summary['terminal']:,} finished) and {counted(summary['moves'], 'move')}. "
-        f"For the mover: {summary['wins']:,} won, {summary['losses']:,} lost, "
+        f"{size} For the mover: {summary['wins']:,} won, {summary['losses']:,} lost, "
         f"{summary['draws']:,} drawn."
     )
 
@@ -76,22 +124,22 @@ def strategy_size(summary: Mapping[str, Any]) -> str:
     return f"The strategy for {summary['player']} has {counted(summary['states'], 'state')}."
 
 
-def best_play(moves: Sequence[str], distance: int | None) -> str:
-    """Return a line of best play, which goes on for ever if it has no distance."""
-    return f"Best play: {shortened(moves)}{' and so on' if distance is None else ''}"
+def best_play(moves: Sequence[str], goes_on: bool) -> str:
+    return f"Best play: {shortened(moves)}{' and so on' * goes_on}"
 
 
 def search_answer(value: Payoff, summary: Mapping[str, Any], prunes: bool) -> list[str]:
     """Return what a search found, from its summary, as a few lines."""
-    lines, letters = [f"Value {number_text(value)}."], summary.get("names")
+    lines, letters = [f"Value {short_text(value, digits=10)}."], summary.get("names")
     if iterations := summary.get("iterations"):
-        lines[0] = f"Value {number_text(value)}, at depth {iterations[-1]['depth']}."
+        lines[0] = f"{lines[0][:-1]}, at depth {iterations[-1]['depth']}."
     if summary["line"]:
         line = letters["line"] if letters else summary["line"]
         onward = f", to {line[1]}" if letters and line[1] != summary["move"] else ""
         lines.append(f"Move: {summary['move']}{onward}")
         lines.append(f"Line: {shortened(line)}")
-        lines.append(f"Target leaf: {line[-1] if letters else summary['target']}")
+        end = "Then chance, at" if summary.get("ends_by_chance") else "Target leaf"
+        lines.append(f"{end}: {line[-1] if letters else summary['target']}")
     leaves = counted(summary["leaf_count"], "leaf", "leaves")
     if "table_hits" in summary:
         leaves += f" and {counted(summary['table_hits'], 'hit')} in the table"

@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from itertools import product
 
 import networkx as nx
 
@@ -127,3 +128,54 @@ def random_play_of(graph):
             if other != pivot and row[pivot]:
                 rows[other] = [a - row[pivot] * b for a, b in zip(row, rows[pivot], strict=True)]
     return tuple(rows[places.index((graph.graph["start"], 0))][-3:])
+
+
+def expectation_of(graph, choices):
+    """Return each state's exact expected payoff once every player's move is fixed."""
+    states = list(graph)
+    walk = nx.DiGraph()
+    walk.add_nodes_from(states)
+    for state in states:
+        if state in choices:
+            walk.add_edge(state, choices[state], odds=1)
+        else:
+            walk.add_edges_from(graph.edges(state, data=True))
+    finished, rows = {state for state in states if not graph[state]}, []
+    for state in states:
+        row = [Fraction(other == state) for other in states] + [Fraction(0)]
+        if state in finished:
+            row[-1] = Fraction(graph.nodes[state]["result"])
+        elif not nx.descendants(walk, state) & finished:
+            row[-1] = Fraction(graph.graph["endless"])
+        else:
+            odds = {child: Fraction(data["odds"]) for child, data in walk[state].items()}
+            for child, weight in odds.items():
+                row[states.index(child)] -= weight / sum(odds.values())
+        rows.append(row)
+    # Play that can still end may also fall into a trap, whose states have their rows already.
+    for pivot in range(len(states)):
+        rows[pivot] = [entry / rows[pivot][pivot] for entry in rows[pivot]]
+        for other, row in enumerate(rows):
+            if other != pivot and row[pivot]:
+                rows[other] = [a - row[pivot] * b for a, b in zip(row, rows[pivot], strict=True)]
+    return {state: row[-1] for state, row in zip(states, rows, strict=True)}
+
+
+def strategies_of(graph, player, allowed=None):
+    own = [state for state, turn in graph.nodes(data="turn") if turn == player and graph[state]]
+    options = (graph[state] if allowed is None else allowed(state) for state in own)
+    return [dict(zip(own, moves, strict=True)) for moves in product(*options)]
+
+
+def secured_by(graph, player, strategy):
+    """Return what a strategy gets from each state, against every reply."""
+    replies = [expectation_of(graph, strategy | one) for one in strategies_of(graph, 1 - player)]
+    return {
+        state: (min if player == MAX else max)(one[state] for one in replies) for state in graph
+    }
+
+
+def expected_values_of(graph):
+    """Try every pair of strategies."""
+    secured = [secured_by(graph, MAX, one) for one in strategies_of(graph, MAX)]
+    return {state: max(one[state] for one in secured) for state in graph}

@@ -12,7 +12,7 @@ from ...graphs.kernels.arrays import Array, size_of
 from ...graphs.support.output import PathLike, atomic_path
 
 MAGIC = b"\x89RGS\r\n\x1a\n"
-VERSION = 2  # the newest. A file says the oldest that can hold it, so more releases read it
+VERSION = 3  # the newest. A file says the oldest that can hold it, so more releases read it
 PREAMBLE = struct.Struct("<8sIIQQ")  # magic, version, checksum of the rest, body size, header size
 PAGE = 1 << 16  # bytes under one checksum
 CHECKED_AT_ONCE = 1 << 26  # bytes; a larger body is checked page by page, as it is read

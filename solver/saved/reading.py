@@ -5,21 +5,27 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
+from operator import mul
 from typing import Any
 
 from ...graphs.errors import InputError, RulesError, TooLargeError, VerificationError, brief
 from ...graphs.expansion.expand import Engine, expand
-from ...graphs.game import Game, State
+from ...graphs.game import CHANCE, MIN, Game, State
 from ...graphs.graph import store_of
-from ...graphs.kernels.arrays import LARGEST
+from ...graphs.kernels.arrays import LARGEST, zeros
 from ...graphs.kernels.workers import sorting_order
-from ...graphs.rules import Rules, as_key
+from ...graphs.rules import Rules, as_key, shares
 from ...graphs.sources.traits import traits_of
 from ...graphs.store.store import Store
+from ...graphs.support.bounded import bounds_of
 from ...graphs.support.notes import note
 from ...graphs.support.output import PathLike
 from ...graphs.support.progress import during
-from ..labels import GraphLabelling, Step, Tally, Worth, Worths, regret, steps_from
+from ..expectations import SIGNS, Expectations
+from ..intervals import survey
+from ..labels import GraphLabelling, Stakes, Step, Tally, Worth, Worths, regret, steps_from
+from ..methods import labelled
 from ..verify import verify_labelling
 from .codec import decode, digest
 from .container import CheckedArray, Container
@@ -46,13 +52,27 @@ class SavedFile:
             self.symmetry, self.keying = bool(header["symmetry"]), header["keys"]
             self.salt = int(header["salt"]) if self.keying == "fingerprint" else 0
             self.tally = Tally(**header["counts"])
-            codes = "q", header["ranks"], header["lengths"]
-            if self.keying not in KEYINGS or not set(codes) <= set(LARGEST):
+            if self.keying not in KEYINGS:
                 raise ValueError
-            self.keys, *arrays = (container.next_array(self.tally.states, code) for code in codes)
-            self.worths = Worths([decode(value) for value in header["values"]], *arrays)
+            self.keys, self.worths = (
+                container.next_array(self.tally.states, "q"),
+                self._worths(header),
+            )
+            # Fractions can be of any length, so a solution that had some is worked out again.
+            self.lacks_fractions = "chance" in header and bool(header["chance"]["fractions"])
         except (ValueError, LookupError, TypeError, ArithmeticError, RecursionError):
             raise container.damaged() from None
+
+    def _worths(self, header: dict[str, Any]) -> Worths:
+        count, take = self.tally.states, self._container.next_array
+        if facts := header.get("chance"):
+            stakes, tolerance = Stakes(*decode(facts["stakes"])), float(facts["tolerance"])
+            return Expectations(SIGNS, None, None, take(2 * count, "d"), stakes, tolerance)
+        codes = header["ranks"], header["lengths"]
+        if not set(codes) <= set(LARGEST):
+            raise ValueError
+        values = [decode(value) for value in header["values"]]
+        return Worths(values, *(take(count, code) for code in codes))
 
     def __reduce__(self) -> tuple[type, tuple[str, bytes]]:
         return SavedFile, (str(self.path), bytes(self._container.content))
@@ -67,14 +87,14 @@ class FileLabelling:
     def __init__(self, file: SavedFile, game: Game, is_its_own: bool = False) -> None:
         """`is_its_own` says that the game was made from the file alone."""
         self.file, self.rules, self.tally = file, Rules(game, file.symmetry), file.tally
-        self._is_its_own = is_its_own
+        self._is_its_own, self.stakes = is_its_own, getattr(file.worths, "stakes", None)
         self._store: Store | None = None
         self._solved: GraphLabelling | None = None
         if (start := self.find(self.rules.representative(self.rules.start))) is None:
             raise self._disagreement("it does not have their start")
         self.start = start
         small = file.tally.states + file.tally.moves <= CHECKED_IN_FULL
-        if not small and (is_its_own or is_same_game(file.origin, game)):
+        if not (small or file.lacks_fractions) and (is_its_own or is_same_game(file.origin, game)):
             self._check_samples()
         else:
             self._check_all()
@@ -98,6 +118,9 @@ class FileLabelling:
     def worth(self, index: int) -> Worth:
         return self.file.worths[index]
 
+    def is_best_move(self, turn: int, source: int, target: int) -> bool:
+        return self.file.worths.is_best(self.rules, turn, source, target)
+
     def successors(self, index: int) -> Callable[[State], int | None]:
         return self.find
 
@@ -108,6 +131,8 @@ class FileLabelling:
     def in_memory(self) -> GraphLabelling:
         if self._solved is None:
             solved = GraphLabelling(self._expanded(), self._in_graph_order())
+            if self.file.lacks_fractions:
+                solved = self._solved_again(solved.worths)
             try:
                 verify_labelling(solved, rules="none")  # the graph has just come from them
             except VerificationError as error:
@@ -115,6 +140,16 @@ class FileLabelling:
                 raise self._disagreement(how) from None
             self._solved = solved
         return self._solved
+
+    def _solved_again(self, saved: Any) -> GraphLabelling:
+        solved: Any = labelled(self._expanded(), saved.tolerance)
+        for state in range(len(self)):
+            lows, highs = (
+                [one.bounds[2 * state + end] for one in (saved, solved.worths)] for end in (0, 1)
+            )
+            if not max(lows) <= min(highs):
+                raise self._disagreement(f"at state {brief(solved.store.states[state])}")
+        return solved
 
     def _expanded(self) -> Store:
         """Expand the game again, the first time. A file holds no moves."""
@@ -131,6 +166,8 @@ class FileLabelling:
             states, moves = len(graph), len(store_of(graph).targets)
             if (states, moves) != (self.tally.states, self.tally.moves):
                 raise self._disagreement(f"they have {states:,} states and {moves:,} moves")
+            if store_of(graph).has_chance != (self.stakes is not None):
+                raise self._disagreement("only one of them has chance")
             self._store = replace(store_of(graph), rules=self.rules)
         return self._store
 
@@ -150,6 +187,16 @@ class FileLabelling:
         order = sorting_order(keys)
         if not np.array_equal(np.asarray(keys)[order], file.keys.whole()):
             raise self._disagreement("they have other states")
+        if isinstance(file.worths, Expectations):
+            bounds, (ranks, spans) = (
+                zeros(2 * len(self), "d"),
+                (zeros(len(self), "B") for _ in "rs"),
+            )
+            np.asarray(bounds).reshape(-1, 2)[order] = np.reshape(
+                file.worths.bounds.whole(), (-1, 2)
+            )
+            self._expanded().workers().run(survey, 0, len(self), bounds, ranks)
+            return replace(file.worths, ranks=ranks, spans=spans, bounds=bounds)
         if np.max(file.worths.ranks.whole()) >= len(file.worths.values):  # kernels check no bounds
             raise self._disagreement("it has a rank that is no value")
 
@@ -205,11 +252,25 @@ class FileLabelling:
             steps = list(steps_from(self, state, index, moves))
         except RulesError as error:
             raise self._disagreement(f"at state {brief(state)}") from error
-        worths = (step.worth for step in steps)
-        best = min(worths, key=lambda worth: regret(self.rules, turn, worth), default=(result, 0))
-        if best != self.worth(index):
+        if self.stakes is None:
+            worths = (step.worth for step in steps)
+            best = min(worths, key=lambda one: regret(self.rules, turn, one), default=(result, 0))
+            agrees = turn != CHANCE and best == self.worth(index)
+        else:
+            low, high = (result, result) if result is not None else self._given(state, turn, steps)
+            own = bounds_of(self.worth(index)[0])
+            agrees = max(low, own[0]) <= min(high, own[1])
+        if not agrees:
             raise self._disagreement(f"at state {brief(state)}")
         return steps
+
+    def _given(self, state: State, turn: int, steps: list[Step]) -> list[Any]:
+        """Return the bounds that a state's moves give it, in a game with chance."""
+        ends = zip(*(bounds_of(step.worth[0]) for step in steps), strict=True)
+        if turn != CHANCE:
+            return list(map(min if turn == MIN else max, ends))
+        chances = shares(self.rules.weights(state, (step.move for step in steps)), exactly=True)
+        return [sum(map(mul, chances, map(Fraction, some))) for some in ends]
 
     def _disagreement(self, how: str) -> InputError:
         return InputError(

@@ -15,8 +15,9 @@ from ...graphs.store.states import States
 from ...graphs.support.memory import require_memory
 from ...graphs.support.output import PathLike, check_output
 from ...graphs.support.progress import report
+from ..expectations import Expectations
 from ..labels import Labelling
-from ..retrograde import retrograde
+from ..methods import TOLERANCE, labelled
 from . import SUFFIX
 from .codec import digest, encode
 from .container import write_container
@@ -41,32 +42,34 @@ def save(labelling: Labelling, path: PathLike) -> None:
     if (keyed := _keys(store.states)) is None:
         if layout_of(store.states):  # which may number the states otherwise than the interpreter
             graph = expand(rules.game, symmetry=rules.symmetry, engine="python")
-            save(retrograde(store_of(graph)), path)
+            save(labelled(store_of(graph), getattr(worths, "tolerance", TOLERANCE)), path)
             return
         places = np.arange(len(store), dtype=np.int64)
         keyed = {"keys": "order"}, places, places
     keying, keys, order = keyed
-    header = {
+    header: dict[str, Any] = {
         "game": describe(rules.game, store.fingerprint),
         "symmetry": rules.symmetry,
         "counts": labelling.tally._asdict(),
-        "values": [encode(value) for value in worths.values],
         **keying,
-        "ranks": worths.ranks.format,
-        "lengths": worths.spans.format,
     }
+    version, columns = 2 if "salt" in header else 1, {"states": keys}
+    if isinstance(worths, Expectations):
+        facts = {"tolerance": worths.tolerance, "fractions": bool(worths.precise)}
+        version, header["chance"] = 3, facts | {"stakes": encode(tuple(worths.stakes))}
+        columns["bounds"] = np.asarray(worths.bounds).reshape(-1, 2)
+    else:
+        header["values"] = [encode(value) for value in worths.values]
+        header |= {"ranks": worths.ranks.format, "lengths": worths.spans.format}
+        columns |= {"values": worths.ranks, "distances": worths.spans}
 
     def body() -> Iterator[bytes]:
-        for name, column in (
-            ("states", keys),
-            ("values", worths.ranks),
-            ("distances", worths.spans),
-        ):
+        for name, column in columns.items():
             for first in range(0, len(order), CHUNK):
                 report(f"saving {name}", first, len(order))
                 yield np.asarray(column)[order[first : first + CHUNK]].tobytes()
 
-    write_container(path, 2 if "salt" in header else 1, header, body())
+    write_container(path, version, header, body())
 
 
 def _keys(states: States) -> tuple[dict[str, Any], Array, Array] | None:

@@ -1,0 +1,60 @@
+"""The worths of a game with chance: bounds on each state's expected payoff."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from math import inf, nextafter
+
+from ..graphs.game import CHANCE, MAX, MIN, Payoff
+from ..graphs.kernels.arrays import Array
+from ..graphs.rules import Rules
+from ..graphs.support.bounded import Bounded
+from .exact import Component
+from .labels import Stakes, Worth, Worths
+
+SIGNS = -1, 0, 1
+
+
+def floats_around(number: Payoff | Fraction) -> tuple[float, float]:
+    """Return the nearest floats on either side of a number, or twice the one that equals it."""
+    near = float(number)
+    low = near if near <= number else nextafter(near, -inf)
+    return low, near if near >= number else nextafter(near, inf)
+
+
+@dataclass(eq=False, repr=False)
+class Expectations(Worths):
+    """Its `values` are only the `SIGNS`, and its `spans` all 0."""
+
+    bounds: Array = None  # each state's low and then its high, as floats
+    stakes: Stakes = field(default_factory=Stakes)
+    tolerance: float = 0
+    is_exact: bool = False
+    # For the states that were solved in fractions, their bounds, and the best moves' targets.
+    precise: dict[int, tuple[Fraction, Fraction]] = field(default_factory=dict)
+    choices: dict[int, set[int]] = field(default_factory=dict)
+
+    def __getitem__(self, index: int) -> Worth:
+        if self.is_exact:
+            return self.precise[index][0], None  # type: ignore[return-value]
+        low, high = self.bounds[2 * index], self.bounds[2 * index + 1]
+        return Bounded(low, high) if low < high else int(low) if low.is_integer() else low, None
+
+    def take(self, lower: Component, upper: Component) -> None:
+        """Take the solutions of a component with the lows beyond it, and with the highs."""
+        for state, low in lower.values.items():
+            self.fix(state, low, upper.values[state])
+        moves = lower.best_moves(MAX) | upper.best_moves(MIN)
+        self.choices |= {state: set(children) for state, children in moves.items()}
+
+    def fix(self, state: int, low: Fraction, high: Fraction) -> None:
+        self.precise[state] = low, high
+        self.bounds[2 * state] = floats_around(low)[0]
+        self.bounds[2 * state + 1] = floats_around(high)[1]
+
+    def is_best(self, rules: Rules, turn: int, source: int, target: int) -> bool:
+        """A move is best if it secures the mover's own bound. See `intervals.py` for why."""
+        if turn == CHANCE or source in self.precise:
+            return target in self.choices.get(source, ())
+        side, sign = (0, 1) if turn == MAX else (1, -1)
+        own, after = (sign * self.bounds[2 * state + side] for state in (source, target))
+        return after > own or after == own <= sign * rules.endless
