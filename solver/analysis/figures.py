@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from ...graphs.game import CHANCE, MAX
 from ...graphs.kernels.arrays import Array, zeros
 from ...graphs.kernels.primitives import prefetch_ahead, wide
-from ...graphs.store.kinds import side_of
+from ...graphs.store.kinds import side_of, turn_of
 from ...graphs.store.store import Store, too_large
 from ..labels import GraphLabelling
 from ..position import labelling_of
@@ -18,6 +19,7 @@ FIGURES = """
     move_values line max_wins min_wins branching max_depth back_edges cyclic_states longest_win
     longest_win_state random_max random_min random_draw mistake_share only_move_share games
 """.split()  # noqa: SIM905
+CHANCE_FIGURES = ["bounds", "win_chance", "fraction"]
 GRADES = ["search", "sampled", "seed"]
 
 
@@ -36,6 +38,11 @@ def _figures(solved: GraphLabelling) -> dict[str, Any]:
     blocks = store.workers().run(_survey, 0, len(store), *arrays)
     max_wins, mistakes, winning, only = (sum(block[i] for block in blocks) for i in range(4))
     span, state = max((block[4:] for block in blocks), key=lambda longest: longest[0])
+    choices = tally.moves
+    if store.has_chance:
+        graph = store.offsets, store.targets, store.kinds, solved.worths.bounds  # type: ignore[attr-defined]
+        counts = store.workers().run(_count_mistakes, 0, len(store), *graph)
+        mistakes, choices = map(sum, zip(*counts, strict=True))
     back_edges, cyclic_states = _cycles(store, 0, store.reached)
     games = None if cyclic_states else count_games(store)
     other_edges, other_states = _cycles(store, store.reached, len(store))
@@ -49,7 +56,7 @@ def _figures(solved: GraphLabelling) -> dict[str, Any]:
         "longest_win": span - 1 if span else None,
         "longest_win_state": store.rules.label(store.states[state]) if span else None,
         **dict(zip(("random_max", "random_min", "random_draw"), random_play(store), strict=True)),
-        "mistake_share": _share(mistakes, tally.moves),
+        "mistake_share": _share(mistakes, choices),
         "only_move_share": _share(only, winning),
         "games": games,
     }
@@ -86,7 +93,7 @@ def _count_winning(
     """Write in `choices` how many moves win, up to 2. `signs` has the sign of each rank."""
     for state in range(start, stop):
         side, count = side_of(kinds[state]), 0
-        if signs[ranks[state]] == side:
+        if signs[ranks[state]] == side and turn_of(kinds[state]) != CHANCE:
             for move in range(offsets[state], offsets[state + 1]):
                 prefetch_ahead(ranks, targets, move)
                 count += signs[ranks[targets[move]]] == (-side if relative else side)
@@ -121,6 +128,22 @@ def _survey(
         if signs[ranks[state]] == side_of(kinds[state]) and spans[state] > longest:
             longest, longest_state = wide(spans[state]), state
     return max_wins, mistakes, winning, only, longest, longest_state
+
+
+def _count_mistakes(
+    start: int, stop: int, offsets: Array, targets: Array, kinds: Array, bounds: Array
+) -> tuple[int, int]:
+    """With chance, count the players' moves that surely lose value, and all their moves."""
+    mistakes = choices = 0
+    for state in range(start, stop):
+        turn = turn_of(kinds[state])
+        if turn != CHANCE:
+            for move in range(offsets[state], offsets[state + 1]):
+                child = wide(targets[move])
+                choices += 1
+                lesser, greater = (child, state) if turn == MAX else (state, child)
+                mistakes += bounds[2 * lesser + 1] < bounds[2 * greater]
+    return mistakes, choices
 
 
 def _cycles(store: Store, start: int, stop: int) -> tuple[int, int]:

@@ -1,8 +1,12 @@
 """How well depth-limited search plays, judged by the exact solution."""
 
 import random
+from collections import Counter
 from typing import Any
 
+from ...graphs.game import CHANCE
+from ...graphs.store.kinds import is_finished, turn_of
+from ...graphs.support.bounded import bounds_of
 from ...graphs.support.progress import listening, report
 from ...graphs.support.text import json_number
 from ..labels import GraphLabelling
@@ -18,16 +22,25 @@ def grade_search(
 ) -> dict[str, Any]:
     """Return a row for each depth under "search", and whether the states were "sampled"."""
     store, tally = solved.store, solved.tally
+
+    def is_choice(index: int) -> bool:
+        return store.result(index) is None and store.turn(index) != CHANCE
+
     unfinished = tally.states - tally.terminal
+    if store.has_chance:
+        kinds = Counter[int](store.kinds).items()
+        unfinished = sum(
+            n for kind, n in kinds if not is_finished(kind) and turn_of(kind) != CHANCE
+        )
     if sample is None:
         nodes = max(tally.moves / max(unfinished, 1), 1) ** min(max(depths), 20)
         sample = min(max(int(NODE_BUDGET / nodes), FEWEST), MOST)
     if sample >= unfinished:
-        indices = [index for index in range(len(store)) if store.result(index) is None]
+        indices = list(filter(is_choice, range(len(store))))
     else:
         chance, chosen = random.Random(seed), set[int]()
         while len(chosen) < sample:
-            if store.result(index := chance.randrange(len(store))) is None:
+            if is_choice(index := chance.randrange(len(store))):
                 chosen.add(index)
         indices = sorted(chosen)
     positions = [position_at(solved, index) for index in indices]
@@ -47,8 +60,9 @@ def _grade(solved: GraphLabelling, positions: list[Position], depth: int) -> dic
             ).node_count
         pruned_nodes += search.node_count
         value = position.move_values[search.move][0]
-        kept += value == position.value
-        if value != position.value and not example:
+        lows, highs = zip(bounds_of(value), position.bounds, strict=True)
+        kept += (is_kept := max(lows) <= min(highs))
+        if not is_kept and not example:
             example = {
                 "state": position.label,
                 "value": json_number(position.value),

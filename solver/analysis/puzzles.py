@@ -1,6 +1,6 @@
 """Positions that make good puzzles."""
 
-from ...graphs.errors import option, require_count
+from ...graphs.errors import InputError, option, require_count
 from ...graphs.expansion.expand import Engine
 from ...graphs.sources.conversion import GameLike
 from ..position import Position, labelling_of, position_at
@@ -55,6 +55,8 @@ def puzzles(
     if count is not None:
         require_count(option("count"), count, 1)
     solution = solve(game, symmetry=symmetry, max_states=max_states, engine=engine, threads=threads)
+    if labelling_of(solution).stakes is not None:
+        raise InputError("A game with chance has no wins in so many plies. Use analyze instead.")
     solved = labelling_of(solution).in_memory()
     single = np.asarray(winning_moves(solved)) == 1
     indices = np.flatnonzero(single & (np.asarray(solved.worths.spans) == win_in + 1))

@@ -4,11 +4,16 @@ A unit of probability starts at the start, and each state shares out what it get
 Taking the states in topological order, one sweep settles a graph without cycles. With cycles,
 what flows backwards is left for the next sweep, and the sum of all sweeps is a linear system.
 
+Iteration solves that where play mixes quickly. Where it does not, the graph has narrow waists,
+which keep a sparse factorisation small. Where floats fail both, `markov.py` works in wide decimals.
+
 A relative game has two places for each state, for either player being the mover.
 """
 
-import heapq
+from array import array
 from collections.abc import Callable
+from decimal import MAX_EMAX, MIN_EMIN, Decimal, localcontext
+from fractions import Fraction
 
 from ...graphs.game import Payoff
 from ...graphs.kernels.arrays import INDEX, Array, zeros
@@ -18,21 +23,28 @@ from ...graphs.store.kinds import payoff_place_of
 from ...graphs.store.store import Store
 from ...graphs.support.memory import require_memory
 from ...graphs.support.progress import report
+from ..markov import eliminated, expected
 
 TOLERANCE = 1e-10  # the probability that may be unaccounted for
+MOST_VISITS = 1e5  # to one state, past which rounding could hide more than that
 SMALL = 1_500  # moves, up to which eliminating is quicker than loading Numba to iterate
-PLAIN_SWEEPS, MOST_ITERATIONS = 4, 2_000
+PLAIN_SWEEPS, ROUND, GAIN = 4, 100, 10  # iterations go on while each round gains such a factor
+FACTORED = 1_000_000  # states, past which iterations go on while they gain at all
 MAX_WINS, MIN_WINS, DRAW, PLAYING = range(4)
 
 Chances = tuple[float, ...]
 
 
 def random_play(store: Store) -> Chances:
-    """Return the chances that MAX wins, that MIN wins, and of a draw."""
+    """Return the chances that MAX wins, that MIN wins, and of a draw. Dice keep their odds."""
     fates = _fates(store)
-    if len(store.targets) > SMALL and (chances := _iterate(store, fates)):
-        return chances
-    return _eliminate(store, fates)
+    in_floats = len(store.targets) > SMALL and (_iterate(store, fates) or _factorise(store, fates))
+    return in_floats or _eliminate(store, fates)
+
+
+def _weights(store: Store) -> Array:
+    heaviest = Fraction(max(store.weights))
+    return memoryview(array("d", (float(Fraction(weight) / heaviest) for weight in store.weights)))
 
 
 def _fates(store: Store) -> Array:
@@ -96,7 +108,8 @@ def _iterate(store: Store, fates: Array) -> Chances | None:
     else:
         workers = store.workers(passes=1000)
         order = sorting_order(store.components, stable=True).astype(INDEX)
-    graph = order.data, store.offsets, store.targets, fates, sides
+    odds = store.odds if len(store.weights) > 1 else zeros(0, "B")
+    graph = order.data, store.offsets, store.targets, odds, _weights(store), fates, sides
     sweeps = 0
 
     def sweep(mass: Array) -> Array:
@@ -118,42 +131,61 @@ def _iterate(store: Store, fates: Array) -> Chances | None:
         if not mass.any():
             return tuple(chances.tolist())
     with np.errstate(all="ignore"):
-        total = _solve_linear(net_outflow, mass)
-        # What the solution leaves unaccounted for bounds the error of every chance.
-        if not np.abs(net_outflow(total) - mass).sum() <= 2 * TOLERANCE or total.max() > 1e5:
-            return None
+        total = _solve_linear(net_outflow, mass, GAIN if count < FACTORED else 1)
+    if total is None or total.max() > MOST_VISITS:
+        return None
     return tuple((chances + sweep(total)).clip(0, 1).tolist())
 
 
-def _solve_linear(apply: Callable[[Array], Array], wanted: Array) -> Array:
-    """Return x with apply(x) ≈ wanted, by van der Vorst's BiCGSTAB.
-
-    SciPy has it too, but merely being installed SciPy slows every start of Numba.
-    """
+def _solve_linear(apply: Callable[[Array], Array], wanted: Array, gain: float) -> Array | None:
+    """Return x with apply(x) ≈ wanted, or None once a round of iterations gains too little."""
     import numpy as np
+    from scipy.sparse.linalg import LinearOperator, bicgstab
 
-    def dot(first: Array, second: Array) -> float:
-        return np.einsum("i,i", first, second)  # BLAS would vary with its threads
+    operator = LinearOperator((len(wanted), len(wanted)), apply, dtype=float)
+    # BiCGSTAB breaks down at once on a residual that is nearly all zeros.
+    x = np.random.default_rng(0).random(len(wanted)) * (wanted.sum() / len(wanted))
+    aim, before = TOLERANCE / len(wanted) ** 0.5, np.inf
+    while True:
+        x, _ = bicgstab(operator, wanted, x, rtol=0, atol=aim, maxiter=ROUND)
+        # What the solution leaves unaccounted for bounds the error of every chance.
+        if (left := np.abs(apply(x) - wanted).sum()) <= 2 * TOLERANCE:
+            return x
+        if not left * gain < min(before, wanted.sum() if gain > 1 else before):
+            return None
+        before = left
 
-    x, residual, direction = np.zeros_like(wanted), wanted.copy(), wanted.copy()
-    shadow = np.random.default_rng(0).random(len(wanted))
-    rho = dot(shadow, residual)
-    for _ in range(MOST_ITERATIONS):
-        along = apply(direction)
-        alpha = rho / dot(shadow, along)
-        x += alpha * direction
-        residual -= alpha * along
-        if not np.abs(residual).sum() > TOLERANCE:
-            break
-        turned = apply(residual)
-        omega = dot(turned, residual) / dot(turned, turned)
-        x += omega * residual
-        residual -= omega * turned
-        previous, rho = rho, dot(shadow, residual)
-        direction -= omega * along
-        direction *= rho / previous * alpha / omega
-        direction += residual
-    return x
+
+def _factorise(store: Store, fates: Array) -> Chances | None:
+    """Return the chances by a sparse factorisation, or None if floats are too coarse for it."""
+    import numpy as np
+    from scipy import sparse
+    from scipy.sparse.linalg import splu
+
+    report("random play", 0)
+    count, kinds = len(store), np.asarray(fates)
+    require_memory(100 * len(store.targets))
+    weights = (
+        np.take(_weights(store), store.odds) if store.has_chance else np.ones(len(store.targets))
+    )
+    moves = sparse.csr_array((weights, store.targets, store.offsets), shape=(count, count))
+    with np.errstate(all="ignore"):
+        moves = sparse.diags_array(np.where(kinds == PLAYING, 1 / moves.sum(axis=1), 0)) @ moves
+    if store.rules.relative:
+        moves = sparse.kron(moves, [[0, 1], [1, 0]])
+        kinds = np.column_stack([kinds, np.where(kinds < DRAW, kinds ^ 1, kinds)]).ravel()
+    flow, start = (sparse.eye_array(len(kinds)) - moves.T).tocsc(), np.zeros(len(kinds))
+    start[0] = 1
+    try:
+        visits = splu(flow).solve(start)
+    except RuntimeError:  # it is singular, as far as floats can tell
+        return None
+    if (
+        not np.abs(flow @ visits - start).sum() <= 2 * TOLERANCE
+        or np.abs(visits).max() > MOST_VISITS
+    ):
+        return None
+    return tuple(np.bincount(kinds, visits, minlength=4)[:PLAYING].clip(0, 1).tolist())
 
 
 @helper
@@ -168,6 +200,8 @@ def _sweep(
     order: Array,
     offsets: Array,
     targets: Array,
+    odds: Array,
+    weights: Array,
     fates: Array,
     sides: int,
     mass: Array,
@@ -176,6 +210,7 @@ def _sweep(
     """Share out the probability in `mass` of some states, taken from `order`. Run it in order.
 
     `mass` has `sides` places for each state. What comes to an end is added to `ends`, by its fate.
+    `odds` is empty where all moves are alike.
     """
     for place in range(start, stop):
         state = order[place]
@@ -185,18 +220,18 @@ def _sweep(
             if fates[state] != PLAYING:
                 ends[_seen_from(side, fates[state])] += share
             elif share:
-                share /= offsets[state + 1] - offsets[state]
-                for move in range(offsets[state], offsets[state + 1]):
+                first, last = offsets[state], offsets[state + 1]
+                whole = 0.0 if len(odds) else 1.0 * (last - first)
+                for move in range(first, last if len(odds) else first):
+                    whole += weights[odds[move]]
+                share /= whole
+                for move in range(first, last):
                     prefetch(mass, sides * targets[min(move + AHEAD, len(targets) - 1)])
-                    mass[sides * targets[move] + (sides - 1 - side)] += share
+                    weight = weights[odds[move]] if len(odds) else 1.0
+                    mass[sides * targets[move] + (sides - 1 - side)] += share * weight
 
 
 def _eliminate(store: Store, fates: Array) -> Chances:
-    """Return the chances by removing one state after another, and joining up its moves.
-
-    This is the method of Grassmann, Taksar and Heyman. It never subtracts, so it stays accurate
-    where play takes astronomically long to end and sweeps get nowhere.
-    """
     sides = 1 + store.rules.relative
 
     def place_of(state: int, side: int) -> int:
@@ -204,40 +239,22 @@ def _eliminate(store: Store, fates: Array) -> Chances:
         fate = fates[state]
         return sides * state + side if fate == PLAYING else ~_seen_from(side, fate)
 
-    entry, found = ~PLAYING, [first := place_of(0, 0)]
-    out: dict[int, dict[int, float]] = {entry: {first: 1.0}}
-    into: dict[int, set[int]] = {first: {entry}}
-    for place in found:  # grows as places are reached
-        if place >= 0:
-            out[place] = {}
-            for target in store.successors(place // sides):
-                after = place_of(target, sides - 1 - place % sides)
-                out[place][after] = out[place].get(after, 0) + 1
-                if after not in into:
-                    found.append(after)
-                into.setdefault(after, set()).add(place)
-
-    def cost(place: int) -> int:
-        return len(into[place]) * len(out[place])
-
-    queue = sorted((cost(place), place) for place in found if place >= 0)
-    while queue:
-        expected, place = heapq.heappop(queue)
-        if cost(place) > expected:
-            heapq.heappush(queue, (cost(place), place))
-            continue
-        onward = out.pop(place)
-        onward.pop(place, None)
-        sources, total = into.pop(place) - {place}, sum(onward.values())
-        for after in onward:
-            into[after] |= sources
-            into[after].discard(place)
-        for source in sorted(sources):
-            weights = out[source]
-            weight = weights.pop(place) / total
-            for after, share in onward.items():
-                weights[after] = weights.get(after, 0) + weight * share
-        if len(queue) % 1024 == 1023:
-            report("random play", len(found) - len(queue), len(found))
-            require_memory(0)
-    return tuple(out[entry].get(~fate, 0.0) for fate in (MAX_WINS, MIN_WINS, DRAW))
+    entry = ~PLAYING
+    with localcontext(prec=34, Emin=MIN_EMIN, Emax=MAX_EMAX):
+        weights = [Decimal(one.numerator) / one.denominator for one in map(Fraction, store.weights)]
+        walk, found = {entry: {place_of(0, 0): Decimal(1)}}, [place_of(0, 0)]
+        for place in found:  # grows as places are reached
+            if place >= 0 and place not in walk:
+                onward = walk[place] = {}
+                for move in range(*store.offsets[place // sides :][:2]):
+                    found.append(after := place_of(store.targets[move], sides - 1 - place % sides))
+                    weight = weights[store.odds[move] if store.has_chance else 0]
+                    onward[after] = onward.get(after, 0) + weight
+        pivots, count = [], len(walk)
+        for pivot in eliminated(walk):
+            pivots.append(pivot)
+            if len(pivots) % 1024 == 0:
+                report("random play", len(pivots), count)
+                require_memory(0)
+        ends = (~fate for fate in (MAX_WINS, MIN_WINS, DRAW))
+        return tuple(float(expected(pivots, end.__eq__, 0)[entry]) for end in ends)

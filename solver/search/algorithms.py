@@ -8,7 +8,8 @@ After Russell and Norvig, "Artificial Intelligence: A Modern Approach", and Knut
 "An analysis of alpha-beta pruning".
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from math import inf
 from typing import Any, NamedTuple, TypeAlias
 
 from ...graphs.game import MAX, Payoff
@@ -27,6 +28,7 @@ class Conventions(NamedTuple):
     fail_hard: bool = False
     keep_ties: bool = False
     fresh_root: bool = False
+    payoff_range: tuple[Payoff, Payoff] | None = None
 
 
 def minimax_value(
@@ -71,3 +73,36 @@ def alphabeta_value(
         if alpha >= beta and (alpha > beta or not conventions.keep_ties):
             break  # the cut: one of the players will not let the game come here
     return min(max(best, low), high) if conventions.fail_hard else best, line
+
+
+def expected_value(
+    chances: Sequence[Payoff],
+    children: Children,
+    visit: Visitor,
+    alpha: Payoff,
+    beta: Payoff,
+    conventions: Conventions,
+) -> Answer:
+    """Average the children. With a range, stop once the rest cannot bring that inside the window.
+
+    Each child's window has the values that would leave that in doubt. After Ballard's Star1.
+    """
+    total, rest = 0.0 if isinstance(chances[0], float) else 0, sum(chances)
+    least, most = conventions.payoff_range or (0, 0)
+    for chance, (move, child) in zip(chances, children, strict=False):
+        rest -= chance
+        low, high = -inf, inf
+        if conventions.payoff_range and alpha < beta:
+            low, high = (
+                (alpha - total - rest * most) / chance,
+                (beta - total - rest * least) / chance,
+            )
+        value = visit(move, child, low, high)[0]
+        total += chance * value
+        if value <= low:
+            total = min(total + rest * most, alpha)
+            break
+        if value >= high:
+            total = max(total + rest * least, beta)
+            break
+    return min(max(total, alpha), beta) if conventions.fail_hard else total, None

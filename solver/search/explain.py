@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...graphs.game import MAX
+from ...graphs.game import CHANCE, MAX
 from .haste import value_text
 from .trace import BACK_UP, CUT, ENTER, LEAF, LEAVE, Step, Trace, Visit
 from .walk import ESTIMATE, REPEAT, Walk
@@ -27,6 +27,10 @@ def conventions_of(walk: Walk, sideways: bool = False, windows: bool = True) -> 
     if walk.mark_loops:
         counts_as = value_text(walk.space.rules.endless)
         said.append(f"A repeat counts as {counts_as}, and a value due only to repeats is marked ?.")
+    if walk.has_chance:
+        said.append(
+            "A chance node is worth its children's values, weighted by their probabilities."
+        )
     if not (followed := walk.conventions):
         return said
     if followed.keep_ties:
@@ -40,6 +44,14 @@ def conventions_of(walk: Walk, sideways: bool = False, windows: bool = True) -> 
         )
     else:
         said.append("A node returns the best value it saw, even outside its window (fail-soft).")
+    if walk.has_chance and followed.payoff_range:
+        low, high = map(value_text, followed.payoff_range)
+        said.append(
+            f"Leaves lie from {low} to {high}, and a chance node is cut once its other children "
+            "cannot bring it inside its window."
+        )
+    elif walk.has_chance:
+        said.append("Each child of a chance node starts afresh from α = −∞ and β = +∞.")
     if followed.fresh_root:
         said.append("Each of the root's moves starts afresh from α = −∞ and β = +∞.")
     if windows:
@@ -108,10 +120,11 @@ class Narrator:
 
     def _enter(self, step: Step) -> str:
         visit, walk = step.visit, self.trace.walk
-        words = f"Enter {self.name(visit)}, where {self.players[visit.turn]} moves"
+        mover = "chance decides" if visit.turn == CHANCE else f"{self.players[visit.turn]} moves"
+        words = f"Enter {self.name(visit)}, where {mover}"
         if self.trace.has_window(visit):
             words += f", with α = {value_text(step.alpha)} and β = {value_text(step.beta)}"
-        if walk.ordering and len(visit.children) > 1:
+        if walk.ordering and visit.turn != CHANCE and len(visit.children) > 1:
             ranked = sorted(visit.children, key=lambda child: child.rank)
             words += f". Try {self._listed(ranked)}, {_ranking(walk)}"
         return f"{words}."
@@ -132,6 +145,9 @@ class Narrator:
 
     def _back_up(self, step: Step) -> str:
         visit, value = step.visit, value_text(step.value)
+        if visit.turn == CHANCE and step.child:
+            term = f"{value_text(step.child.chance)} × {value_text(step.child.value)}"
+            return f"That adds {term} at {self.name(visit)}, which makes {value} so far."
         player, name = self.players[visit.turn], self.name(visit)
         if not step.improves:
             return f"That is no better for {player}, who keeps {value} at {name}."
@@ -139,24 +155,45 @@ class Narrator:
         return f"{player}'s best at {name} is now {value}{window}."
 
     def _cut(self, step: Step) -> str:
-        visit, value = step.visit, value_text(step.value)
+        visit = step.visit
         skipped = self._listed([child for child in visit.children if not child.visited])
+        reason = self._chance_reason(step) if visit.turn == CHANCE else self._reason(step)
+        return (
+            f"Cut {skipped}: {reason} No value in the skipped part could change the root's choice."
+        )
+
+    def _chance_reason(self, step: Step) -> str:
+        visit, conventions = step.visit, self.trace.walk.conventions
+        assert conventions and conventions.payoff_range
+        least, most = map(value_text, conventions.payoff_range)
+        if visit.bound == "upper":
+            best, limit = most, f"α = {value_text(step.alpha)}"
+        else:
+            best, limit = least, f"β = {value_text(step.beta)}"
+        return (
+            f"even if the rest were all worth {best}, {self.name(visit)} would be worth "
+            f"{BOUNDS[visit.bound]}{value_text(visit.value)}, and {limit}."
+        )
+
+    def _reason(self, step: Step) -> str:
+        visit, value = step.visit, value_text(step.value)
         mover, other = self.players[visit.turn], self.players[1 - visit.turn]
         if visit.turn == MAX:
             bound, window, limit, ancestor = "at least", "β", step.beta, visit.beta_from
         else:
             bound, window, limit, ancestor = "at most", "α", step.alpha, visit.alpha_from
         if ancestor is None:
-            reason = f"{mover} has {value} at {self.name(visit)}, and nothing is better than that."
-        else:
-            reason = (
-                f"{self.name(visit)} is worth {bound} {value}, since {mover} moves there. "
-                f"{other} already has {window} = {value_text(limit)} at {self.name(ancestor)}, "
-                f"which is {'as good' if limit == step.value else 'better'} for {other}, "
-                f"and so gains nothing by letting play come here."
+            return f"{mover} has {value} at {self.name(visit)}, and nothing is better than that."
+        worth = f"{self.name(visit)} is worth {bound} {value}, since {mover} moves there."
+        if ancestor.turn == CHANCE:
+            return (
+                f"{worth} With {window} = {value_text(limit)}, that already keeps the average at "
+                f"{self.name(ancestor)} outside its window."
             )
         return (
-            f"Cut {skipped}: {reason} No value in the skipped part could change the root's choice."
+            f"{worth} {other} already has {window} = {value_text(limit)} at {self.name(ancestor)}, "
+            f"which is {'as good' if limit == step.value else 'better'} for {other}, "
+            f"and so gains nothing by letting play come here."
         )
 
     def _leave(self, step: Step) -> str:
@@ -164,6 +201,11 @@ class Narrator:
         if visit.unknown:
             return f"{name} has its value only from repeats, so mark it ?."
         worth = f"{name} is worth {BOUNDS[visit.bound]}{value_text(visit.value)}"
+        if visit.turn == CHANCE and visit.bound == "exact" and len(visit.children) <= 6:
+            terms = (
+                f"{value_text(one.chance)} × {value_text(one.value)}" for one in visit.children
+            )
+            return f"{name} is worth {' + '.join(terms)} = {value_text(visit.value)}."
         if visit.best and visit.best.value != visit.value:
             best, end = visit.best.value, "α" if visit.best.value < visit.value else "β"
             return f"{worth}: its best, {value_text(best)}, is clamped to {end}."

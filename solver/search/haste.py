@@ -7,7 +7,7 @@ from math import inf
 from typing import Any, NamedTuple
 
 from ...graphs.game import MAX, MIN, Payoff
-from ...graphs.support.text import number_text
+from ...graphs.support.text import short_text
 from ..labels import hurries
 
 NEVER = inf  # the ply at which an estimate or a repeat finishes the game
@@ -38,4 +38,4 @@ def value_text(value: Any) -> str:
     ('1 in 3', '0', '−2')
     """
     is_dated = isinstance(value, Timed) and 0 < abs(value.haste) < NEVER
-    return number_text(plain(value)) + (f" in {abs(value.haste)}" if is_dated else "")
+    return short_text(plain(value), digits=10) + (f" in {abs(value.haste)}" if is_dated else "")

@@ -11,14 +11,15 @@ from ...graphs.errors import option, require_count
 from ...graphs.game import MAX, MIN, Game, Move, Payoff, State
 from ...graphs.rules import Rules, checked_range
 from ...graphs.sources.conversion import GameLike, as_game
+from ...graphs.sources.traits import has_chance
 from ...graphs.support.text import json_number
 from ..display import ShowsItself
-from ..labels import Labelling, Outcome, Worth, outcome_of
+from ..labels import Labelling, Outcome, Worth, backed_up, is_best, outcome_of
 from ..position import state_of
 from ..strategy import Strategy, checked_player, first_choice, strategy_graph
 from ..verify_strategy import verify_strategy
 from .prover import Prover, possible_payoffs
-from .region import Region, Secured
+from .region import Region, Secured, no_proof_with_chance
 
 
 class Proof(ShowsItself):
@@ -117,6 +118,9 @@ class _SecuredLabelling:
         value, distance = self.worths[node]
         return -value if self.rules.relative and node % 2 else value, distance
 
+    def is_best_move(self, turn: int, source: int, target: int) -> bool:
+        return is_best(self.rules, self.worth(source), backed_up(self.rules, self.worth(target)))
+
     def successors(self, node: int) -> Callable[[State], int | None]:
         return {self.region.states[child]: child for child in self.region.children[node] or ()}.get
 
@@ -159,7 +163,7 @@ def prove(
         TooLargeError: The work passes `max_states` or the memory available. The message, and the
             error's `bounds`, say what was established.
         RulesError: The rules break their contract, or raise.
-        InputError: A result lies outside `payoff_range`.
+        InputError: The game has chance, or a result lies outside `payoff_range`.
 
     Examples:
         >>> import retrograph as rg
@@ -171,6 +175,8 @@ def prove(
     if max_states is not None:
         require_count(option("max_states"), max_states, 1)
     rules = Rules(as_game(game), symmetry)
+    if has_chance(rules.game):
+        raise no_proof_with_chance()
     state, payoffs = (
         rules.origin(state_of(at)),
         possible_payoffs(rules, checked_range(payoff_range)),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...graphs.errors import InputError, brief, option
 from ...graphs.faults import require_values
-from ...graphs.game import MAX, MIN, Move, Payoff, State
+from ...graphs.game import CHANCE, MAX, MIN, Move, Payoff, State
 from ...graphs.kernels.arrays import INDEX, offset_type
 from ...graphs.rules import Rules, is_state
 from ...graphs.store.kinds import kind_of
@@ -25,6 +25,10 @@ RESERVE = 160  # bytes a node, for the dict to grow and for solving
 
 class LimitError(Exception):
     """The region has all the states that it may."""
+
+
+def no_proof_with_chance() -> InputError:
+    return InputError("With chance, every outcome bears on the value, so use solve and not prove.")
 
 
 class Secured(NamedTuple):
@@ -78,6 +82,8 @@ class Region:
         if self.asked < WATCHED:
             require_values(rules, state)
         turn, result, moves = rules.examine(state)
+        if turn == CHANCE and result is None:
+            raise no_proof_with_chance()
         onward = {self._number(child): move for move, child in moves}
         self.asked += 1
         self.moves += len(onward)

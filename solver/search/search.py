@@ -6,7 +6,7 @@ from typing import Any
 
 import networkx as nx
 
-from ...graphs.game import Game, Move, Payoff, State, overrides
+from ...graphs.game import CHANCE, Game, Move, Payoff, State, overrides
 from ...graphs.rules import Rules
 from ...graphs.support.notes import note_once
 from ...graphs.support.text import json_number
@@ -31,11 +31,11 @@ class Search(ShowsItself):
     value: Payoff
     """The root's value for MAX."""
     move: Move
-    """The move chosen, or None if the root is a leaf."""
+    """The move chosen, or None if the root is a leaf or a chance node."""
     line: list[tuple[Move, State]]
-    """The `(move, state)` pairs from the root to the leaf whose value it has."""
+    """The `(move, state)` pairs from the root to the leaf whose value it has, or a chance node."""
     target: State
-    """The leaf that the line reaches."""
+    """The state that the line reaches."""
     node_count: int
     """How many nodes were visited, with the leaves and the table's hits, in all iterations."""
     leaf_count: int
@@ -88,7 +88,7 @@ class Search(ShowsItself):
         ("exact", "lower" or "upper") and `unknown` (shown as "?"). Leaves carry `kind`
         ("finished", "estimate", "repeat", or "table" with the node that it `reuses`), and in
         alpha-beta the others carry `alpha` and `beta` as they ended. Edges carry `move`, `pruned`
-        and `chosen`.
+        and `chosen`, and below a chance node `probability`.
         """
         return self._trace.digraph()
 
@@ -148,6 +148,10 @@ class Search(ShowsItself):
         }
         if names or not self._is_timed or self._walk.traits.names_nodes:
             summary["pruned"] = [[name(*step) for step in arc] for arc in self._cut_arcs]
+        if self._walk.has_chance:
+            turn, result, _ = self._rules.examine(self.target)
+            summary["ends_by_chance"] = turn == CHANCE and result is None
+            summary |= {} if isinstance(self.value, float) else {"fraction": str(self.value)}
         if self._walk.table_room:
             summary["table_hits"] = self.table_hits
         if ordering := self._walk.ordering:

@@ -17,8 +17,9 @@ from ...graphs.errors import (
 from ...graphs.faults import require_no_mutation
 from ...graphs.game import MAX, Payoff, State
 from ...graphs.graph import GameGraph, store_of
-from ...graphs.rules import Rules
+from ...graphs.rules import Rules, checked_range
 from ...graphs.sources.conversion import GameLike, as_game
+from ...graphs.sources.traits import has_chance
 from ...graphs.support.defaults import Default
 from ..labels import confirmed_worth, regret
 from ..position import labelling_of, state_of
@@ -30,7 +31,7 @@ from .ordering import Ordering
 from .search import Search
 from .spaces import OnGraph, OnRules
 from .table import ENTRIES, Room
-from .walk import Walk
+from .walk import MetChanceError, Walk
 
 Evaluate: TypeAlias = Callable[[State], Payoff]
 
@@ -50,7 +51,7 @@ def minimax(
     deepen: bool = False,
     seconds: float | None = None,
 ) -> Search:
-    """Search depth first, by minimax.
+    """Search depth first, by minimax, averaging at any chance nodes.
 
     Args:
         game: A game, a graph or a tree.
@@ -104,6 +105,7 @@ def alphabeta(
     table: bool | int = False,
     deepen: bool = False,
     seconds: float | None = None,
+    payoff_range: tuple[Payoff, Payoff] | None = None,
 ) -> Search:
     """Find the value, move and target of `minimax`, without visiting what cannot matter.
 
@@ -127,6 +129,8 @@ def alphabeta(
             number is how many entries to keep, and True is a million.
         deepen: Search to depths 1, 2 and so on, up to `depth`, or else until nothing is estimated.
         seconds: Deepen for at most this long. Depth 1 is always finished.
+        payoff_range: The least and the most that a leaf can be worth, which allows cuts at chance
+            nodes.
 
     Returns:
         The value, the move, and what was visited and cut.
@@ -144,7 +148,9 @@ def alphabeta(
     require_choice("fail", fail, get_args(Fail))
     require_choice("ties", ties, get_args(Ties))
     require_choice("root_window", root_window, get_args(RootWindow))
-    conventions = Conventions(fail == "hard", ties == "keep", root_window == "fresh")
+    conventions = Conventions(
+        fail == "hard", ties == "keep", root_window == "fresh", checked_range(payoff_range)
+    )
     walk = _walk(game, depth, at, symmetry, loops, order, evaluate, max_nodes, conventions)
     return _search(walk, order, prefer, table, deepen, seconds)
 
@@ -164,7 +170,14 @@ def _search(
     if seconds is not None:
         most = inf if isinstance(walk.max_nodes, Default) else walk.max_nodes
         walk = replace(walk, must_end=False, max_nodes=most)
-    elif not deepen:
+    try:
+        return _run(walk, deepen, seconds)
+    except MetChanceError:
+        return _run(replace(walk, has_chance=True), deepen, seconds)
+
+
+def _run(walk: Walk, deepen: bool, seconds: float | None) -> Search:
+    if not deepen and seconds is None:
         return Search(walk, walk.run())
     done = list(iterations(walk, seconds))
     return Search(*done[-1], [Search(*one) for one in done], is_timed=seconds is not None)
@@ -202,7 +215,8 @@ def _walk(
     space, root = _starting_point(game, state_of(at))
     require_no_mutation(space.rules, space.state(root))
     ways = symmetry, loops == "mark", depth is None, order == "right"
-    return Walk(space, root, conventions, depth, *ways, evaluate, max_nodes)
+    chance = has_chance(space.rules.game)
+    return Walk(space, root, conventions, depth, *ways, evaluate, max_nodes, has_chance=chance)
 
 
 def _starting_point(game: GameLike, at: State) -> tuple[OnRules, Node]:

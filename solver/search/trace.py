@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 
 import networkx as nx
 
-from ...graphs.game import MAX, Move, Payoff, State, overrides
+from ...graphs.game import CHANCE, MAX, Move, Payoff, State, overrides
 from .algorithms import Children, Edge, Node
 from .haste import plain, value_text
 from .table import Entry
-from .walk import REPEAT, REUSED, Observer, Walk
+from .walk import FINISHED, REPEAT, REUSED, MetChanceError, Observer, Walk
 
 MOST_FADED = 500  # nodes under the cuts; if there are more, only the cut arcs are kept
 ENTER, LEAF, BACK_UP, CUT, LEAVE = "enter", "leaf", "back up", "cut", "leave"
@@ -43,6 +43,7 @@ class Visit:
     alpha_from: "Visit | None" = None  # the ancestors that set them
     beta_from: "Visit | None" = None
     best: "Visit | None" = None
+    chance: Any = None  # its probability, below a chance node
     reuses: "Visit | None" = None  # whose entry in the table gave its value
     unknown: bool = False  # its value comes only from repeats
     chosen: bool = False
@@ -89,6 +90,7 @@ class Trace(Observer):
         self._open: list[Visit] = []
         self._cut: list[Visit] = []
         self._met: list[Visit] = []  # in the order of their visits
+        self._chances: dict[Visit, list[Payoff]] = {}
         walk.run(self)
         self.root = self.steps[0].visit
         self._add_faded()
@@ -126,7 +128,9 @@ class Trace(Observer):
 
     def has_window(self, visit: Visit) -> bool:
         """Whether α and β mean anything at this node."""
-        return self.walk.conventions is not None and visit.visited and not visit.kind
+        if not (conventions := self.walk.conventions) or not visit.visited or visit.kind:
+            return False
+        return visit.turn != CHANCE or conventions.payoff_range is not None
 
     def move_label(self, visit: Visit) -> str:
         return self.rules.move_label(visit.parent.state, visit.move) if visit.parent else ""
@@ -147,6 +151,7 @@ class Trace(Observer):
             tree.add_node(path, **data)
             if visit.parent:
                 marks = {"move": visit.move, "pruned": visit.is_cut, "chosen": visit.chosen}
+                marks |= {} if visit.chance is None else {"probability": visit.chance}
                 tree.add_edge(paths[visit.parent], path, **marks)
         for visit in self.visits:
             if visit.reuses:
@@ -176,6 +181,8 @@ class Trace(Observer):
         visit.alpha, visit.beta = alpha, beta
         if parent := visit.parent:
             visit.alpha_from, visit.beta_from = parent.alpha_from, parent.beta_from
+            if parent.turn == CHANCE:
+                visit.alpha_from = visit.beta_from = parent
         self._open.append(visit)
         self._step(ENTER, visit)
 
@@ -185,16 +192,27 @@ class Trace(Observer):
         if cut := [self._unvisited(visit, move, node) for move, node in unvisited]:
             self._cut += cut
             self._step(CUT, visit)
-        pick, (lowest, highest) = max if visit.turn == MAX else min, self.walk.window
-        visit.low = pick(child.low if child.visited else lowest for child in visit.children)
-        visit.high = pick(child.high if child.visited else highest for child in visit.children)
-        visit.unknown = bool(visit.parent) and all(child.unknown for child in givers)
+        if visit.turn == CHANCE:
+            if all(child.visited and child.bound == "exact" for child in visit.children):
+                visit.low = visit.high = visit.value  # the sum, before any clamping
+            else:
+                visit.low = value if value > visit.alpha else visit.low
+                visit.high = value if value < visit.beta else visit.high
+        else:
+            pick, (lowest, highest) = max if visit.turn == MAX else min, self.walk.window
+            visit.low = pick(child.low if child.visited else lowest for child in visit.children)
+            visit.high = pick(child.high if child.visited else highest for child in visit.children)
+            visit.unknown = bool(visit.parent) and all(child.unknown for child in givers)
         visit.value = value
         self._step(LEAVE, visit)
         self._back_up(visit)
 
     def _back_up(self, child: Visit) -> None:
         if not (visit := child.parent):
+            return
+        if visit.turn == CHANCE:
+            visit.value = (visit.value or 0) + child.chance * child.value
+            self._step(BACK_UP, visit, child)
             return
         is_better, conventions = gt if visit.turn == MAX else lt, self.walk.conventions
         improves = visit.best is None or is_better(child.value, visit.value)
@@ -217,6 +235,11 @@ class Trace(Observer):
             return Visit(None, None, node, space.state(node), turn, 0, *window)
         facts = space.move(parent.node, move), node, space.state(node), turn, parent.ply + 1
         parent.children.append(Visit(parent, *facts, *window, rank=len(parent.children)))
+        if parent.turn == CHANCE:
+            if parent not in self._chances:
+                outcomes = list(self.walk.look_at(parent.node, parent.ply, False)[2])
+                self._chances[parent] = self.walk.chances(parent.node, outcomes)
+            parent.children[-1].chance = self._chances[parent][len(parent.children) - 1]
         return parent.children[-1]
 
     def _meet(self, move: Edge, node: Node, turn: int) -> Visit:
@@ -232,7 +255,10 @@ class Trace(Observer):
         visit.children = [waiting[node].popleft() for _, node in moves]
 
     def _unvisited(self, parent: Visit, move: Edge, node: Node) -> Visit:
-        turn, value, _, kind = self.walk.look_at(node, parent.ply + 1, False)
+        try:
+            turn, value, _, kind = self.walk.look_at(node, parent.ply + 1, False)
+        except MetChanceError:  # only under a cut, where it does not matter
+            turn, value, kind = CHANCE, None, FINISHED
         visit = self._child(parent, move, node, turn)
         visit.visited = False
         if value is not None:
@@ -249,7 +275,7 @@ class Trace(Observer):
                 for cut in self._cut:
                     cut.children.clear()
                 return
-            if not visit.kind:
+            if not visit.kind and (visit.turn != CHANCE or self.walk.has_chance):
                 moves = self.walk.look_at(visit.node, visit.ply, False)[2]
                 faded += [self._unvisited(visit, move, node) for move, node in moves]
 

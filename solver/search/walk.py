@@ -8,10 +8,20 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 from ...graphs.errors import InputError, LoopError, RulesError, TooLargeError, brief, option
-from ...graphs.game import Payoff, State, overrides
+from ...graphs.game import CHANCE, Payoff, State, overrides
 from ...graphs.sources.traits import traits_of
+from ...graphs.support.notes import note_once
 from ...graphs.support.progress import report
-from .algorithms import Answer, Children, Conventions, Edge, Node, alphabeta_value, minimax_value
+from .algorithms import (
+    Answer,
+    Children,
+    Conventions,
+    Edge,
+    Node,
+    alphabeta_value,
+    expected_value,
+    minimax_value,
+)
 from .haste import HIGHEST, LOWEST, NEVER, Timed, later
 from .ordering import Ordering
 from .spaces import OnRules
@@ -26,6 +36,14 @@ GLANCES = 4096  # that are remembered, so that a leaf that was ranked is not est
 
 class OutOfTimeError(Exception):
     pass
+
+
+class MetChanceError(Exception):
+    """A walk that was not told of chance has met it, and must begin again."""
+
+
+class NoHasteError(InputError):
+    """A quick win is asked for in a game with chance."""
 
 
 class Run(NamedTuple):
@@ -61,6 +79,7 @@ class Walk:
     quick: bool = False
     table_room: Room | None = None
     ordering: Ordering | None = None
+    has_chance: bool = False
     spent: int = 0  # nodes, by earlier iterations
 
     def __post_init__(self) -> None:
@@ -68,8 +87,10 @@ class Walk:
         self.traits = traits_of(game)
         has_own = overrides(game, "evaluate") and self.traits.has_estimates()
         self.has_estimates = bool(self.evaluate or has_own)
-        self.wins_outrank = self.has_estimates and not game.scored
+        self.wins_outrank = self.has_estimates and not (game.scored or self.has_chance)
         self.wins_are_infinite = self.depth is not None and self.wins_outrank
+        if self.has_chance and self.quick:
+            raise NoHasteError(f"With chance no win is quickest. Leave out {option('prefer')}.")
         self.window: tuple[Any, Any] = (LOWEST, HIGHEST) if self.quick else (-inf, inf)
         self.met_limit = False  # whether some state was estimated
         self.lacked_estimate = False  # whether one of those had no estimate
@@ -82,7 +103,7 @@ class Walk:
         followed, rules, ordering = conventions or Conventions(), self.space.rules, self.ordering
         table = self.table_room and Table(self.table_room, followed, rules.endless)
         remembers = bool(table or ordering)
-        has_extras = self.symmetry or self.from_right or self.quick or remembers
+        has_extras = self.symmetry or self.from_right or self.quick or remembers or self.has_chance
         plain = self.depth is None and not (rules.relative or has_extras)
         watch_loops = mark_loops or self.must_end
         path: dict[Node, None] = {}
@@ -91,6 +112,7 @@ class Walk:
 
         def visit(move: Edge, node: Node, alpha: Payoff, beta: Payoff) -> Answer:
             nonlocal nodes, leaves, hits, ply, next_pause, deepest
+            turn: Any
             nodes += 1
             if nodes == next_pause:
                 next_pause = self._pause(nodes, deadline)
@@ -124,10 +146,12 @@ class Walk:
                 observer.enter(move, node, turn, alpha, beta)
             if watch_loops:
                 path[node] = None
-            if remembers and ordering:
+            search: Any = value_of if ply else root_value_of
+            if turn == CHANCE:  # which goes by the outcomes' probabilities, and by no player
+                search, turn = expected_value, self.chances(node, moves := list(moves))
+            elif remembers and ordering:
                 moves = ordering.sort(node, turn, moves, partial(self._merit, ply=ply + 1))
             children = iter(moves) if observer else moves  # it is shown what is left of them
-            search = value_of if ply else root_value_of
             ply += 1
             answer = search(turn, children, visit, alpha, beta, followed)
             ply -= 1
@@ -169,18 +193,38 @@ class Walk:
             (turn, value, moves), kind = space.examine(node), FINISHED
             if repeats:
                 value, kind = rules.endless, REPEAT
+        if turn == CHANCE and not self.has_chance:
+            raise MetChanceError
+        if self.has_chance and value is not None:
+            self._check_leaf(node, value, kind)
         if value and self.wins_are_infinite and kind is not ESTIMATE:
             value = inf if value > 0 else -inf
         if rules.relative and ply % 2:  # the root's mover is MAX throughout
             turn, value = 1 - turn, None if value is None else 0 - value
         if self.quick and value is not None:
             value = later(Timed(value, 0), ply if kind is FINISHED else NEVER, rules.endless)
-        if value is None and self.symmetry:
+        if value is None and self.symmetry and turn != CHANCE:
             classes: dict[State, Any] = {}
             for pair in moves:
                 classes.setdefault(rules.canonical(space.state(pair[1])), pair)
             moves = list(classes.values())
         return turn, value, list(moves)[::-1] if self.from_right else moves, kind
+
+    def chances(self, node: Node, outcomes: list[tuple[Edge, Node]]) -> list[Payoff]:
+        if not self.has_chance:
+            raise MetChanceError
+        moves = (self.space.move(node, edge) for edge, _ in outcomes)
+        return self.space.rules.chances(self.space.state(node), moves)
+
+    def _check_leaf(self, node: Node, value: Payoff, kind: str) -> None:
+        low, high = (self.conventions and self.conventions.payoff_range) or (-inf, inf)
+        if abs(value) == inf or not low <= value <= high:
+            found = f"{brief(self.space.state(node))} is worth {value}"
+            if abs(value) == inf:
+                raise RulesError(f"{found}, but with chance values are averaged. Make it finite.")
+            raise InputError(f"{found}, outside {option('payoff_range')}. Widen that.")
+        if kind is REPEAT:
+            note_once("With chance, stopping at a repeat does not give the true value. Use solve.")
 
     def _judge(self, node: Node) -> tuple[int, Payoff, str]:
         """Return who moves at a node, its result or else its estimate, and which of them it is."""
