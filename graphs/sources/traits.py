@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from ..game import Game, Payoff, State
+from ..game import Game, Payoff, State, speaks_of_chance
 from ..seeking import Aliased
 
 Converter: TypeAlias = Callable[[Any], Any]  # of plain data, to what JSON can hold or back
@@ -16,6 +16,7 @@ class Traits(Aliased):
     """
 
     is_data = False  # whether `origin` holds the whole game
+    has_dice = False  # whether any of its states is chance's
     is_tree = False  # whether it was written as one
     compilable = True  # whether it has rules of its own that could be compiled
     has_attributes = False  # whether its states and moves came with any
@@ -64,6 +65,13 @@ class Traits(Aliased):
     def origin(self, encode: Converter) -> dict[str, Any] | None:
         """Return what a saved solution needs to make the game again, or None if that is code."""
         return None
+
+
+def has_chance(game: Game) -> bool:
+    """Return whether a game is known to have chance, before any of its states is looked at."""
+    return (
+        game.has_dice if isinstance(game, Traits) else not game.relative and speaks_of_chance(game)
+    )
 
 
 def traits_of(game: Game) -> Traits:

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from fractions import Fraction
 from functools import lru_cache
+from math import inf
 from typing import Any
 
 from ..errors import InputError, brief
-from ..game import MAX, MIN, Payoff
+from ..game import CHANCE, MAX, MIN, Payoff
 from ..rules import as_payoff
 from ..support.notes import note
 from ..support.text import read_number
@@ -15,12 +17,13 @@ PAYOFF_KEYS = "value", "payoff", "utility", "score"  # besides "result"
 TURN_KEYS = "player", "mover", "tomove", "type", "kind"  # besides "turn"
 ESTIMATE_KEYS = "estimate", "heuristic", "evaluation", "eval"
 CHANCE_KEYS = "odds", "probability", "prob", "chance"
-CHANCE_NAMES = "chance", "expect", "expected", "avg", "random"
-TURN_NAMES = "MAX", "MIN"
+CHANCE_NAMES = "chance", "expect", "expected", "avg", "random", "nature", "exp"
+TURN_NAMES = "MAX", "MIN", "CHANCE"
 ALTERNATING = MAX, MIN
 TURN_WORD = re.compile(r"(max|min)(?:imi[sz](?:er|ing))?(?:[ _-]?(?:node|player))?", re.IGNORECASE)
 MENTION = re.compile(r"(?<![^\W\d_])(max|min)(?![^\W\d_])", re.IGNORECASE)
 IS_MAX_KEYS = "ismax", "ismaxnode", "maximizing", "ismaximizing", "maximizingplayer"
+WRITTEN = 14  # characters, past which a float was computed and not typed
 SETS_OFF = " \t\n:=([|"  # what may stand between a name and its number
 
 
@@ -45,6 +48,34 @@ def turn_in(value: Any) -> int | None:
     """Return the player that a word such as "max" or "Minimizer" names."""
     word = TURN_WORD.fullmatch(value.strip()) if isinstance(value, str) else None
     return TURN_NAMES.index(word[1].upper()) if word else None
+
+
+def mover_in(value: Any) -> int | None:
+    """Return the same, or CHANCE for a word such as "chance"."""
+    is_chance = plain_key(value).removesuffix("node").strip() in CHANCE_NAMES
+    return CHANCE if is_chance else turn_in(value)
+
+
+def odds_in(value: Any) -> Any:
+    """Return the weight that a number or its text stands for. A decimal is taken as it is written.
+
+    >>> [str(odds_in(text)) for text in (3, 0.7, "1/6", "12.5%", "heads")]
+    ['3', '7/10', '1/6', '1/8', 'None']
+    """
+    is_percentage = isinstance(value, str) and value.rstrip().endswith("%")
+    number: Any = number_in(value.rstrip()[:-1] if is_percentage else value)
+    if isinstance(number, float) and abs(number) < inf and len(repr(number)) <= WRITTEN:
+        number = Fraction(repr(number))
+    return number / Fraction(100) if is_percentage and number is not None else number
+
+
+def are_probabilities(weights: Sequence[Any]) -> bool:
+    """Return whether some numbers add up to 1, as far as two decimals each would."""
+    return (
+        None not in weights
+        and min(weights) > 0
+        and abs(sum(weights) - 1) <= min(len(weights) / 200, 0.05)
+    )
 
 
 def turn_mentioned(text: Any) -> int | None:
@@ -92,7 +123,7 @@ def read_levels(levels: str | Iterable[str | int]) -> tuple[int, ...]:
 
 
 def _level(word: Any) -> int | None:
-    return word if type(word) is int and word in ALTERNATING else turn_in(word)
+    return word if type(word) is int and word in (MAX, MIN, CHANCE) else mover_in(word)
 
 
 def listed(names: Sequence[Any], most: int = 5) -> str:

@@ -4,10 +4,10 @@ import random
 from collections.abc import Callable, Hashable, Iterator
 from copy import deepcopy
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...errors import InputError, brief
-from ...game import MAX, MIN, Payoff
+from ...game import CHANCE, MAX, MIN, Payoff
 from ...rules import as_payoff
 from ...support.notes import note
 from ...support.parts import steady_text
@@ -15,6 +15,12 @@ from ..vocabulary import margin
 from .keyed import Facts, KeyedGame, frozen, printed
 
 PROBED = 2_000  # positions of random games, which show the players and how they are paid
+
+
+class _Unrolled(NamedTuple):
+    """A position of a `StochasticGame`, which rolls before each move."""
+
+    position: Any
 
 
 class AimaGame(KeyedGame):
@@ -28,8 +34,9 @@ class AimaGame(KeyedGame):
 
     def __init__(self, source: Any, key: Callable[[Any], Hashable] | None = None) -> None:
         super().__init__(source, key)
-        if hasattr(source, "chances"):
-            raise InputError("The game cannot be solved: it has chance.")
+        self.has_dice = hasattr(source, "chances")
+        if self.has_dice and not (hasattr(source, "outcome") and hasattr(source, "probability")):
+            raise InputError("The game has chances, so give it outcome and probability too.")
         if not hasattr(source, "to_move") and not hasattr(source.initial, "to_move"):
             raise InputError("The game does not say who moves. Give it, or its states, a to_move.")
         self._names = [self._mover(source.initial)]
@@ -45,9 +52,16 @@ class AimaGame(KeyedGame):
             self.players = str(self._names[MAX]), str(self._names[MIN])
 
     def initial(self) -> Any:
-        return self.source.initial
+        return _Unrolled(self.source.initial) if self.has_dice else self.source.initial
 
     def facts(self, position: Any) -> Facts:
+        if isinstance(position, _Unrolled):
+            rolls, odds = {}, dict[Any, Payoff]()
+            for roll in self.source.chances(position.position):  # which may list one twice
+                rolls[move := frozen(roll)] = roll
+                odds[move] = odds.get(move, 0) + self.source.probability(roll)
+            possible = {move: roll for move, roll in rolls.items() if odds[move] != 0}
+            return Facts(position, CHANCE, None, possible, odds)
         if self._is_over(position):
             turn = MAX if self._mover(position) == self._names[MAX] else MIN
             return Facts(position, turn, self._payoff(position), {})
@@ -55,15 +69,25 @@ class AimaGame(KeyedGame):
         return Facts(position, self._turn(position), None, actions)
 
     def after(self, position: Any, action: Any) -> Any:
+        if isinstance(position, _Unrolled):
+            return self.source.outcome(deepcopy(position.position), action)
         own = deepcopy(position)  # some change their argument
         if isinstance(position, dict) and hasattr(position, "__dict__"):
             vars(own).update(deepcopy(vars(position)))  # which a defaultdict's copy leaves out
-        return self.source.result(own, action)
+        reached = self.source.result(own, action)
+        return _Unrolled(reached) if self.has_dice and not self._is_over(reached) else reached
 
     def default_key(self, position: Any) -> Hashable:
-        return frozen(position)
+        is_unrolled = isinstance(position, _Unrolled)
+        return ("to roll", frozen(position.position)) if is_unrolled else frozen(position)
+
+    def keyed(self, position: Any) -> Hashable:
+        if isinstance(position, _Unrolled):
+            return "to roll", super().keyed(position.position)
+        return super().keyed(position)
 
     def shown(self, position: Any) -> str:
+        position = position.position if isinstance(position, _Unrolled) else position
         text = printed(self.source.display, position) if hasattr(self.source, "display") else ""
         is_plain = isinstance(position, tuple | list | str | int) or type(position) is dict
         if text.strip() not in ("", str(position).strip()):
@@ -132,6 +156,9 @@ class AimaGame(KeyedGame):
     def _random_play(self) -> Iterator[Any]:
         chance, position = random.Random(0), self.initial()
         while True:
+            if isinstance(position, _Unrolled):
+                rolls = sorted(self.source.chances(position.position), key=steady_text)
+                position = self.after(position, chance.choice(rolls))
             yield position
             actions = [] if self._is_over(position) else list(self.source.actions(position))
             if actions:

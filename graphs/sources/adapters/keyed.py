@@ -5,13 +5,15 @@ import re
 from collections.abc import Callable, Hashable, Iterator, Mapping, Set
 from contextlib import redirect_stdout
 from enum import Enum
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 from ...errors import InputError, RulesError, UnknownStateError, brief
-from ...game import Game, Move, Payoff, Rows, State
+from ...game import CHANCE, Game, Move, Payoff, Rows, State
 from ...support.parts import attributes_of
 from ..traits import Traits
 
+SIMPLE = 10_000  # the largest denominator of a fraction that a float is taken for
 COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 
 
@@ -22,6 +24,7 @@ class Facts(NamedTuple):
     turn: int
     result: Payoff | None
     actions: Mapping[Move, Any]  # each hashable move, to the library's own
+    odds: Mapping[Move, Payoff] | None = None  # at a chance state
 
 
 class KeyedGame(Game, Traits):
@@ -49,6 +52,11 @@ class KeyedGame(Game, Traits):
     def default_key(self, position: Any) -> Hashable:
         raise NotImplementedError
 
+    def keyed(self, position: Any) -> Hashable:
+        """Return what the user's own `key` makes of a position."""
+        assert self.key
+        return frozen(self.key(position))
+
     def shown(self, position: Any) -> str:
         """Return a position as its own game shows it, or "" if that has no way to."""
         return ""
@@ -67,10 +75,19 @@ class KeyedGame(Game, Traits):
         for move, action in facts.actions.items():
             yield move, self._meet(self.after(facts.position, action))
 
+    def odds(self, state: State, move: Move) -> Payoff:
+        """Other libraries give floats, so one that is as near as can be to 1/6 is taken as that."""
+        chance = (self.known(state).odds or {})[move]
+        if not isinstance(chance, float) or not 0 < chance <= 1:
+            return chance
+        simple: Any = Fraction(chance).limit_denominator(SIMPLE)
+        return simple if abs(simple - chance) <= chance * 2**-50 else chance
+
     def label(self, state: State) -> str:
         if not (board := self._on_one_line(state)):
             return super().label(state)
-        return f"{board}, {self.players[self.turn(state)]} to move"
+        turn = self.turn(state)
+        return f"{board}, {'chance' if turn == CHANCE else self.players[turn]} to move"
 
     def aliases(self, state: State) -> tuple[str, str]:
         return self._on_one_line(state), super().label(state)
@@ -101,7 +118,7 @@ class KeyedGame(Game, Traits):
         return self._known[state]
 
     def _meet(self, position: Any) -> State:
-        state = frozen(self.key(position)) if self.key else self.default_key(position)
+        state = self.keyed(position) if self.key else self.default_key(position)
         new = self.facts(position)
         old = self._known.setdefault(state, new)
         differences = {

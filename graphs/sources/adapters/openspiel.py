@@ -4,12 +4,12 @@ from collections.abc import Callable, Hashable
 from typing import Any
 
 from ...errors import InputError, import_extra, suggest
-from ...game import MAX, Move, Payoff, State
+from ...game import CHANCE, MAX, MIN, Move, Payoff, State
 from ...support.notes import note_once
 from ..traits import Converter
 from ..vocabulary import margin
 from .keyed import COLOUR, Facts, KeyedGame
-from .openspiel_keys import history, memory_of
+from .openspiel_keys import history, memory_of, without_limit
 
 MOST_HISTORIES = 200_000
 
@@ -23,7 +23,7 @@ class OpenSpielGame(KeyedGame):
         super().__init__(source, key)
         kind = source.get_type()
         obstacles = {
-            "chance": kind.chance_mode.name != "DETERMINISTIC",
+            "chance that it only samples": kind.chance_mode.name == "SAMPLED_STOCHASTIC",
             "hidden information": kind.information.name != "PERFECT_INFORMATION",
             "simultaneous moves": kind.dynamics.name != "SEQUENTIAL",
             "one player": source.num_players() < 2,
@@ -32,7 +32,11 @@ class OpenSpielGame(KeyedGame):
         }
         if found := [name for name, present in obstacles.items() if present]:
             raise InputError(f"{kind.short_name} cannot be solved: it has {' and '.join(found)}.")
-        self._memory = memory_of(source)
+        self.has_dice, self._played = (
+            kind.chance_mode.name != "DETERMINISTIC",
+            without_limit(source),
+        )
+        self._memory = memory_of(self._played)
         if self._memory and key:
             note_once(
                 f"{kind.short_name} may depend on its history. Make sure that key holds that."
@@ -52,16 +56,17 @@ class OpenSpielGame(KeyedGame):
         return margin(least, most), margin(most, least)
 
     def initial(self) -> Any:
-        return self.source.new_initial_state()
+        return self._played.new_initial_state()
 
     def facts(self, position: Any) -> Facts:
-        if position.is_chance_node():  # which some games have, though they declare none
-            raise InputError(f"{self.source} cannot be solved: it has chance.")
+        if position.is_chance_node():
+            odds = {action: chance for action, chance in position.chance_outcomes() if chance}
+            return Facts(position, CHANCE, None, {action: action for action in odds}, odds)
         if not position.is_terminal():
             actions = {action: action for action in position.legal_actions()}
             return Facts(position, position.current_player(), None, actions)
         steps = position.full_history()
-        turn = 1 - steps[-1].player if steps else MAX
+        turn = MIN if steps and steps[-1].player == MAX else MAX
         return Facts(position, turn, margin(*position.returns()), {})
 
     def after(self, position: Any, action: Any) -> Any:

@@ -5,9 +5,12 @@ A game that is in neither of them is keyed by its whole history, which is always
 """
 
 from collections.abc import Callable
+from importlib import import_module
 from itertools import pairwise, takewhile
 from sys import intern
 from typing import Any
+
+from ...support.notes import note_once
 
 TEXT_IS_ENOUGH = frozenset(
     """breakthrough clobber connect_four dots_and_boxes efg_game gomoku havannah hex mancala mnk nim
@@ -15,11 +18,24 @@ TEXT_IS_ENOUGH = frozenset(
     y""".split()  # noqa: SIM905
 )
 WRAPPERS = "misere", "start_at", "zerosum"  # which add no memory to the game inside them
+PIG_LIMIT, NO_LIMIT = 1000, 2**30  # moves
 Memory = Callable[[Any], list[Any]]
 
 
 def history(position: Any) -> list[int]:
     return position.history()
+
+
+def without_limit(game: Any) -> Any:
+    """Return Pig without its usual limit on moves, which would multiply its states by that."""
+    parameters = game.get_parameters()
+    if game.get_type().short_name != "pig" or parameters["horizon"] < PIG_LIMIT:
+        return game
+    note_once(
+        f"pig is solved without its limit of {parameters['horizon']:,} moves, and endless play is "
+        f"a draw. A horizon under {PIG_LIMIT:,} is kept."
+    )
+    return import_module("pyspiel").load_game("pig", parameters | {"horizon": NO_LIMIT})
 
 
 def memory_of(game: Any) -> Memory | None:
@@ -34,6 +50,8 @@ def memory_of(game: Any) -> Memory | None:
     is_cramped = parameters.get("rows", 8) <= 6 or parameters.get("columns", 8) <= 2
     if name in TEXT_IS_ENOUGH or (name == "checkers" and is_cramped):
         return None
+    if name == "pig":
+        return None if parameters.get("horizon") == NO_LIMIT else _decisions
     if name == "oware" and not wrappers:
         return _BoardsSinceCapture()
     return REMEMBERED.get(name, history)
@@ -42,6 +60,11 @@ def memory_of(game: Any) -> Memory | None:
 def _plies(position: Any) -> list[int]:
     """For a limit on the length of the game."""
     return [position.move_number()] * bool(position.move_number())
+
+
+def _decisions(position: Any) -> list[int]:
+    """For a limit on the players' moves, in which rolls do not count."""
+    return [sum(step.player >= 0 for step in position.full_history())]
 
 
 def _this_turn(position: Any) -> list[int]:

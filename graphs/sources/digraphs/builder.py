@@ -9,16 +9,17 @@ from functools import lru_cache
 from typing import Any
 
 from ...errors import InputError, RefusedError, brief
-from ...game import MAX, MIN, Move, Payoff, State
+from ...game import CHANCE, MAX, MIN, Move, Payoff, State
 from ...rules import STUCK_PAYOFFS, as_payoff
 from ...support.memory import require_memory
 from ...support.text import TRUTH, read_number
-from ..vocabulary import PAYOFF_KEYS, TURN_NAMES
+from ..vocabulary import CHANCE_NAMES, PAYOFF_KEYS, TURN_NAMES
 from .diagram import Diagram
 
 MOST_MOVES = 5_000_000
 STRIDE, RESERVE = 20_000, 150  # moves between two looks at memory; bytes a state for dicts to grow
 TURNS = {"max": MAX, "min": MIN, "0": MAX, "1": MIN, "0.0": MAX, "1.0": MIN}
+TURNS |= dict.fromkeys((*CHANCE_NAMES, "2", "2.0"), CHANCE)
 OURS = "turn", "result", *PAYOFF_KEYS, "player"  # attributes of a state, read in any case
 FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 UNDIRECTED = "The graph is undirected, but moves have a direction. Make it a digraph."
@@ -123,6 +124,7 @@ class Builder:
         for one in (_listed(name) if "moves" in given else None) or (name,):
             self.move(source, target, one)
         if data:
+            self.diagram.take_odds(source, target, data)
             self.diagram.edges.setdefault((source, target), {}).update(data)
 
     def declared(self, state: State) -> State:
@@ -167,7 +169,9 @@ class Builder:
 
     def _turn(self, value: Any, state: State) -> int:
         if (turn := _turn_in(str(value))) is None:
-            raise self.error(f"State {brief(state)} has turn {brief(value)}. Use MAX, MIN, 0 or 1.")
+            raise self.error(
+                f"State {brief(state)} has turn {brief(value)}. Use MAX, MIN or CHANCE."
+            )
         return turn
 
     def _number(self, value: Any, what: str, *owner: State) -> Payoff:

@@ -8,6 +8,7 @@ import networkx as nx
 
 from ...errors import InputError, brief
 from ...game import Move, State
+from ..vocabulary import CHANCE_KEYS, plain_key
 
 
 @dataclass
@@ -18,9 +19,17 @@ class Diagram:
     parents: dict[State, State] = field(default_factory=dict)  # the first state to move to each
     nodes: dict[State, dict[str, Any]] = field(default_factory=dict)
     edges: dict[tuple[State, State], dict[str, Any]] = field(default_factory=dict)
+    odds: dict[tuple[State, State], list[Any]] = field(
+        default_factory=dict
+    )  # of each edge, as given
     settings: dict[str, Any] = field(default_factory=dict)
     labels: dict[State, str] = field(default_factory=dict)  # what a drawing shows for a state
     is_typed: bool = False  # whether it is from a file, where a gap is likely a slip
+
+    def take_odds(self, source: State, target: State, data: Mapping[str, Any]) -> None:
+        given = {plain_key(key): value for key, value in data.items() if value is not None}
+        if (key := next((key for key in CHANCE_KEYS if key in given), None)) is not None:
+            self.odds.setdefault((source, target), []).append(given[key])
 
     def attribute(self, key: str) -> dict[State, Any]:
         """Return the value of a node attribute, for each state that has one."""
@@ -35,6 +44,7 @@ def diagram_of(graph: nx.Graph) -> Diagram:
     diagram.nodes = {state: dict(data) for state, data in graph.nodes(data=True) if data}
     for source, target, data in graph.edges(data=True):
         diagram.moves[source] += [(name, target) for name in _names(source, target, data)]
+        diagram.take_odds(source, target, data)
         if extras := {key: data[key] for key in data if key != "moves"}:
             diagram.edges[source, target] = extras
     return diagram

@@ -35,6 +35,12 @@ class GraphGame(Game, Traits):
         self._nodes, self._edges = diagram.nodes, diagram.edges
         self._start, self._turns, self._results = meaning.start, meaning.turns, meaning.results
         self._estimates, self._names = meaning.estimates, self._names_in(diagram.labels)
+        self._odds, self.has_dice = meaning.odds, meaning.has_dice
+        self._targets = {
+            (state, move): child
+            for state in {state for state, _ in self._odds}
+            for move, child in self._moves[state]
+        }
         self._labels = self._told_apart(self._names)
         self._nameless = {
             (state, child)
@@ -63,6 +69,9 @@ class GraphGame(Game, Traits):
 
     def result(self, state: State) -> Payoff | None:
         return self._results.get(state)
+
+    def odds(self, state: State, move: Move) -> Payoff:
+        return self._odds.get((state, self._targets.get((state, move))), 1)
 
     def roots(self) -> Iterable[State]:
         return iter(self._moves)
@@ -117,6 +126,8 @@ class GraphGame(Game, Traits):
                 names.setdefault(child, []).append(move)
             for child, some in names.items():
                 attributes = plain(self.edge_attributes(state, child)) | {"moves": some}
+                if (state, child) in self._odds:
+                    attributes["odds"] = self._odds[state, child] * len(some)
                 edges.append(encode((state, child, attributes)))
         data = {"graph": encode(settings), "nodes": nodes, "edges": edges}
         return {"kind": "graph", "data": data | {"labels": encode(self._names)}}

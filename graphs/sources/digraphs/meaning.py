@@ -1,13 +1,13 @@
 """What a digraph means as a game: what it says itself, and the defaults for the rest."""
 
-import numbers
 from collections.abc import Sequence
 
 from ...errors import InputError, brief
-from ...game import MAX, MIN, Payoff, State
-from ...rules import as_payoff
+from ...game import CHANCE, MAX, MIN, Payoff, State
+from ...rules import as_payoff, is_turn
 from ..vocabulary import ALTERNATING, PAYOFF_KEYS, TURN_NAMES
 from .diagram import Diagram
+from .odds import odds_of
 from .synonyms import Synonyms
 
 
@@ -63,6 +63,10 @@ class Meaning:
             self._complete_turns()
         else:
             self._count_turns(levels)
+        rolled = [s for s, turn in self.turns.items() if turn == CHANCE and s not in self.results]
+        self.has_dice, self.odds = bool(rolled), odds_of(diagram, rolled, self.notes)
+        if any(self.turns.get(state) != CHANCE for state, _ in diagram.odds):
+            self.notes.append("Odds are read only out of a state whose turn is CHANCE.")
         if "stuck" not in settings and self.stuck and not all(diagram.moves.values()):
             self._defaults.append("a player with no move loses, since no leaf has a result")
         self.assumed = f"Assumed: {'; '.join(self._defaults)}." if self._defaults else ""
@@ -70,10 +74,10 @@ class Meaning:
     def _given_turns(self) -> dict[State, int]:
         turns = self._diagram.attribute("turn")
         for state, turn in turns.items():
-            whole = isinstance(turn, numbers.Integral) and not isinstance(turn, bool)
-            if not whole or turn not in (MAX, MIN):
+            if not is_turn(turn):
                 raise InputError(
-                    f"State {brief(state)} has turn {brief(turn)}. Use rg.MAX (0) or rg.MIN (1)."
+                    f"State {brief(state)} has turn {brief(turn)}. "
+                    "Use rg.MAX (0), rg.MIN (1) or rg.CHANCE (2)."
                 )
         return {state: int(turn) for state, turn in turns.items()}
 
@@ -113,10 +117,10 @@ class Meaning:
 
     def _check_relative(self) -> None:
         for state, turn in self.turns.items():
-            if turn == MIN:
+            if turn != MAX:
                 raise InputError(
-                    f"State {brief(state)} has turn MIN, but in a relative graph the mover is "
-                    "always MAX. Remove the turns, or relative."
+                    f"State {brief(state)} has turn {TURN_NAMES[turn]}, but in a relative graph "
+                    "the mover is always MAX. Remove the turns, or relative."
                 )
         if "relative" not in self._diagram.settings:
             self._defaults.append("turns alternate")
@@ -144,6 +148,7 @@ class Meaning:
                     "Remove it, name the right start, or give each state its turn."
                 )
         self.turns = {state: run[phase] for state, phase in phases.items()}
+        self.turns |= {s: MAX for s in self.results if self.turns[s] == CHANCE}
         if not levels:
             self._defaults.append("MAX moves first, and turns alternate (levels=max,min)")
 
@@ -156,7 +161,10 @@ class Meaning:
                 raise InputError(
                     f"State {brief(state)} has no turn, though others do. Give it one."
                 )
-        turns |= {state: 1 - turns[parents[state]] for state in missing}
+        for state in missing:
+            if turns[parents[state]] == CHANCE and self._turn_matters(state):
+                raise InputError(f"Who is stuck at {brief(state)}? Give it a turn, or a result.")
+            turns[state] = MIN if turns[parents[state]] == MAX else MAX
         if doubtful := set(filter(self._turn_matters, missing)):
             pairs = ((state, child) for state in moves for _, child in moves[state])
             for state, child in pairs:

@@ -7,12 +7,13 @@ from typing import Any
 
 from ...errors import brief
 from ...support.notes import note
-from ..vocabulary import PAYOFF_KEYS, listed, plain_key
+from ..vocabulary import CHANCE_KEYS, PAYOFF_KEYS, listed, plain_key
 from .builder import UNDIRECTED, Builder
 
 OF_TARGET, OF_SOURCE = ("result", *PAYOFF_KEYS), ("turn", "player")
 COLUMNS = {name: name for name in ("from", "to", "move", *OF_TARGET, *OF_SOURCE)}
 COLUMNS |= {"source": "from", "target": "to", "mover": "player", "tomove": "player"}
+COLUMNS |= dict.fromkeys(CHANCE_KEYS, "odds")
 ENDS = dict.fromkeys(("parent", "src", "state"), "from")  # where nothing else names the ends
 ENDS |= dict.fromkeys(("child", "node", "dst", "nextstate"), "to")
 NO_PARENT = "none", "null", "nan", "na", "-", "-1"
@@ -40,7 +41,7 @@ class Rows:
                 raise builder.error(f"Two columns say {column!r}. Keep one.")
         self.source, self.target = self.places["from"], self.places["to"]
         self.has_parents = plain_key(header[self.source]) == "parent"
-        self.move = self.places.get("move")
+        self.move, self.odds = self.places.get("move"), self.places.get("odds")
         self.facts = [pair for pair in self.places.items() if pair[0] in (*OF_TARGET, *OF_SOURCE)]
         unread = {place: header[place] for place, column in enumerate(columns) if not column}
         self.marks = [
@@ -60,6 +61,8 @@ class Rows:
         else:
             name = "" if self.move is None else cells[self.move]
             builder.move(source, target, None if name == "" else name)
+            if self.odds is not None and cells[self.odds] != "":
+                builder.diagram.take_odds(source, target, {"odds": cells[self.odds]})
         for place, words in self.marks:
             if str(cells[place]).lower() in words:
                 raise builder.error(UNDIRECTED)
@@ -69,7 +72,7 @@ class Rows:
 
     def note_the_unread(self) -> None:
         if self.unread:
-            note(f"Not read: {listed(self.unread)}. A move has from, to, move, turn and result.")
+            note(f"Not read: {listed(self.unread)}. A move has from, to, move, turn, odds, result.")
 
     def _alone(self, cells: Sequence[Any], source: Any, target: Any) -> Any:
         state, is_root = source if target == "" else target, self.has_parents and source == ""

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from ...errors import InputError, brief
-from ...game import MAX, MIN, Payoff, State
+from ...game import CHANCE, MAX, MIN, Payoff, State
 from ...support.text import TRUTH
 from ..vocabulary import (
     CHANCE_KEYS,
@@ -13,16 +13,17 @@ from ..vocabulary import (
     PAYOFF_KEYS,
     TURN_KEYS,
     listed,
+    mover_in,
     named_number,
     number_in,
     plain_key,
-    turn_in,
     turn_mentioned,
 )
 from .diagram import Diagram
 
 SHAPES = {"triangle": MAX, "invtriangle": MIN}
 OUTCOME = re.compile(r"\b(wins?|loss|loses?|draw|tie)\b|\d\s*,\s*[-+−]?\d", re.IGNORECASE)
+CHANCE_WORD = re.compile(r"(?<![a-z])chance(?![a-z])", re.IGNORECASE)
 SURELY_TURNS = "turn", "player", "mover", "tomove"
 
 
@@ -85,7 +86,7 @@ class Synonyms:
         telling = {*PAYOFF_KEYS, *SURELY_TURNS, *IS_MAX_KEYS, *CHANCE_KEYS, "result"}
         on_states = [key for word, key in self.keys.items() if word in telling - self.read]
         on_edges = dict.fromkeys(key for data in self.diagram.edges.values() for key in data)
-        on_moves = [key for key in on_edges if plain_key(key) in telling]
+        on_moves = [key for key in on_edges if plain_key(key) in telling.difference(CHANCE_KEYS)]
         for owners, keys in ("states", on_states), ("edges", on_moves):
             if keys:
                 self.notes.append(
@@ -170,13 +171,16 @@ def _turns_in(word: str, values: list[Any]) -> list[Any]:
             (SHAPES.get(str(one[0])), one[1] == "180") if one else (None, 0) for one in values
         ]
         turns = [turn if turn is None else turn ^ is_turned for turn, is_turned in shapes]
+        if MAX in turns and any(one and one[0] == "circle" for one in values):
+            is_round = (one and one[0] == "circle" for one in values)
+            turns = [CHANCE if one else turn for one, turn in zip(is_round, turns, strict=True)]
         return turns if len(set(turns)) > 1 else []  # one shape for all is only a style
     if word in IS_MAX_KEYS:
         truths = (TRUTH.get(str(value).lower()) for value in values)
         return [None if truth is None else MAX if truth else MIN for truth in truths]
     if word in ("label", "name"):
-        return list(map(turn_mentioned, values))
+        return [CHANCE if CHANCE_WORD.search(str(one)) else turn_mentioned(one) for one in values]
     digits = {str(value) for value in values}
     if word in SURELY_TURNS and "0" in digits and digits <= {"0", "1"}:  # 1 alone may be the first
         return [int(value) for value in values]
-    return list(map(turn_in, values))
+    return list(map(mover_in, values))

@@ -4,11 +4,13 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 from fractions import Fraction
+from itertools import zip_longest
 
 from ...errors import InputError, brief
+from ...game import CHANCE
 from ..digraphs.builder import Builder
 from ..digraphs.diagram import Diagram
-from ..vocabulary import margin
+from ..vocabulary import margin, odds_in
 from .decoding import decoded
 
 TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[{}"]|[^\s{}",]+', re.DOTALL)
@@ -22,6 +24,7 @@ class _Node:
     payoffs: Payoffs  # gathered from the root down to here
     turn: int | None = None
     actions: list[str] = field(default_factory=list)
+    odds: list[str] = field(default_factory=list)
     children: list[int] = field(default_factory=list)
 
 
@@ -44,8 +47,9 @@ def read(data: bytes) -> Diagram:
     for name, node in zip(names, nodes, strict=True):
         result = None if node.actions else margin(*node.payoffs)
         builder.state(name, {"turn": node.turn if len(nodes) > 1 else 0, "result": result})
-        for action, child in zip(node.actions, node.children, strict=True):
-            builder.edge(name, names[child], {"move": action})
+        for action, child, odds in zip_longest(node.actions, node.children, node.odds):
+            if odds is None or odds_in(odds) != 0:  # Gambit allows what cannot happen
+                builder.edge(name, names[child], {"move": action, "odds": odds})
     return builder.finished()
 
 
@@ -54,6 +58,7 @@ class _Reader:
         self.tokens = tokens
         self.outcomes: dict[int, Payoffs] = {0: (Fraction(0), Fraction(0))}
         self.information_sets: set[tuple[int, int]] = set()
+        self.dice: dict[int, list[str]] = {}  # the outcomes of chance's information sets
         self.total: Fraction | None = None
 
     def nodes(self) -> list[_Node]:
@@ -77,10 +82,8 @@ class _Reader:
     def node(self, above: Payoffs) -> _Node:
         tokens = self.tokens
         kind = tokens.take().lower()
-        if kind == "c":
-            raise tokens.error("This is a chance node, and games of chance cannot be solved.")
-        if kind not in ("p", "t"):
-            raise tokens.error(f"Expected a node, p or t, not {brief(kind, 30)}.")
+        if kind not in ("p", "c", "t"):
+            raise tokens.error(f"Expected a node, p, c or t, not {brief(kind, 30)}.")
         node = _Node(tokens.string(), above)
         if kind == "p":
             player, information_set = tokens.integer(), tokens.integer()
@@ -93,6 +96,13 @@ class _Reader:
             node.turn, node.actions = player - 1, tokens.group()
             if player not in (1, 2) or not node.actions:
                 raise tokens.error("A decision needs player 1 or 2, and at least one action.")
+        if kind == "c":
+            number, _ = tokens.integer(), tokens.string()
+            words = tokens.group() if tokens.word == "{" else self.dice.get(number, [])
+            self.dice[number], node.turn = words, CHANCE
+            node.actions, node.odds = words[::2], words[1::2]
+            if not words or len(words) % 2 or not all(map(NUMBER.fullmatch, node.odds)):
+                raise tokens.error('A chance node needs outcomes, as in { "H" 1/2 "T" 1/2 }.')
         first, second = self.outcome()
         node.payoffs = above[0] + first, above[1] + second
         if kind == "t":

@@ -3,7 +3,8 @@
 import re
 from typing import Any, NamedTuple
 
-from ..vocabulary import number_in, turn_in
+from ...game import CHANCE
+from ..vocabulary import mover_in, number_in
 
 KEYWORD = re.compile(r"(\w+)\s*=\s*(.*)", re.DOTALL)
 CONSTANTS = {"null": None, "None": None, "true": True, "True": True, "false": False, "False": False}
@@ -37,6 +38,8 @@ def constructed(kind: str, arguments: tuple[Any, ...]) -> dict[str, Any]:
         else:
             role = _role(argument)
             record[f"argument {place + 1}" if role in record else role] = argument
+    if kind.lower().endswith("node") and mover_in(kind) == CHANCE:
+        record.setdefault("turn", CHANCE)
     return {"children": []} | record
 
 
@@ -44,5 +47,5 @@ def _role(argument: Any) -> str:
     if isinstance(argument, list | tuple):
         return "children"
     if isinstance(argument, str):
-        return "name" if turn_in(argument) is None else "turn"
+        return "name" if mover_in(argument) is None else "turn"
     return "a truth value" if isinstance(argument, bool) else "value"

@@ -5,9 +5,11 @@ from functools import cached_property
 from typing import Any
 
 from ...errors import InputError, UnknownStateError, brief
-from ...game import Game, Move, Payoff
+from ...game import CHANCE, Game, Move, Payoff
+from ...support.notes import note_once
 from ..traits import Converter, Traits
 from ..vocabulary import ALTERNATING
+from .chance import with_chance
 from .model import Node
 
 SHALLOW = 32  # plies, past which a state remembers its node, which is otherwise sought
@@ -41,13 +43,22 @@ class TreeGame(Game, Traits):
 
     def __init__(self, nodes: list[Node], levels: Sequence[int] | None = None) -> None:
         del self._arguments
-        self.nodes, self.levels = nodes, levels
-        self.names_nodes = any(node.name is not None for node in nodes)
-        gives_turns = any(node.turn is not None for node in nodes)
-        if gives_turns and levels:
+        turns = {node.turn for node in nodes}
+        if turns != {None} and levels:
             raise InputError("The tree says who moves, so leave out levels.")
         if not levels and nodes[0].turn is None:
             self.assumed = "Assumed: MAX moves first, and turns alternate (levels=max,min)."
+        self.has_dice = CHANCE in (*turns, *(levels or ()))
+        if self.has_dice:
+            if not levels and any(node.children and node.turn is None for node in nodes):
+                self.assumed = (
+                    "Assumed: MAX and MIN take turns, MAX first, where the tree does not say."
+                )
+            nodes, levels = with_chance(nodes, levels), None
+        elif any(node.odds is not None for node in nodes):
+            note_once("Odds are read only below a chance node. Mark those with turn or levels.")
+        self.nodes, self.levels = nodes, levels
+        self.names_nodes = any(node.name is not None for node in nodes)
         first = (levels or ALTERNATING)[0]
         self._root = nodes[0], first if nodes[0].turn is None else nodes[0].turn
         self._last: tuple[Path, Place] = (), self._root
@@ -72,6 +83,9 @@ class TreeGame(Game, Traits):
             child.place, child.nodes = self._below(place, move, len(child)), self.nodes
             moves.append((move, child))
         return moves
+
+    def odds(self, state: Path, move: Move) -> Payoff:
+        return self.nodes[self._at(state)[0].children[move]].odds or 1
 
     def evaluate(self, state: Path) -> Payoff:
         return self._at(state)[0].value or 0
@@ -106,7 +120,7 @@ class TreeGame(Game, Traits):
         return {"nodes": self.nodes, "levels": self.levels}
 
     def origin(self, encode: Converter) -> dict[str, Any]:
-        nodes = [encode(tuple(node)) for node in self.nodes]
+        nodes = [encode(tuple(node) if self.has_dice else node[:-1]) for node in self.nodes]
         return {"kind": "nodes", "data": nodes, "levels": encode(self.levels)}
 
     @staticmethod

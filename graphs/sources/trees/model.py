@@ -18,6 +18,7 @@ class Node(NamedTuple):
     value: Payoff | None  # a leaf's payoff, or an inner node's estimate
     name: str | None = None
     turn: int | None = None
+    odds: Any = None  # of the move that leads here
 
 
 @dataclass(slots=True)
@@ -31,6 +32,7 @@ class Sketch:
     move: Move = None  # that leads here
     moves: Sequence[Move] | None = None  # that lead to the children
     is_record: bool = False
+    odds: Any = None
 
 
 class FaultError(Exception):
@@ -80,7 +82,7 @@ def numbered(top: Any, sketch_of: Callable[[Any, Sketch], Sketch]) -> list[Node]
                 require_memory(150 * len(nodes))
             if sketch.move is not None:
                 arrivals[len(nodes)] = sketch.move
-            nodes.append(Node({}, sketch.value, sketch.name, sketch.turn))
+            nodes.append(Node({}, sketch.value, sketch.name, sketch.turn, sketch.odds))
             if sketch.children:
                 if len(stack) > DEEPEST:
                     raise RefusedError(f"The tree is over {DEEPEST:,} levels deep. Use a graph.")

@@ -9,9 +9,9 @@ from ...errors import brief
 from ...rules import as_payoff
 from ...support.notes import note_once
 from ..vocabulary import (
-    CHANCE_NAMES,
     PAYOFF_KEYS,
     listed,
+    mover_in,
     named_number,
     number_in,
     plain_key,
@@ -44,14 +44,16 @@ class Reader:
 
     def _sketch(self, item: Any, parent: Sketch) -> Sketch:
         sketch = self._read(item, parent)
-        if sketch.name is not None and (turn := turn_in(sketch.name)) is not None:
+        turn = (mover_in if sketch.children else turn_in)(sketch.name)
+        if turn is not None:
             sketch = replace(sketch, name=None, turn=turn)
-        elif sketch.name is not None and sketch.children:
-            if sketch.name.lower() in CHANCE_NAMES:
-                raise FaultError("The node at {} has chance, which cannot be solved.")
-            if sketch.turn is None and (turn := turn_mentioned(sketch.name)) is not None:
-                sketch = replace(sketch, turn=turn)
-                self.remarks["MAX or MIN in a node's name is read as who moves there."] = None
+        elif (
+            sketch.children
+            and sketch.turn is None
+            and (turn := turn_mentioned(sketch.name)) is not None
+        ):
+            sketch = replace(sketch, turn=turn)
+            self.remarks["MAX or MIN in a node's name is read as who moves there."] = None
         if self.table:
             children = [self.table.get(_reference(child), child) for child in sketch.children]
             sketch = replace(sketch, children=children)

@@ -6,13 +6,15 @@ from typing import NamedTuple
 from ...errors import InputError, brief
 from ...support.notes import note_once
 from ...support.text import read_number
-from ..vocabulary import TURN_WORD, named_number, turn_in
+from ..vocabulary import TURN_WORD, mover_in, named_number
 from .model import Sketch
 from .syntax import Parser
 
 MARGIN = re.compile(r"(?:[\s│├└─|`•◦▪]|[-+*]+(?=\s|[^\W\di]|i(?!nf))|[-+*]{2,}(?= ))*+")
 TURN_MARK = re.compile(
-    rf"\s*[(\[]\s*({TURN_WORD.pattern})\s*[)\]]|:\s*(max|min)$|^(max|min)\s+(?=[^\W\d])", re.I
+    rf"\s*[(\[]\s*({TURN_WORD.pattern}|chance)\s*[)\]]"
+    r"|:\s*(max|min|chance)$|^(max|min|chance)\s+(?=[^\W\d])",
+    re.I,
 )
 FORM = "An outline has the root on top, each child indented under its parent, and leaves as D: 3."
 
@@ -68,7 +70,7 @@ def _lines(text: str) -> list[_Line]:
 
 def _node(line: _Line, children: list[Sketch] | None, spaced: bool) -> Sketch:
     mark = TURN_MARK.search(line.text)
-    turn = turn_in(mark[0].strip(" :()[]")) if mark else None
+    turn = mover_in(mark[0].strip(" :()[]")) if mark else None
     text = TURN_MARK.sub("", line.text).strip().rstrip(":")
     if children is not None:
         name, estimate = named_number(text)

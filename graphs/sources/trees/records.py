@@ -4,18 +4,19 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...errors import brief
-from ...game import MAX, MIN, Payoff
+from ...game import CHANCE, MAX, MIN, Payoff
 from ..vocabulary import (
-    CHANCE_NAMES,
+    CHANCE_KEYS,
     ESTIMATE_KEYS,
     IS_MAX_KEYS,
     PAYOFF_KEYS,
     TURN_KEYS,
     listed,
+    mover_in,
     named_number,
     number_in,
+    odds_in,
     plain_key,
-    turn_in,
 )
 from .model import FaultError, Sketch
 
@@ -27,8 +28,10 @@ ROLES = {
     "turn": ("turn", *TURN_KEYS, "nodetype"),
     "is max": IS_MAX_KEYS,
     "move": ("move", "action"),
+    "odds": (*CHANCE_KEYS, "p"),
 }
 ROLE_OF = {key: role for role, keys in ROLES.items() for key in keys}
+NO_MOVERS = "leaf", "terminal", "none"
 CONTAINERS = list, tuple, dict
 
 
@@ -52,7 +55,7 @@ def is_record(item: Mapping[Any, Any], among_records: bool = False) -> bool:
         isinstance(some, CONTAINERS) for some in fields(item, "children")
     ):
         return among_records or not has_branches or bool(fields(item, "value"))
-    numbers = [item[key] for key, role in roles.items() if role != "value"]
+    numbers = [item[key] for key, role in roles.items() if role not in ("value", "odds")]
     is_alone = len(fields(item, "value")) <= 1 and all(number_in(one) is None for one in numbers)
     return among_records or ("value" in roles.values() and is_alone and not has_branches)
 
@@ -82,6 +85,8 @@ class Records:
             self._payoff_from(names, sketch)
         sketch.name = next(filter(None, names), None)
         sketch.move = next((one for one in fields(record, "move") if one.__hash__), None)
+        for given in (one for one in fields(record, "odds") if not isinstance(one, bool)):
+            sketch.odds = given if (odds := odds_in(given)) is None else odds
         keys = {plain_key(key) for key in record}
         if sketch.children and sketch.value is not None and keys.isdisjoint(ESTIMATE_KEYS):
             self.remarks["An inner node's value is only an estimate, for a depth limit."] = None
@@ -107,15 +112,14 @@ class Records:
             role = ROLE_OF.get(plain_key(key))
             if role == "is max" and value in (True, False):
                 turns.add(MAX if value else MIN)
-            elif role == "turn" and turn_in(value) is not None:
-                turns.add(turn_in(value))
-            elif plain_key(key) == "turn" and type(value) is int and value in (MAX, MIN):
+            elif role == "turn" and mover_in(value) is not None:
+                turns.add(mover_in(value))
+            elif plain_key(key) in ("chance", "ischance") and value is True:
+                turns.add(CHANCE)
+            elif plain_key(key) == "turn" and type(value) is int and value in (MAX, MIN, CHANCE):
                 turns.add(value)
-            elif role in ("turn", "is max") and value is not None:
-                if str(value).lower() in CHANCE_NAMES:
-                    raise FaultError("The node at {} has chance, which cannot be solved.")
-                if str(value).lower() not in ("leaf", "terminal"):
-                    self.remarks[f"Not read: {key!r}, since it is not MAX or MIN."] = None
+            elif role in ("turn", "is max") and str(value).lower() not in NO_MOVERS:
+                self.remarks[f"Not read: {key!r}, since it is not MAX or MIN."] = None
         if len(turns) > 1:
             raise FaultError("The node at {} is both MAX's and MIN's. Keep one.")
         return turns.pop() if turns else None
