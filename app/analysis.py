@@ -13,6 +13,7 @@ from retrograph.render.plots.measures import measures_named
 from retrograph.render.themes import ThemeName, theme_for
 from retrograph.solver.analysis.figures import figures_of
 from retrograph.solver.analysis.grading import grade_search
+from retrograph.solver.methods import TOLERANCE
 from retrograph.solver.position import labelling_of
 from retrograph.solver.solve import solve
 
@@ -27,6 +28,7 @@ def analyze(
     max_states: int | None = None,
     engine: Engine = "auto",
     threads: int | None = None,
+    tolerance: float = TOLERANCE,
     plot: PathLike | Iterable[PathLike] | None = None,
     show: str | Iterable[str] = (),
     theme: ThemeName = "light",
@@ -42,6 +44,7 @@ def analyze(
         max_states: As for `solve`.
         engine: As for `solve`.
         threads: As for `solve`.
+        tolerance: As for `solve`.
         plot: A file to plot in, or several: .svg, .png or .pdf.
         show: The keys of the figures to plot, or "random" for all three chances of random play.
             By default the plot has the outcomes at each depth, and the lengths of the wins.
@@ -64,7 +67,14 @@ def analyze(
     depths = checked_depths(search_depths, sample)
     paths = check_plots(plot, theme)
     measures = measures_named(show, depths, bool(paths))
-    solution = solve(game, symmetry=symmetry, max_states=max_states, engine=engine, threads=threads)
+    solution = solve(
+        game,
+        symmetry=symmetry,
+        max_states=max_states,
+        engine=engine,
+        threads=threads,
+        tolerance=tolerance,
+    )
     figures = figures_of(solution)
     if depths:
         figures |= grade_search(labelling_of(solution).in_memory(), depths, sample, seed)

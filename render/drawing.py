@@ -14,6 +14,7 @@ from ..graphs.game import State
 from ..graphs.graph import GameGraph, annotations_of, store_of
 from ..graphs.rules import Rules, as_payoff
 from ..graphs.sources.conversion import GameLike, as_game
+from ..graphs.sources.traits import has_chance
 from ..graphs.support.defaults import Default
 from ..graphs.support.notes import note
 from ..graphs.support.output import PathLike, check_output, make_folder, write_file
@@ -22,6 +23,7 @@ from ..solver.position import Option, Position, labelling_of, state_of
 from ..solver.search.proof import Proof
 from ..solver.search.search import Search
 from ..solver.solution import Solution
+from ..solver.solve import solve
 from ..solver.strategy import strategy_in
 from .figures.constraints import ConstraintFigure
 from .figures.frame import LEGIBLE
@@ -263,13 +265,15 @@ def view_of(thing: GameLike | Position) -> View:
         return View(store_of(thing).rules)
     rules = Rules(as_game(thing))
     if isinstance(thing, nx.DiGraph) and all(map(_is_solved_node, thing.nodes.values())):
+        if has_chance(rules.game):  # whose best moves do not follow from the values alone
+            return view_of(solve(rules.game))
         worths = {node: (data["value"], data.get("distance")) for node, data in thing.nodes.items()}
         return View(rules, worths.__getitem__)
     return View(rules)
 
 
 def _solved_view(labelling: Labelling) -> View:
-    return View(labelling.rules, partial(confirmed_worth, labelling))
+    return View(labelling.rules, partial(confirmed_worth, labelling), labelling=labelling)
 
 
 def _is_solved_node(data: dict[str, Any]) -> bool:

@@ -6,11 +6,11 @@ from typing import Any
 
 from ..graphs.board import Board
 from ..graphs.errors import TooLargeError
-from ..solver.position import Position, labelling_of, option_rows
+from ..solver.position import Position, line_words, option_rows, options_heading
 from ..solver.search.proof import Proof
 from ..solver.search.search import Search, walk_of
 from ..solver.solution import Solution
-from ..solver.words import best_play, census, headline, proof_answer, search_answer
+from ..solver.words import census, headline, proof_answer, search_answer
 from .drawing import Drawable, draw
 from .figures.boards import is_figure
 
@@ -40,17 +40,17 @@ def _position(position: Position) -> Iterable[str]:
     yield f"<p><b>{escape(headline(position.verdict, position.value, position.distance))}</b></p>"
     yield _board(position)
     if rows := option_rows(position):
-        yield _paragraph(f"Moves for {position.mover} at {position.label}:")
+        yield _paragraph(options_heading(position))
         if (more := len(rows) - MOST_OPTIONS) > 0:
             rows[MOST_OPTIONS:] = [(f"and {more:,} more", "", "", "")]
         yield _table(
             [_cell(text, "text-align:left;padding:0.1em 0.6em") for text in row] for row in rows
         )
-        yield _paragraph(best_play(position.line_labels, position.distance))
+        yield from map(_paragraph, line_words(position))
     else:
         yield _paragraph(f"The game is over at {position.label}.")
     if isinstance(position, Solution):
-        yield _paragraph(census(labelling_of(position).tally._asdict(), position.symmetry))
+        yield _paragraph(census(position.summary(), position.symmetry))
         yield _picture(position, MOST_STATES) if len(position) <= MOST_STATES else ""
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 from ..graphs.errors import InputError, brief, option
+from ..graphs.support.bounded import sign_of
 
 ThemeName: TypeAlias = Literal["light", "dark", "print"]
 Colours: TypeAlias = tuple[str, str]  # MAX's and MIN's, as #rrggbb
@@ -30,7 +31,7 @@ class Theme(NamedTuple):
 
     def of_value(self, value: float) -> tuple[str, str]:
         """Return the line and the fill for whoever wins at this value."""
-        if value == 0:
+        if sign_of(value) == 0:
             return self.muted, self.draw_fill
         return (self.max_line, self.max_fill) if value > 0 else (self.min_line, self.min_fill)
 

@@ -37,6 +37,9 @@ MaxStates = Annotated[
 ]
 Engine = Annotated[expand.Engine, choice(expand.Engine, "Interpret the rules, or compile them.")]
 Threads = Annotated[int | None, Option(help="By default, one for each core.")]
+Tolerance = Annotated[
+    float, Option(help="With chance, the widest gap between bounds, as a share of the payoffs.")
+]
 At = Annotated[str | None, Option(metavar="LABEL", help="Answer for this state.")]
 After = Annotated[
     list[str] | None,

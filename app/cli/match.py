@@ -1,17 +1,22 @@
 """A game in the terminal."""
 
 from math import inf
+from random import Random
 
 import retrograph as rg
 from retrograph.cli.opening import chosen_side
-from retrograph.cli.opponents import Opponent, Rating
+from retrograph.cli.opponents import Opponent, Perfect, Rating
 from retrograph.cli.printing import print_table
 from retrograph.graphs.errors import brief
-from retrograph.graphs.game import Move, Payoff, State
+from retrograph.graphs.game import CHANCE, Move, Payoff, State
 from retrograph.graphs.rules import Rules
-from retrograph.graphs.support.text import counted, number_text
+from retrograph.graphs.support.bounded import bounds_of, negated
+from retrograph.graphs.support.text import counted, number_text, short_text
+from retrograph.solver.labels import Stakes
+from retrograph.solver.words import chance_text, win_chance
 
 HELP = "Type a move or its number, or hint, undo, help or quit."
+MOST_ROLLS = 10_000  # in a row
 
 
 def print_board(board: rg.Board) -> None:
@@ -22,7 +27,10 @@ def print_board(board: rg.Board) -> None:
 
 
 class Match:
-    def __init__(self, rules: Rules, state: State, side: str, opponent: Opponent) -> None:
+    def __init__(
+        self, rules: Rules, state: State, side: str, opponent: Opponent, dice: Random
+    ) -> None:
+        self.dice = dice
         self.rules, self.opponent, self.history = rules, opponent, [state]
         self.human = chosen_side(rules.examine(state)[0], rules.game, side)
 
@@ -42,10 +50,16 @@ class Match:
     def outlook(self, value: Payoff, distance: int | None, depth: int | None = None) -> str:
         """Return a value of the present state as you see it."""
         you_are_max = self.is_yours() if self.rules.relative else self.human == rg.MAX
-        margin = value if you_are_max else -value
+        margin, stakes = value if you_are_max else negated(value), self.opponent.stakes
         if depth is not None:
             plies = counted(depth, "ply", "plies")
-            return f"estimated at {number_text(margin, signed=True)} after {plies}"
+            return f"estimated at {short_text(margin, signed=True)} after {plies}"
+        if stakes is not None and distance != 0:
+            if not you_are_max and stakes.loss is not None and stakes.win is not None:
+                stakes = Stakes(-stakes.win, -stakes.loss)
+            if (chance := win_chance(margin, stakes)) is None:
+                return f"you expect {short_text(margin, signed=True)}"
+            return f"you win with chance {chance_text(chance)}"
         words = "you win" if margin > 0 else "you lose" if margin < 0 else "a draw"
         if margin and abs(margin) != inf and (abs(margin) != 1 or self.rules.game.scored):
             words += f" by {number_text(abs(margin))}"
@@ -58,8 +72,9 @@ class Match:
 
     def play(self) -> None:
         you = (("first", "second") if self.rules.relative else self.rules.players)[self.human]
-        if self.opponent.is_perfect and self.moves:
-            print(f"You play {you}. With best play: {self.told(self.opponent.choice(self.now))}.")
+        if isinstance(self.opponent, Perfect):
+            start = self.opponent.solution[self.now]
+            print(f"You play {you}. With best play: {self.outlook(start.value, start.distance)}.")
         else:
             print(f"You play {you}.")
         print(HELP)
@@ -71,17 +86,31 @@ class Match:
                 return
 
     def reply(self) -> bool:
-        """Make the machine's moves. Return False if they would go on for ever."""
-        seen = set()
+        """Roll, and make the machine's moves. Return False if that would go on for ever."""
+        seen, rolls = set[State](), 0
         while self.moves and not self.is_yours():
+            if self.rules.examine(self.now)[0] == CHANCE:
+                if (rolls := rolls + 1) > MOST_ROLLS:
+                    print(f"After {MOST_ROLLS:,} rolls you have had no move, so I stop.")
+                    return False
+                seen.clear()
+                self.roll()
+                continue
             if self.now in seen:
-                print(f"I move on for ever: {self.outlook(self.rules.endless, None)}.")
+                distance = None if self.opponent.stakes is None else 0
+                print(f"I move on for ever: {self.outlook(self.rules.endless, distance)}.")
                 return False
             seen.add(self.now)
             choice = self.opponent.choice(self.now)
             print(f"I play {self.name(choice.move)}.")
             self.history.append(choice.child)
         return True
+
+    def roll(self) -> None:
+        chances = self.rules.chances(self.now, (move for move, _ in self.moves))
+        ((move, child),) = self.dice.choices(self.moves, list(map(float, chances)))
+        print(f"The dice give {self.name(move)}.")
+        self.history.append(child)
 
     def show(self) -> None:
         print()
@@ -104,7 +133,7 @@ class Match:
                 print()
                 return False
             if (child := self.child_for(typed)) is not None:
-                if self.opponent.is_perfect:
+                if isinstance(self.opponent, Perfect):
                     self.remark_on(child)
                 self.history.append(child)
                 return True
@@ -128,7 +157,8 @@ class Match:
     def remark_on(self, child: State) -> None:
         ratings = self.opponent.ratings(self.now)
         before, after = ratings[0], next(one for one in ratings if one.child == child)
-        if after.value != before.value:
+        lows, highs = zip(bounds_of(before.value), bounds_of(after.value), strict=True)
+        if max(lows) > min(highs):
             change = f"it was {self.told(before)}, and is now {self.told(after)}"
             print(f"That changes the outcome: {change}.")
 

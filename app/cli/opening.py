@@ -15,6 +15,7 @@ def chosen_state(game: rg.Game | rg.Solution, at: str | None, after: list[str] |
 def chosen_side(mover: int, game: rg.Game, side: str) -> int:
     """Return the player that --side names. In a relative game, MAX is whoever moves first."""
     names = [str(name) for name in game.players]
+    mover = rg.MAX if mover == rg.CHANCE else mover
     sides = {"max": rg.MAX, "min": rg.MIN, "first": mover, "second": 1 - mover}
     sides |= {name.lower(): turn for turn, name in enumerate(names)}
     if side.lower() not in sides:

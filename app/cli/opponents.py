@@ -7,7 +7,10 @@ from typing import NamedTuple, Protocol
 import retrograph as rg
 from retrograph.graphs.game import Move, Payoff, State
 from retrograph.graphs.rules import Rules
+from retrograph.solver.labels import Stakes
+from retrograph.solver.position import labelling_of
 from retrograph.solver.search.search import walk_of
+from retrograph.solver.search.walk import NoHasteError
 
 
 class Rating(NamedTuple):
@@ -22,7 +25,8 @@ class Rating(NamedTuple):
 
 
 class Opponent(Protocol):
-    is_perfect: bool
+    @property
+    def stakes(self) -> Stakes | None: ...
 
     def choice(self, state: State) -> Rating: ...
 
@@ -33,7 +37,10 @@ class Opponent(Protocol):
 @dataclass
 class Perfect:
     solution: rg.Solution
-    is_perfect = True
+
+    @property
+    def stakes(self) -> Stakes | None:
+        return labelling_of(self.solution).stakes
 
     def choice(self, state: State) -> Rating:
         return self.ratings(state)[0]
@@ -51,7 +58,7 @@ class Searching:
     depth: int | None
     seconds: float | None
     symmetry: bool
-    is_perfect = False
+    stakes, has_chance = None, False
 
     def choice(self, state: State) -> Rating:
         search = self._search(state, self.depth, self.seconds)
@@ -70,13 +77,20 @@ class Searching:
         return [one._replace(best=regret(one) == regret(rated[0])) for one in rated]
 
     def _search(self, state: State, depth: int | None, seconds: float | None) -> rg.Search:
+        try:
+            return self._alphabeta(state, depth, seconds)
+        except NoHasteError:
+            self.has_chance = True
+            return self._alphabeta(state, depth, seconds)
+
+    def _alphabeta(self, state: State, depth: int | None, seconds: float | None) -> rg.Search:
         return rg.alphabeta(
             self.rules.game,
             depth,
             at=state,
             symmetry=self.symmetry,
             order="best",
-            prefer="quick",
+            prefer="first" if self.has_chance else "quick",
             table=True,
             deepen=True,
             seconds=seconds,
@@ -89,6 +103,6 @@ class Searching:
         sign = -1 if rules.relative and plies else 1
         is_decided = abs(search.value) == inf if walk.wins_outrank else search.value != 0
         is_sure = not walk.met_limit or (is_decided and not rules.game.scored)
-        if is_sure and rules.examine(search.target)[1] is not None:
+        if is_sure and not walk.has_chance and rules.examine(search.target)[1] is not None:
             return Rating(move, child, sign * search.value, len(search.line) + plies)
         return Rating(move, child, sign * search.value, None, depth=(search.depth or 0) + plies)

@@ -36,7 +36,8 @@ from retrograph.render.plots.canvas import check_plots
 from retrograph.render.plots.measures import measures_named
 from retrograph.render.plots.variants import Variants, plot_measures, plot_winners
 from retrograph.render.themes import ThemeName, theme_for
-from retrograph.solver.analysis.figures import FIGURES, GRADES
+from retrograph.solver.analysis.figures import CHANCE_FIGURES, FIGURES, GRADES
+from retrograph.solver.methods import TOLERANCE, require_tolerance
 from retrograph.sweeps.tables import Row, Table
 from retrograph.sweeps.variants import Outcome, Recipe, Variant
 from retrograph.sweeps.worker import Worker, run_on_cluster
@@ -62,6 +63,7 @@ def sweep(
     max_states: int | None = None,
     engine: Engine = "auto",
     threads: int = 1,
+    tolerance: float = TOLERANCE,
     plot: PathLike | Iterable[PathLike] | None = None,
     show: str | Iterable[str] = (),
     theme: ThemeName = "light",
@@ -85,6 +87,7 @@ def sweep(
         max_states: As for `solve`, for each variant.
         engine: As for `solve`.
         threads: For each variant.
+        tolerance: As for `solve`.
         plot: A file to plot in, or several: .svg, .png or .pdf. One or two parameters may vary.
         show: The keys of the figures to plot, or "random" for all three chances of random play.
             By default the plot has who wins, and how fast.
@@ -114,7 +117,15 @@ def sweep(
     measures, varied = measures_named(show, depths, bool(plots)), _varied(axes)
     if plots and len(varied) not in (1, 2):
         raise InputError(f"{option('plot')} shows one or two parameters, but {len(varied)} vary.")
-    solving = {"symmetry": symmetry, "max_states": max_states, "engine": engine, "threads": threads}
+    solving: dict[str, Any] = {
+        "symmetry": symmetry,
+        "max_states": max_states,
+        "engine": engine,
+        "threads": threads,
+    }
+    require_tolerance(tolerance)
+    if tolerance != TOLERANCE:  # so that older journals still match
+        solving["tolerance"] = tolerance
     analysing = {"search_depths": depths, "sample": sample, "seed": seed}
     recipe = Recipe.of(game)
     points = [dict(zip(axes, point, strict=True)) for point in product(*axes.values())]
@@ -125,6 +136,9 @@ def sweep(
         note(f"The rules {recipe.doubt}, so they may have changed. Every variant is done again.")
     rows = _gather(variants, tables, make_folder(draw) if draw else None, jobs, client)
     swept = Variants(rows, varied)
+    if plots and not measures and "bounds" in rows[0]:  # there are no plies to show
+        has_chances = all(row["win_chance"] is not None or row["error"] for row in rows)
+        measures = measures_named("win_chance" if has_chances else "value", (), True)
     if measures:
         plot_measures(swept, measures, plots, theme_for(theme, swept.players))
     elif plots:
@@ -152,7 +166,7 @@ def _gather(
     def write_tables() -> None:
         if rows:
             for table in tables:
-                table.write([rows[number] for number in sorted(rows)])
+                table.write(_alike([rows[number] for number in sorted(rows)]))
 
     due = 0.0
     outcomes = (
@@ -171,7 +185,13 @@ def _gather(
                 write_tables()
                 due = began + 20 * (time.monotonic() - began)  # rewriting stays a small share
     write_tables()
-    return [rows[number] for number in range(len(variants))]
+    return _alike([rows[number] for number in range(len(variants))])
+
+
+def _alike(rows: list[Row]) -> list[Row]:
+    """Give every row the same columns, where only some variants have chance or have failed."""
+    columns = max(rows, key=len)
+    return [row if len(row) == len(columns) else dict.fromkeys(columns) | row for row in rows]
 
 
 def _check_options(
@@ -213,6 +233,7 @@ def _lacks_figures(outcome: Outcome) -> bool:
 
 def _row(variant: Variant, outcome: Outcome) -> Row:
     columns = (*FIGURES, *(GRADES if variant.analysing["search_depths"] else ()))
+    columns += tuple(CHANCE_FIGURES) if "bounds" in outcome.figures else ()
     row = {
         f"parameter_{name}" if name in (*columns, "error") else name: value
         for name, value in variant.parameters.items()

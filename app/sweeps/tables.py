@@ -90,7 +90,7 @@ def _flat(name: str, value: Any) -> Any:
     """Return a value as one cell: a list of moves with spaces, and anything nested as JSON."""
     if name in ("best_moves", "line") and isinstance(value, list):
         return " ".join(value)
-    if isinstance(value, dict) or (name == "search" and value is not None):
+    if isinstance(value, dict) or (name in ("search", "bounds") and isinstance(value, list)):
         return json.dumps(value, ensure_ascii=False)
     return value if isinstance(value, int | float | None) else parameter_text(value)
 

@@ -3,6 +3,8 @@
 import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
+from itertools import pairwise
 from math import inf
 from string import ascii_uppercase
 from typing import Any, TypeAlias
@@ -11,6 +13,7 @@ import networkx as nx
 
 from retrograph.graphs.errors import InputError, RefusedError, option, require_count
 from retrograph.graphs.game import MAX
+from retrograph.loading import load_game
 from retrograph.solver.search.search import trace_of
 from retrograph.solver.search.textbook import alphabeta, minimax
 from retrograph.solver.search.trace import CUT
@@ -18,13 +21,23 @@ from retrograph.solver.solution import Solution
 from retrograph.solver.solve import solve
 
 Tree: TypeAlias = list[Any]  # of trees, or of leaves
-Exercise: TypeAlias = Tree | nx.DiGraph
+Exercise: TypeAlias = Tree | str | nx.DiGraph
 
 MOST_LEAVES = 256
 HIGHEST = 20  # leaves are from 1 to this
 EFFORT = 400_000  # nodes searched for one exercise, before the request is given up as impossible
 GRAPH_EFFORT = 2_000  # graphs tried for one exercise
 PATIENCE = 150  # changes to one tree's leaves, before another tree is tried
+
+
+def _check_shape(depth: int, branching: Sequence[int]) -> None:
+    require_count(option("branching"), min(branching), 1)
+    require_count(f"The most {option('branching')}", max(branching), 2)
+    if max(branching) ** min(depth, 20) > MOST_LEAVES:
+        raise RefusedError(
+            f"A tree could have over {MOST_LEAVES} leaves. "
+            f"Lower {option('depth')} or {option('branching')}."
+        )
 
 
 @dataclass
@@ -39,14 +52,8 @@ class TreeMaker:
 
     def __post_init__(self) -> None:
         require_count(option("depth"), self.depth, 1)
-        require_count(option("branching"), min(self.branching), 1)
-        require_count(f"The most {option('branching')}", max(self.branching), 2)
         require_count(option("cuts"), min(self.cuts or [0]))
-        if max(self.branching) ** min(self.depth, 20) > MOST_LEAVES:
-            raise RefusedError(
-                f"A tree could have over {MOST_LEAVES} leaves. "
-                f"Lower {option('depth')} or {option('branching')}."
-            )
+        _check_shape(self.depth, self.branching)
         least = 5 if self.options["root_window"] == "fresh" else 4
         if self.deep_cut and self.depth < least:
             raise InputError(f"A cut by a distant ancestor needs {option('depth', least)} or more.")
@@ -89,6 +96,37 @@ class TreeMaker:
             causes = [(v, v.beta_from if v.turn == MAX else v.alpha_from) for v in cuts]
             misfit += not any(cause and visit.ply - cause.ply > 1 for visit, cause in causes)
         return misfit
+
+
+@dataclass
+class ChanceMaker:
+    """Makes trees with chance below the root, simple odds, and a unique best move."""
+
+    depth: int
+    branching: Sequence[int]
+
+    def __post_init__(self) -> None:
+        require_count(option("depth"), self.depth, 2)
+        _check_shape(self.depth, self.branching)
+
+    def attempts(self, chance: random.Random) -> Iterator[Exercise]:
+        for _ in range(PATIENCE):
+            nodes = minimax(load_game(text := self._text(chance, 0))).tree.nodes
+            values = [nodes[path]["value"] for path in nodes if len(path) == 1]
+            if values.count(max(values)) == 1:
+                yield text
+
+    def _text(self, chance: random.Random, ply: int) -> str:
+        if ply == self.depth:
+            return str(6 * chance.randint(-2, 6))  # so that the sums come out simply
+        width = max(chance.choice(self.branching), 2 if ply < 2 else 1)
+        children = [self._text(chance, ply + 1) for _ in range(width)]
+        if ply % 2 == 0:
+            return f"{'min' if ply % 4 else 'max'}({', '.join(children)})"
+        whole = max(chance.choice((4, 6)), width)
+        cuts = [0, *sorted(chance.sample(range(1, whole), width - 1)), whole]
+        odds = (Fraction(high - low, whole) for low, high in pairwise(cuts))
+        return f"chance({', '.join(map('{}: {}'.format, odds, children))})"
 
 
 @dataclass

@@ -18,6 +18,10 @@ TREE_TASK = (
     "Search the tree by alpha-beta; MAX moves at its root. Give each visited node its value, mark "
     "the arcs that are cut, and name MAX's move."
 )
+CHANCE_TASK = (
+    "MAX moves at the root, and circles are chance nodes, with a probability on each arc. Give "
+    "each node its expectiminimax value, and name MAX's move."
+)
 GRAPH_TASK = (
     "Players take turns to move along an arrow, starting at A, and whoever cannot move loses. "
     "Label each state as won, lost or drawn for its mover, and name the best first move."
@@ -46,6 +50,8 @@ def question_and_key(answer: Search | Solution, style: Style) -> tuple[Question,
         search, sideways = figure.search, figure.layout().rows.direction == "right"
         conventions = conventions_of(walk_of(search), sideways, figure.facts.has_windows)
         key = Question(TREE_TASK, " ".join(conventions), solved, _tree_fields(search))
+        if walk_of(search).has_chance:
+            key = Question(CHANCE_TASK, conventions[-1], solved, key.fields[:2])
     else:
         assert isinstance(answer, Solution)
         key = Question(GRAPH_TASK, GRAPH_CONVENTIONS, solved, _graph_fields(answer))
@@ -80,6 +86,14 @@ def tree_key(trees: Sequence[Any], searches: Sequence[Search], options: dict[str
     task = " ".join([TREE_TASK, *conventions_of(walk_of(searches[0]))])
     task += f"\n\nFor the steps, run `retrograph search TREE --names --explain {flags}`."
     return _key(task, ("tree", "value", "move", "leaves visited", "arcs cut"), rows)
+
+
+def chance_key(texts: Sequence[str], searches: Sequence[Search]) -> str:
+    rows = [
+        (f"`{text}`", search.value, search.summary(names=True)["names"]["line"][1])
+        for text, search in zip(texts, searches, strict=True)
+    ]
+    return _key(CHANCE_TASK, ("tree", "value", "move to"), rows)
 
 
 def graph_key(solutions: Sequence[Solution]) -> str:

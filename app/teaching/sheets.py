@@ -14,21 +14,28 @@ from retrograph.graphs.support.output import (
     write_file,
 )
 from retrograph.graphs.support.progress import report
+from retrograph.loading import load_game
 from retrograph.parameters import whole_numbers
 from retrograph.render.drawing import noting_size, rendered
 from retrograph.render.limits import FORMATS, Format
 from retrograph.render.style import Direction, Style, checked_style
 from retrograph.render.themes import ThemeName
 from retrograph.solver.search.options import Fail, Order, RootWindow, Ties
-from retrograph.solver.search.textbook import alphabeta
+from retrograph.solver.search.textbook import alphabeta, minimax
 from retrograph.solver.solve import solve
 from retrograph.teaching.documents import SUFFIXES, sheet_text
-from retrograph.teaching.exercises import GraphMaker, TreeMaker, distinct_exercises
-from retrograph.teaching.questions import figure_of, graph_key, question_and_key, tree_key
+from retrograph.teaching.exercises import ChanceMaker, GraphMaker, TreeMaker, distinct_exercises
+from retrograph.teaching.questions import (
+    chance_key,
+    figure_of,
+    graph_key,
+    question_and_key,
+    tree_key,
+)
 
-Kind: TypeAlias = Literal["tree", "graph"]
+Kind: TypeAlias = Literal["tree", "graph", "chance"]
 
-TITLES = {"tree": "Alpha-beta search", "graph": "Games with loops"}
+TITLES = {"tree": "Alpha-beta search", "graph": "Games with loops", "chance": "Expectiminimax"}
 
 
 def write_exercises(
@@ -62,7 +69,8 @@ def write_exercises(
     Args:
         folder: For each exercise's question figure and answer figure. It is created if need be.
         sheet: A .tex or .html file for one finished document. Its key goes beside it, as NAME-key.
-        kind: A "tree" to search by alpha-beta, or a small looping "graph" to label.
+        kind: A "tree" to search by alpha-beta, a small looping "graph" to label, or a tree with
+            "chance" nodes to evaluate.
         count: How many exercises.
         seed: One seed always gives the same files.
         depth: Of a tree, in plies.
@@ -118,8 +126,13 @@ def write_exercises(
         key = tree_key(trees, answers, options)
     elif cuts is not None or deep_cut:
         raise InputError(
-            f"A graph to label has no cuts. Leave out {option('cuts')} and {option('deep_cut')}."
+            f"Only alpha-beta has cuts. Leave out {option('cuts')} and {option('deep_cut')}."
         )
+    elif kind == "chance":
+        attempts = ChanceMaker(depth, _numbers("branching", branching)).attempts
+        texts = distinct_exercises(attempts, count, seed)
+        answers = [minimax(load_game(text)) for text in texts]
+        key = chance_key(texts, answers)
     else:
         graphs = distinct_exercises(GraphMaker(_numbers("states", states)).attempts, count, seed)
         answers = list(map(solve, graphs))

@@ -36,11 +36,12 @@ from retrograph.teaching.documents import html_document, html_figure
 
 TWO_PLIES = "[[5,8],[3,9],[6,7]]"
 FINISHED_GAMES = "[[[4,inf,2],[-inf,6]],[[3,-inf],[8,9]],[-inf,[7,1]]]"
+DICE = "[[[2,2],[1,2]],[[0,2],[-1,0]]]"
 SILENCED = " >/dev/null"
 
 
 def write_tutorial(folder: PathLike) -> Path:
-    """Write five course problems, worked, as one document to hand out.
+    """Write six course problems, worked, as one document to hand out.
 
     Args:
         folder: It is created if need be, for `tutorial.html`, and for `tutorial.md` with its
@@ -67,7 +68,7 @@ def write_tutorial(folder: PathLike) -> Path:
 def _markdown(folder: Path) -> str:
     """Return the page, and write its figures."""
     text = Template(files(__package__).joinpath("tutorial.md").read_text(encoding="utf-8"))
-    page = text.substitute(_line() | _two_plies() | _tictactoe() | _finished_games())
+    page = text.substitute(_line() | _two_plies() | _tictactoe() | _finished_games() | _dice())
     write_file(folder / "unseen.svg", rendered([_moment_of_the_cut()], ".svg")[0])
     return re.sub(r"^!(retrograph .*)$", partial(_shown, folder), page, flags=re.MULTILINE)
 
@@ -184,4 +185,17 @@ def _finished_games() -> dict[str, object]:
         "pruned_leaves": pruning.leaf_count,
         "alphabeta_move": letters["line"][1],
         "alphabeta_target": letters["line"][-1],
+    }
+
+
+def _dice() -> dict[str, object]:
+    game = load_game(DICE, levels=("max", "chance", "min"))
+    plain, pruning = minimax(game), alphabeta(game, payoff_range=(-2, 2))
+    first, second = (plain.tree.nodes[move,]["value"] for move in (0, 1))
+    return {
+        "dice": DICE,
+        "dice_first": number_text(first),
+        "dice_second": number_text(second),
+        "dice_best_case": number_text(pruning.tree.nodes[1,]["value"]),
+        "dice_unread": plain.leaf_count - pruning.leaf_count,
     }

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from copy import deepcopy
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 
 from retrograph.graphs.compilers.interface import DisagreementError, OrderError
@@ -17,10 +18,10 @@ from retrograph.graphs.errors import (
     require_count,
 )
 from retrograph.graphs.faults import idle_canonical, require_equality, require_no_mutation
-from retrograph.graphs.game import Move, State, overrides
+from retrograph.graphs.game import CHANCE, Move, State, overrides
 from retrograph.graphs.kernels.workers import numba_obstacle
 from retrograph.graphs.locate import locate
-from retrograph.graphs.rules import Rules
+from retrograph.graphs.rules import Rules, shares
 from retrograph.graphs.sources.traits import traits_of
 from retrograph.graphs.support.parts import attributes_of, within
 from retrograph.graphs.support.progress import report
@@ -244,6 +245,8 @@ class _Inspection:
         before = deepcopy(state)
         is_comparable = before == state
         answers = self.rules.examine(state)
+        if answers[0] == CHANCE:
+            self.rules.weights(state, (move for move, _ in answers[2]))
         if answers[1] is None:
             estimate = self.rules.call(self.rules.game.evaluate, state)
             self.rules.checked_payoff(estimate, "evaluate", state)
@@ -292,18 +295,24 @@ class _Inspection:
                     f"{brief(twice)}. Return one state for the whole class, such as the least."
                 ),
             )
-        own, others = (
-            {rules.call(rules.game.canonical, child) for _, child in moves}
-            for moves in (self.answers[state][2], rules.examine(image)[2])
-        )
-        if own != others:
+        if self.classes_after(state) != self.classes_after(image):
             yield (
                 "symmetry",
                 (
                     f"canonical is not a true symmetry: it gives {rules.label(image)}, whose moves "
-                    "lead to other classes of states. Merge only states that play alike."
+                    "lead to other classes of states, or by other odds. Merge only like states."
                 ),
             )
+
+    def classes_after(self, state: State) -> dict[State, Any]:
+        """Return the classes that a state's moves lead to, each with its probability or 0."""
+        rules, found = self.rules, dict[State, Any]()
+        turn, _, moves = rules.examine(state)
+        weights = rules.weights(state, (move for move, _ in moves)) if turn == CHANCE else []
+        for (_, child), chance in zip_longest(moves, shares(weights, exactly=True), fillvalue=0):  # type: ignore[misc]
+            image = rules.call(rules.game.canonical, child)
+            found[image] = found.get(image, 0) + chance
+        return found
 
     def label(self, state: State) -> Iterator[tuple[str, str]]:
         label = self.rules.label(state)

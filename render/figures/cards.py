@@ -1,9 +1,12 @@
 """The card that shows a state in a graph: who moves, its board, and its value."""
 
 from functools import cached_property
+from math import hypot
 
-from ...graphs.support.text import counted, number_text
+from ...graphs.game import CHANCE
+from ...graphs.support.text import counted, short_text
 from ...solver.labels import Worth
+from ...solver.words import chance_text, win_chance
 from ..formats.canvas import RING
 from ..formats.parts import Part, in_line, stacked, words
 from ..geometry import Size
@@ -28,11 +31,18 @@ class Cards:
             rows += [Part(0, 1), words(f"⋯ {more}", muted)]
         if spot.known and not self.style.omits("values"):
             html = self._answer(spot, spot.known).html if revealed else ""
-            rows += [Part(0, 2), self._answer_room._replace(html=html)]
+            is_short = self.view.stakes is not None and spot.result is None
+            room = self._chance_room if is_short else self._answer_room
+            rows += [Part(0, 2), room._replace(html=html)]
         return stacked(rows)
+
+    def is_round(self, number: int) -> bool:
+        return self.spots[number].turn == CHANCE and self.spots[number].result is None
 
     def inner_size(self, number: int) -> Size:
         width, height = self.part(number, False).size
+        if self.is_round(number):
+            return (diameter := hypot(width, height) + 2), diameter
         return (width + 7, height + 5) if self.compact else (width + 12, height + 9)
 
     def sizes(self) -> list[Size]:
@@ -43,9 +53,9 @@ class Cards:
     def _heading(self, spot: Spot) -> str:
         if spot.result is not None:
             return "finished"
-        if self.view.is_relative:
+        if self.view.is_relative or spot.turn == CHANCE:
             return ""
-        return f"{self.view.players[spot.turn if spot.mover is None else spot.mover]} to move"
+        return f"{self.view.mover(spot)} to move"
 
     def _state(self, number: int) -> Part:
         spot, board = self.spots[number], self.pictures[number]
@@ -67,15 +77,25 @@ class Cards:
         if self.compact:  # the sign and the colour say who wins
             said = "endless" if worth[1] is None else f"in {worth[1]:,}" if worth[1] else ""
         size, ink = 10 if self.compact else 11, self.theme.ink
-        number = words(number_text(value, signed=True), ink, size, "b")
+        if self.view.stakes is not None and worth[1] is None:
+            chance = win_chance(value, self.view.stakes)
+            text = short_text(value, signed=True) if chance is None else chance_text(chance)
+            return words(text, ink, size + 1, "b")
+        number = words(short_text(value, signed=True, digits=10), ink, size, "b")
         return in_line([number, words(said, ink, size, wrap=200)])
+
+    @cached_property
+    def _chance_room(self) -> Part:
+        playing = [spot for spot in self.spots if spot.result is None]
+        sizes = [self._answer(spot, spot.known).size for spot in playing if spot.known]
+        return Part(*map(max, zip(*sizes, strict=True)))
 
     @cached_property
     def _answer_room(self) -> Part:
         """One size for every answer, and for the usual ones too, so that it gives none away."""
         answers = {(spot.known, spot.mover): spot for spot in self.spots if spot.known}
         parts = [self._answer(spot, worth) for (worth, _), spot in answers.items()]
-        if self.view.worth_of:
+        if self.view.worth_of and self.view.stakes is None:
             usual: list[Worth] = [(1, 9), (-1, 9), *([(0, None)] if self.spots.back_edges else [])]
             parts += [self._answer(self.spots[0], worth) for worth in usual]
         return Part(max(part.width for part in parts), max(part.height for part in parts))

@@ -6,7 +6,9 @@ from itertools import compress
 from typing import NamedTuple
 
 from ...graphs.errors import InputError
+from ...graphs.game import CHANCE
 from ...graphs.sources.traits import traits_of
+from ...graphs.support.bounded import sign_of
 from ..formats.canvas import Canvas
 from ..formats.parts import Part, words
 from ..geometry import Point, Route, Size
@@ -53,6 +55,8 @@ class GraphFigure:
         """Return a picture for each wave of retrograde analysis."""
         if not self.view.worth_of:
             raise InputError("Only a solution or a search has steps. Solve the game first.")
+        if self.view.stakes is not None:
+            raise InputError("With chance, values do not spread in waves, so there are no frames.")
         wave_of, sentences = waves(self.view.rules, self.spots)
         layout = self._layout(False, sentences)
         return [
@@ -73,7 +77,8 @@ class GraphFigure:
             Link(source, target, label.size if label.html else None)
             for (source, target), label in zip(self.spots.edges, self._labels, strict=True)
         ]
-        detail, course = arranged(frame, [cards.sizes() for cards in details], links)
+        rounds = set(filter(details[0].is_round, range(len(self.spots))))
+        detail, course = arranged(frame, [cards.sizes() for cards in details], links, rounds)
         return Layout(frame, details[detail], course.size, course.centres(), course.routes())
 
     def _source(
@@ -101,6 +106,7 @@ class GraphFigure:
         if revealed and spot.known:
             line, fill = theme.of_value(self.view.answer(spot, spot.known)[0])
         look = {"shape": "box", "style": "rounded,filled", "penwidth": "1.3"}
+        look |= {"shape": "circle", "style": "filled"} if cards.is_round(number) else {}
         look |= {"color": line, "fillcolor": fill}
         look |= {"class": "playing"} if spot.result is None else {"peripheries": "2"}
         part = cards.part(number, revealed)
@@ -121,7 +127,10 @@ class GraphFigure:
 
     @cached_property
     def _labels(self) -> list[Part]:
-        texts = (", ".join(map(moves.move_text, names)) for names in self._names)
+        texts = []
+        for names, arcs in zip(self._names, self.spots.edges.values(), strict=True):
+            chance = sum(arc.chance or 0 for arc in arcs) if arcs[0].chance is not None else None
+            texts.append(moves.with_chance(", ".join(map(moves.move_text, names)), chance))
         return [words(text, self.theme.muted, 10, "i", moves.WRAP) for text in texts]
 
     def legend(self, blank: bool) -> tuple[list[Entry], list[Entry]]:
@@ -129,9 +138,11 @@ class GraphFigure:
         view, theme, spots, (first, second) = self.view, self.theme, self.spots, self.view.players
         shown = list(compress(spots, self._revealed(blank)))
         values = [view.answer(spot, spot.known)[0] for spot in shown if spot.known]
-        signs = {(value > 0) - (value < 0) for value in values}
+        signs = set(map(sign_of, values))
         loser = f"{first} loses" if view.is_relative else f"{second} wins"
         meanings = {1: f"{first} wins", -1: loser, 0: "draw"}
+        if view.stakes is not None:
+            meanings = {1: f"{first} is favoured", -1: f"{second} is favoured", 0: "even"}
         answers = {Entry(*theme.swatch(n), words): n in signs for n, words in meanings.items()}
         if view.worth_of:
             has_best = any(arc.best for spot in shown for arc in spot.arcs)
@@ -139,6 +150,8 @@ class GraphFigure:
         others = [
             Entry(symbol, theme.muted, meaning)
             for appears, symbol, meaning in (
+                (any(spot.turn == CHANCE for spot in spots), "○", "chance"),
+                (view.stakes and view.stakes.win, "", f"figures are {first}'s chance of winning"),
                 (spots.back_edges, "╌╌", "loops back"),
                 (any(spot.result is not None for spot in spots), "▣", "finished"),
                 (any(spot.hidden for spot in spots), "⋯", "not shown"),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ...graphs.support.text import read_number
+from ...graphs.support.text import read_number, short_text
 from ..themes import Theme
 from .frame import Entry
 
@@ -18,6 +18,13 @@ def move_text(name: str) -> str:
     if name.isdecimal():
         return f"#{name}"
     return name if read_number(name[:50]) is None else f"“{name}”"
+
+
+def with_chance(name: str, chance: float | None) -> str:
+    """Return what is written on an outcome's edge: any name, and its probability."""
+    if chance is None:
+        return name
+    return f"{name}: {short_text(chance, digits=3)}" if name else short_text(chance, digits=3)
 
 
 def move_entries(names: Iterable[str], theme: Theme) -> list[Entry]:

@@ -51,7 +51,13 @@ class PosterFigure:
         """Return the poster, or the graph where that would not do."""
         style, view = self.style, self.view
         is_plain = not (style.blank or style.direction or "boards" in style.hidden)
-        if not is_plain or view.depth is not None or view.best or len(self.graph.spots) < FEWEST:
+        if (
+            not is_plain
+            or view.stakes
+            or view.depth is not None
+            or view.best
+            or len(self.graph.spots) < FEWEST
+        ):
             return self.graph.source()
         try:
             return self._source(self._cards())

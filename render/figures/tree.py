@@ -186,7 +186,7 @@ class TreeFigure:
         x, y = layout.centre(number, SHAPE)
         if visit.kind == REPEAT:
             width, height = width - 2 * RING, height - 2 * RING
-        if not visit.kind:  # Graphviz goes by the height of the ellipse around a triangle
+        if "triangle" in shape:  # Graphviz goes by the height of the ellipse around a triangle
             y += height / 6 if shape == "triangle" else -height / 6
             height /= 0.75
         canvas.shape(
@@ -249,7 +249,8 @@ class TreeFigure:
             for appears, symbol, meaning in (
                 ("triangle" in shapes, "△", roles[0]),
                 ("invtriangle" in shapes, "▽", roles[1]),
-                ("box" in shapes, "□", "finished game"),
+                ("circle" in shapes, "○", "chance"),
+                ("box" in shapes, "□", "leaf" if self.trace.walk.has_chance else "finished game"),
                 (rounds - {REPEAT}, "○", leaf),
                 (REPEAT in rounds, "◎", "repeat, value unknown"),
                 ("octagon" in shapes, "→", "from the table, as found at that node"),

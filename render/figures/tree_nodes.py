@@ -7,7 +7,7 @@ from math import inf
 from typing import NamedTuple
 
 from ...graphs.board import Board, seen_from
-from ...graphs.game import MAX
+from ...graphs.game import CHANCE, MAX
 from ...graphs.sources.traits import traits_of
 from ...solver.search.haste import plain, value_text
 from ...solver.search.trace import Trace, Visit
@@ -81,9 +81,17 @@ class Facts:
     def arc(self, visit: Visit) -> str:
         """Return what is written on the arc to a node: its move, and when that is tried."""
         name, parent = moves.move_text(self.moves.get(visit, "")), visit.parent
+        if visit.chance is not None:
+            return moves.with_chance(name, visit.chance)
         if not (self.has_ranks and parent and parent.visited and len(parent.children) > 1):
             return name
         return f"{name} ({visit.rank + 1})".strip()
+
+    def has_window(self, visit: Visit) -> bool:
+        """Whether a node has room for α and β."""
+        conventions = self.trace.walk.conventions
+        is_cut = bool(conventions and conventions.payoff_range)
+        return self.has_windows and not visit.kind and (visit.turn != CHANCE or is_cut)
 
     def title(self, visit: Visit) -> str:
         title = self.traits.title(visit.state)
@@ -107,8 +115,10 @@ class Facts:
     def shape(self, visit: Visit) -> str:
         if visit.reuses:
             return "octagon"
-        if visit.kind:
-            return "box" if self.is_finish(visit) else "ellipse"
+        if visit.kind:  # a circle would be taken for a chance node
+            return "box" if self.is_finish(visit) or self.trace.walk.has_chance else "ellipse"
+        if visit.turn == CHANCE:
+            return "circle"
         return "triangle" if visit.turn == MAX else "invtriangle"
 
 
@@ -129,6 +139,10 @@ class Nodes:
         self.boards = Boards(facts.boards.values(), facts.rules.players, self.style, detail.font)
         leaves = [visit for visit in facts.trace.visits if visit.kind]
         values = {value_text(leaf.value) for leaf in leaves}
+        if facts.trace.walk.has_chance:  # averages are longer than any leaf
+            values |= {
+                value_text(n) for step in facts.trace.steps for n in step[2:5] if n is not None
+            }
         bounds = (value if "∞" in value else f"≥ {value}" for value in values)
         least, height = detail.triangle
         self.triangle = max(least, 1.85 * self._widest(bounds, detail.font)), height
@@ -145,6 +159,8 @@ class Nodes:
         return text.replace(" ", "") if self.detail.compact else text
 
     def shape_size(self, visit: Visit) -> Size:
+        if not visit.kind and visit.turn == CHANCE:
+            return (diameter := max(self.triangle[0] / 1.85 + 5, self.triangle[1])), diameter
         if not visit.kind:
             return self.triangle
         width = self._asked or text_size(visit.text, self.detail.font)[0]
@@ -189,7 +205,9 @@ class Nodes:
             wide, high = sizes[LETTER]
             rise = (height - high) / 2 * (-1 if visit.turn == MAX else 1)
             centres[LETTER] = -width / 2 * high / height - wide / 2 - 1, rise
-        if not visit.kind and self.facts.has_windows:
+            if visit.turn == CHANCE:
+                centres[LETTER] = -(width + wide) / 2 + 1, -(height - high) / 2 - 3
+        if self.facts.has_window(visit):
             wide, high = sizes[ALPHA] = sizes[BETA] = self.window
             beside = (width + wide) / 2 + 2 * APART, -high / 2
             centres[ALPHA] = beside if direction == "down" else (0, (height + high) / 2 + 1)
@@ -202,7 +220,7 @@ class Nodes:
         dx, dy = turned((0, -first), direction)
         centres = {name: (at[0] + dx, at[1] + dy) for name, at in centres.items()}
         reach = turned(sizes[SHAPE], direction)[1] / 2
-        if direction == "right" and not visit.kind:
+        if direction == "right" and not visit.kind and visit.turn != CHANCE:
             reach /= 2
         entry = STEM - 1 if is_led else -first - reach
         return Place(centres, Extent((low, high), last - first, reach - first), entry)

@@ -4,17 +4,18 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import zip_longest
 from typing import NamedTuple
 
 import networkx as nx
 
 from ...graphs.board import Board, seen_from
 from ...graphs.errors import RefusedError, option, require_count
-from ...graphs.game import Move, Payoff, State
+from ...graphs.game import CHANCE, Move, Payoff, State
 from ...graphs.rules import Rules
-from ...solver.labels import Worth, backed_up, is_best
+from ...solver.labels import Labelling, Stakes, Worth, backed_up, confirmed_index, is_best
 from ...solver.strategy import strategy_in
-from ...solver.words import told
+from ...solver.words import prospect, told
 from ..limits import MAX_PAGE_STATES, view_options
 
 SIDES = "first", "second"
@@ -26,6 +27,7 @@ class Arc(NamedTuple):
     target: int
     worth: Worth | None  # what the move gives its source
     best: bool
+    chance: Payoff | None = None  # of an outcome
 
 
 @dataclass
@@ -44,7 +46,7 @@ class Spot:
     @property
     def known(self) -> Worth | None:
         """Its worth, which in a game that is not solved only a finished state has."""
-        return self.worth or (None if self.result is None else (self.result, 0))
+        return self.worth if self.result is None else (self.result, 0)
 
 
 @dataclass
@@ -59,6 +61,7 @@ class View:
     most: int | None = None  # a picture shows only as many plies as have this many states
     plan: nx.DiGraph | None = None  # a strategy, whose moves alone are followed
     unfolded: bool = False  # symmetric states stay apart
+    labelling: Labelling | None = None  # that `worth_of` reads, if there is one
 
     @cached_property
     def has_sides(self) -> bool:
@@ -77,11 +80,22 @@ class View:
         """Whether each value is shown for its state's mover."""
         return self.rules.relative and not self.has_sides
 
+    @property
+    def stakes(self) -> Stakes | None:
+        return None if self.labelling is None else self.labelling.stakes
+
+    def mover(self, spot: Spot) -> str:
+        if spot.turn == CHANCE:
+            return "chance"
+        return self.players[spot.turn if spot.mover is None else spot.mover]
+
     def board(self, spot: Spot) -> Board | None:
         return seen_from(self.rules.picture(spot.state), spot.mover)
 
     def answer(self, spot: Spot, worth: Worth) -> tuple[Payoff, str]:
         """Return a worth at a state as it is shown: its value, and in words."""
+        if self.stakes is not None and worth[1] is None:
+            return worth[0], prospect(self.players, worth[0], self.stakes)
         value = 0 - worth[0] if spot.mover else worth[0]
         return value, told(self.players, self.is_relative, value, worth[1])
 
@@ -123,11 +137,14 @@ class View:
                 spot.turn, spot.result, moves = rules.examine_again(spot.state)
                 moves = self._planned(spot, moves)
                 shown = [] if spot.depth == self.depth else moves
-                for move, child in shown:
+                is_chance = spot.turn == CHANCE and bool(shown)
+                chances = rules.chances(spot.state, (m for m, _ in shown)) if is_chance else ()
+                for (move, child), chance in zip_longest(shown, chances):
                     worth = backed_up(rules, self.worth_of(child)) if self.worth_of else None
-                    best = bool(worth and spot.worth and is_best(rules, spot.worth, worth))
-                    if best or not self.best:
-                        spot.arcs.append(Arc(move, number_of(child, spot.depth + 1), worth, best))
+                    best = self._is_best(spot, child, worth)
+                    if best or is_chance or not self.best:
+                        target = number_of(child, spot.depth + 1)
+                        spot.arcs.append(Arc(move, target, worth, best, chance))
                 spot.hidden = len(moves) - len(spot.arcs)
                 edges += len({arc.target for arc in spot.arcs})
                 if edges > most_edges:
@@ -140,6 +157,12 @@ class View:
                 number_of(root, 0)
             explore(reached)
         return spots
+
+    def _is_best(self, spot: Spot, child: State, worth: Worth | None) -> bool:
+        if self.labelling is not None and self.stakes is not None:
+            source, target = (confirmed_index(self.labelling, one) for one in (spot.state, child))
+            return self.labelling.is_best_move(spot.turn, source, target)
+        return bool(worth and spot.worth and is_best(self.rules, spot.worth, worth))
 
     def _mover(self, depth: int) -> int | None:
         return depth % 2 if self.has_sides else None

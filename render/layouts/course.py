@@ -97,7 +97,7 @@ class Course:
         def at(slot: Slot, along: float) -> Point:
             return self.bands[slot.band].at(layers.across(link, slot), way * along)
 
-        strokes = [[at(chain[0], layers.sizes[source][1] / 2)]]
+        strokes = [[at(chain[0], layers.rim(link, source))]]
         for before, slot in pairwise(chain):
             left = at(before, self.bands[before.band].depth / 2)
             reached = at(slot, -self.bands[slot.band].depth / 2)
@@ -107,7 +107,7 @@ class Course:
             if slot is label:
                 strokes[-1] += straight(reached, at(slot, -slot.depth / 2 - 1))[1:]
                 strokes.append([at(slot, slot.depth / 2 + 1)])
-        edge = -layers.sizes[target][1] / 2
+        edge = -layers.rim(link, target)
         strokes[-1] += straight(strokes[-1][-1], at(chain[-1], edge - arrow))[1:]
         return Route(strokes, at(chain[-1], edge), at(label, 0) if label else None)
 

@@ -82,7 +82,7 @@ class Layers:
         direction: Direction,
         rounds: Collection[int] = (),
     ) -> None:
-        """Edges meet a node that is among the `rounds` only on its axis."""
+        """The nodes among the `rounds` are ellipses, and the others boxes."""
         self.links, self.direction, self.rounds = links, direction, rounds
         self.sizes = [turned(size, direction) for size in sizes]
         self.nodes = [Slot(2 * rank, *size) for rank, size in zip(ranks, self.sizes, strict=True)]
@@ -141,6 +141,12 @@ class Layers:
     def across(self, link: int, slot: Slot) -> float:
         return self.ports.get((link, slot), slot.across)
 
+    def rim(self, link: int, node: int) -> float:
+        """Return how far along from a node's centre a link meets it."""
+        slot, (breadth, depth) = self.nodes[node], self.sizes[node]
+        aside = (self.across(link, slot) - slot.across) / (breadth / 2)
+        return depth / 2 * (math.sqrt(1 - aside**2) if node in self.rounds else 1)
+
     def _slots(self) -> list[Slot]:
         return [slot for band in self.bands.values() for slot in band]
 
@@ -180,7 +186,8 @@ class Layers:
                 sides[end, beside.band].append((wish, link))
         for (slot, _), wishes in sides.items():
             node = numbers[slot]
-            reach = 0 if node in self.rounds else max(self.sizes[node][0] / 2 - CORNER, 0)
+            breadth = self.sizes[node][0]
+            reach = breadth / 4 if node in self.rounds else max(breadth / 2 - CORNER, 0)
             wishes.sort()
             places = _spread([wish for wish, _ in wishes], slot.across - reach, slot.across + reach)
             for (_, link), place in zip(wishes, places, strict=True):

@@ -65,6 +65,8 @@ def _node(figure: TreeFigure, visit: Visit) -> dict[str, Any]:
     if visit.kind or not visit.visited:
         return node
     values = [value_text(visit.value), *(["?"] if visit.unknown else [])]
+    if isinstance(visit.value, float) or values[0].startswith("≈"):  # two decimals will do
+        values.append(f"{float(visit.value):.2f}")
     window = {"a": [value_text(visit.alpha)], "b": [value_text(visit.beta)]}
     return node | {"right": {"n": values, **window}, "signs": _signs(visit)}
 

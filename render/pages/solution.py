@@ -7,8 +7,11 @@ from typing import Any
 
 from ...graphs.board import Board, owner_of
 from ...graphs.errors import InputError, RefusedError, TooLargeError, option
-from ...graphs.support.text import number_text
+from ...graphs.game import CHANCE
+from ...graphs.support.bounded import sign_of
+from ...graphs.support.text import short_text
 from ...solver.labels import Worth, regret
+from ...solver.words import chance_text
 from ..figures.boards import is_figure
 from ..figures.graph import GraphFigure
 from ..figures.view import Spot, Spots, View
@@ -28,6 +31,7 @@ def solution_page(view: View, style: Style) -> str:
     spots = view.for_page()
     played = _unfolded(view, spots)
     data = _Rows(view).of(played or spots)
+    data |= {"dice": view.stakes is not None}
     data |= {"turns": view.rules.symmetry and not played, "clipped": any(s.hidden for s in spots)}
     most, svg, legend = style.max_nodes or PAGE_NODES, "", ""
     figure = GraphFigure(replace(view, most=None), picture_style(style)._replace(max_nodes=most))
@@ -39,7 +43,10 @@ def solution_page(view: View, style: Style) -> str:
             f"To have it, make the page with {option('depth')} or a higher {option('max_nodes')}."
         )
     else:
-        data["waveOf"], data["waves"] = waves(view.rules, spots)
+        if view.stakes is None:
+            data["waveOf"], data["waves"] = waves(view.rules, spots)
+        else:  # there is no replay, but values can still be hidden
+            data["waveOf"], data["waves"] = [int(s.result is None) for s in spots], ["", ""]
         numbers = {view.key(spot): number for number, spot in enumerate(spots)}
         data["nodeOf"] = [numbers.get(view.key(spot)) for spot in played or spots]
         entries = figure.legend(blank=False)[0]
@@ -82,13 +89,16 @@ class _Rows:
 
     def _row(self, spot: Spot) -> tuple[Any, ...]:
         rules = self.rules
-        arcs = sorted(spot.arcs, key=lambda arc: regret(rules, spot.turn, arc.worth))  # type: ignore[arg-type]
+        arcs = spot.arcs
+        if spot.turn != CHANCE:
+            arcs = sorted(arcs, key=lambda arc: (not arc.best, regret(rules, spot.turn, arc.worth)))  # type: ignore[arg-type]
         moves = [
             (
                 self.texts.number(rules.move_label(spot.state, arc.move)),
                 arc.target,
                 self._answer(spot, arc.worth),
                 int(arc.best),
+                *(() if arc.chance is None else (float(arc.chance), chance_text(arc.chance))),
             )
             for arc in arcs
         ]
@@ -96,7 +106,7 @@ class _Rows:
         cells = [[self._mark(board, r, c) for c in range(len(row))] for r, row in enumerate(board)]
         ground: tuple[Any, ...] = board.files, board.ranks, board.links, board.trays
         number = self.grounds.number((*map(tuple, ground), board.chequered))
-        answer = self._answer(spot, spot.worth)
+        answer = self._answer(spot, spot.known)
         return rules.label(spot.state), cells, number, mover, answer, moves, spot.hidden
 
     def _mark(self, board: Board, row: int, column: int) -> int:
@@ -108,6 +118,7 @@ class _Rows:
         assert worth
         if (worth, spot.mover) not in self._said:
             value, words = self.view.answer(spot, worth)
-            said = f"{words} ({number_text(value, signed=True)})", (value > 0) - (value < 0)
+            digits = 10 if self.view.stakes is None else 4
+            said = f"{words} ({short_text(value, signed=True, digits=digits)})", sign_of(value)
             self._said[worth, spot.mover] = self.answers.number(said)
         return self._said[worth, spot.mover]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from ...graphs.errors import InputError, option, suggest
+from ...graphs.support.bounded import Bounded
 from ...graphs.support.text import number_text
 
 Figures: TypeAlias = Mapping[str, Any]
@@ -38,20 +39,26 @@ class Measure(NamedTuple):
         if self.unit == "share":
             return f"{number:.1%}"
         if self.unit == "value":
-            return number_text(float(number), signed=True)
+            low, high = figures.get("bounds") or (0, 0)
+            if low < high:
+                return number_text(Bounded(low, high), signed=True, digits=4)
+            return number_text(number if isinstance(number, int) else float(number), signed=True)
         if isinstance(number, float):
             return f"{number:,.2f}"
         digits = str(number)
         return f"{number:,}" if len(digits) < 8 else f"{digits[0]}.{digits[1]}e{len(digits) - 1}"
 
     def is_endless(self, figures: Figures) -> bool:
-        return self.key == "distance" or (self.key == "games" and bool(figures["cyclic_states"]))
+        if self.key == "distance":
+            return not figures.get("bounds")
+        return self.key == "games" and bool(figures["cyclic_states"])
 
 
 MEASURES = {
     measure.key: measure
     for measure in (
         Measure("value", "value with best play", "value"),
+        Measure("win_chance", "chance that MAX wins, with best play", "share", 1),
         Measure("distance", "length of best play", "plies"),
         Measure("states", "states", "count"),
         Measure("moves", "moves", "count"),

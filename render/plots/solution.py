@@ -9,7 +9,7 @@ import numpy as np
 
 from ...graphs.game import MAX, MIN
 from ...graphs.kernels.arrays import Array
-from ...graphs.support.text import number_text
+from ...graphs.support.text import short_text
 from ...solver.position import labelling_of
 from ...solver.solution import Solution
 from ..themes import Theme
@@ -38,12 +38,15 @@ def plot_outcomes(solution: Solution, paths: list[Path], theme: Theme) -> None:
         by_span[:, sign + 1] = np.bincount(spans[signs == sign], minlength=len(by_span))
     one, other = rules.players
     names = f"{one} loses" if rules.relative else f"{other} wins", "draw", f"{one} wins"
+    if store.has_chance:
+        names = f"{other} is favoured", "even", f"{one} is favoured"
     with canvas(paths, theme, 10, 3.8) as figure:
-        left, right = figure.subplots(1, 2)
+        left, *others = figure.subplots(1, 1 if store.has_chance else 2, squeeze=False)[0]
         _stack(left, by_depth, names, theme)
         left.set(title="Outcomes by depth", xlabel="plies from the start", ylabel="states")
-        _stack(right, by_span[1:], names, theme)
-        right.set(title="Lengths of wins", xlabel="plies to the end, with best play")
+        for right in others:
+            _stack(right, by_span[1:], names, theme)
+            right.set(title="Lengths of wins", xlabel="plies to the end, with best play")
         figure.legend(*left.get_legend_handles_labels(), loc="outside lower center", ncols=3)
 
 
@@ -76,7 +79,8 @@ def _value_bars(solution: Solution) -> list[Bar]:
         (f"after {solution.move_label(one.move)}", one.value) for one in options[:MOST_MOVES]
     ]
     bars: list[Bar] = [
-        (name, float(value), number_text(value, signed=True), value) for name, value in values
+        (name, float(value), short_text(value, signed=True, digits=6), value)
+        for name, value in values
     ]
     if len(options) > MOST_MOVES:
         bars.append((f"and {len(options) - MOST_MOVES:,} more moves", 0, "", None))

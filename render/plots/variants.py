@@ -103,6 +103,8 @@ def _bars(axes: "Axes", rows: Sequence[Figures], measure: Measure, theme: Theme)
             axes.bar_label(bar, [_text(measure, row)], padding=2, fontsize=8)
     axes.margins(y=0.12)
     axes.set_ylabel("for MAX" if measure.unit == "value" else measure.unit)
+    if measure.key == "win_chance":
+        axes.axhline(0.5, color=theme.ink, linewidth=0.8, linestyle="--")
     if measure.unit == "share":
         axes.yaxis.set_major_formatter("{x:.0%}")
     elif measure.unit == "value":

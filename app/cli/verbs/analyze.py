@@ -9,9 +9,10 @@ import retrograph as rg
 from retrograph.cli import flags
 from retrograph.cli.opening import open_game
 from retrograph.cli.printing import print_json, print_table
-from retrograph.graphs.support.text import counted, number_text
+from retrograph.graphs.support.text import counted, short_text
 from retrograph.render.plots.canvas import check_plots
 from retrograph.render.plots.measures import measures_named
+from retrograph.solver.methods import TOLERANCE
 from retrograph.solver.words import headline
 
 Rows = list[tuple[str, ...]]
@@ -27,6 +28,7 @@ def command(
     max_states: flags.MaxStates = None,
     engine: flags.Engine = "auto",
     threads: flags.Threads = None,
+    tolerance: flags.Tolerance = TOLERANCE,
     rules: flags.RulesFile = None,
     plots: Annotated[
         list[Path] | None,
@@ -41,7 +43,12 @@ def command(
     measures_named(show, depths, bool(check_plots(plots, theme)))  # finds a mistake before solving
     with rg.showing_progress():
         solution = rg.solve(
-            opened, symmetry=symmetry, max_states=max_states, engine=engine, threads=threads
+            opened,
+            symmetry=symmetry,
+            max_states=max_states,
+            engine=engine,
+            threads=threads,
+            tolerance=tolerance,
         )
         figures = rg.analyze(
             solution,
@@ -63,11 +70,15 @@ def command(
 def _print_report(solution: rg.Solution, figures: dict[str, Any]) -> None:
     print(headline(solution.verdict, solution.value, solution.distance))
     openings: Rows = [
-        (solution.move_label(option.move), option.verdict, number_text(option.value, signed=True))
+        (
+            solution.move_label(option.move),
+            option.verdict,
+            short_text(option.value, signed=True, digits=6),
+        )
         for option in solution.options
     ]
     sections = {
-        "Opening moves": openings,
+        "Opening outcomes" if solution.turn == rg.CHANCE else "Opening moves": openings,
         "Shape": _shape(figures),
         "Balance": _balance(solution.game, figures),
         "Sharpness": _sharpness(figures),
@@ -87,7 +98,7 @@ def _shape(figures: dict[str, Any]) -> Rows:
         ("greatest depth", f"{figures['max_depth']:,}"),
         ("cycles", f"{counted(figures['back_edges'], 'back-edge')}, {cyclic} on a cycle"),
         ("distinct games", _games(figures)),
-        ("longest win", "none" if longest is None else win),
+        *([("longest win", "none" if longest is None else win)] * ("bounds" not in figures)),
     ]
 
 
@@ -108,7 +119,9 @@ def _balance(game: rg.Game, figures: dict[str, Any]) -> Rows:
         won = f"{figures['max_wins']:,} by {first}, {figures['min_wins']:,} by {second}"
     chances = f"{figures['random_max']:.1%} {first}, {figures['random_min']:.1%} {second}"
     return [
-        ("states won", f"{won}, {figures['draws']:,} drawn"),
+        ("states led", f"{won}, {figures['draws']:,} even")
+        if "bounds" in figures
+        else ("states won", f"{won}, {figures['draws']:,} drawn"),
         ("random play", f"{chances}, {figures['random_draw']:.1%} drawn"),
     ]
 

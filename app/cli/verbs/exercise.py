@@ -21,7 +21,7 @@ def command(
         Path | None, Option(metavar="FILE", help="Write one document, .tex or .html, and its key.")
     ] = None,
     kind: Annotated[
-        Kind, flags.choice(Kind, "A tree to search, or a looping graph to label.")
+        Kind, flags.choice(Kind, "A tree to search, a looping graph, or a tree with dice.")
     ] = "tree",
     count: Annotated[int, Option(help="How many.")] = 10,
     seed: flags.Seed = 0,

@@ -1,6 +1,7 @@
 """`retrograph play`."""
 
 import sys
+from random import Random
 from typing import Annotated
 
 from typer import Option
@@ -12,6 +13,7 @@ from retrograph.cli.opening import chosen_state, open_game
 from retrograph.cli.opponents import Opponent, Perfect, Searching
 from retrograph.graphs.errors import require_count, require_seconds
 from retrograph.graphs.rules import Rules
+from retrograph.solver.methods import TOLERANCE
 
 
 def command(
@@ -24,10 +26,14 @@ def command(
         int | None, Option(help="Play by searching this many plies, instead of solving.")
     ] = None,
     seconds: Annotated[float | None, Option(help="Play by searching this long a move.")] = None,
+    seed: Annotated[
+        int | None, Option(help="Of the dice. By default they differ each time.")
+    ] = None,
     symmetry: flags.Symmetry = False,
     max_states: flags.MaxStates = None,
     engine: flags.Engine = "auto",
     threads: flags.Threads = None,
+    tolerance: flags.Tolerance = TOLERANCE,
     rules: flags.RulesFile = None,
 ) -> None:
     """Play against perfect play or a search, with hints and undo."""
@@ -36,7 +42,12 @@ def command(
     if depth is None and seconds is None:
         with rg.showing_progress():
             opened = rg.solve(
-                opened, symmetry=symmetry, max_states=max_states, engine=engine, threads=threads
+                opened,
+                symmetry=symmetry,
+                max_states=max_states,
+                engine=engine,
+                threads=threads,
+                tolerance=tolerance,
             )
         opponent = Perfect(opened)
     else:
@@ -45,4 +56,5 @@ def command(
         opponent = Searching(Rules(rg.load_game(opened)), depth, seconds, symmetry)
     if hasattr(sys.stdin, "reconfigure"):
         sys.stdin.reconfigure(errors="replace")
-    Match(Rules(rg.load_game(opened)), chosen_state(opened, at, after), side, opponent).play()
+    state = chosen_state(opened, at, after)
+    Match(Rules(rg.load_game(opened)), state, side, opponent, Random(seed)).play()

@@ -30,6 +30,7 @@ def command(
     fail: flags.Fail = "soft",
     ties: flags.Ties = "prune",
     root_window: flags.RootWindow = "shared",
+    payoff_range: flags.PayoffRange = None,
     prefer: Annotated[
         Prefer, flags.choice(Prefer, "Among equal moves; quick hurries to win.")
     ] = "first",
@@ -64,6 +65,7 @@ def command(
     as_json: flags.AsJson = False,
 ) -> None:
     """Search a game or a tree by alpha-beta or minimax."""
+    algorithm = "minimax" if algorithm in ("expectimax", "expectiminimax") else algorithm
     require_choice("algorithm", algorithm, ("alphabeta", "minimax"))
     look = picture_options(blank, theme, fit, direction, title, hide, colours)
     pictures = check_outputs(outputs, limits.SUFFIXES, frames, kind)
@@ -74,14 +76,15 @@ def command(
     options["max_nodes"] = MAX_NODES if max_nodes is None else max_nodes
     with rg.showing_progress():
         if algorithm == "alphabeta":
+            options["payoff_range"] = flags.read_range(payoff_range)
             search = rg.alphabeta(
                 opened, depth, fail=fail, ties=ties, root_window=root_window, **options
             )
-        elif (fail, ties, root_window) == ("soft", "prune", "shared"):
+        elif (fail, ties, root_window, payoff_range) == ("soft", "prune", "shared", None):
             search = rg.minimax(opened, depth, **options)
         else:
             raise rg.InputError(
-                "Minimax has no window. Leave out --fail, --ties and --root-window."
+                "Minimax has no window. Leave out --fail, --ties, --root-window and --payoff-range."
             )
         if (explain or trace or names) and search.node_count > MOST_EXPLAINED:
             raise rg.RefusedError(

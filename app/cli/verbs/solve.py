@@ -14,10 +14,11 @@ from retrograph.graphs.rules import Rules
 from retrograph.render.limits import MAX_NODES, PAGE_NODES, SUFFIXES
 from retrograph.solver.export import SUFFIXES as EXPORTS
 from retrograph.solver.export import TABLES, check_export
-from retrograph.solver.position import option_rows
+from retrograph.solver.methods import TOLERANCE
+from retrograph.solver.position import line_words, option_rows, options_heading
 from retrograph.solver.saved import SUFFIX as SAVED
 from retrograph.solver.strategy import strategy_summary
-from retrograph.solver.words import best_play, census, headline, strategy_size
+from retrograph.solver.words import census, headline, strategy_size
 
 
 def command(
@@ -29,6 +30,7 @@ def command(
     max_states: flags.MaxStates = None,
     engine: flags.Engine = "auto",
     threads: flags.Threads = None,
+    tolerance: flags.Tolerance = TOLERANCE,
     rules: flags.RulesFile = None,
     verify: Annotated[bool, Option("--verify", help="Check every label afresh.")] = False,
     verify_all: Annotated[
@@ -82,7 +84,12 @@ def command(
             view.for_page() if only_pages else view.for_picture(most)  # refuses one too large
     with rg.showing_progress():
         solution = rg.solve(
-            opened, symmetry=symmetry, max_states=max_states, engine=engine, threads=threads
+            opened,
+            symmetry=symmetry,
+            max_states=max_states,
+            engine=engine,
+            threads=threads,
+            tolerance=tolerance,
         )
         state = chosen_state(solution, at, after)
         if verify := verify or verify_all:
@@ -113,7 +120,7 @@ def command(
     if as_json:
         print_json({**summary, "verified": True} if verify else summary)
         return
-    _print_position(position, summary["line"])
+    _print_position(position)
     print(f"\n{census(summary, solution.symmetry)}")
     if plan is not None:
         print(strategy_size(summary["strategy"]))
@@ -122,11 +129,12 @@ def command(
         print("Verified: every label follows from the moves.")
 
 
-def _print_position(position: rg.Position, line: list[str]) -> None:
+def _print_position(position: rg.Position) -> None:
     print(headline(position.verdict, position.value, position.distance))
     if not position.moves:
         print(f"\nThe game is over at {position.label}.")
         return
-    print(f"\nMoves for {position.mover} at {position.label}:")
+    print(f"\n{options_heading(position)}")
     print_table(option_rows(position))
-    print(best_play(line, position.distance))
+    for line in line_words(position):
+        print(line)

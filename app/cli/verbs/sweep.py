@@ -12,7 +12,7 @@ from retrograph.cli import flags
 from retrograph.cli.printing import print_json, print_table
 from retrograph.cli.terminal import tame
 from retrograph.graphs.errors import import_extra
-from retrograph.graphs.support.text import counted, number_text
+from retrograph.graphs.support.text import counted
 from retrograph.loading import find_class
 from retrograph.parameters import (
     alternatives,
@@ -21,6 +21,8 @@ from retrograph.parameters import (
     split_assignments,
     type_of,
 )
+from retrograph.render.plots.measures import MEASURES
+from retrograph.solver.methods import TOLERANCE
 from retrograph.sweeps.tables import Row, json_row
 
 CONNECTING = 10  # seconds
@@ -58,6 +60,7 @@ def command(
     max_states: flags.MaxStates = None,
     engine: flags.Engine = "auto",
     threads: Annotated[int, Option(help="For each variant.")] = 1,
+    tolerance: flags.Tolerance = TOLERANCE,
     theme: flags.ThemeName = "light",
     as_json: flags.AsJson = False,
 ) -> None:
@@ -80,6 +83,7 @@ def command(
             max_states=max_states,
             engine=engine,
             threads=threads,
+            tolerance=tolerance,
             plot=plot,
             show=show,
             theme=theme,
@@ -123,8 +127,10 @@ def _connected(address: str | None) -> Any:
 
 def _print_rows(rows: list[Row], parameters: int) -> None:
     names = list(rows[0])[:parameters]
+    length = MEASURES["win_chance" if "bounds" in rows[0] else "distance"]
+    heading = "MAX wins" if "bounds" in rows[0] else "plies"
     table = [
-        (*names, "states", "value", "winner", "plies", "random MAX", "MIN", "draw", "mistakes")
+        (*names, "states", "value", "winner", heading, "random MAX", "MIN", "draw", "mistakes")
     ]
     for row in rows:
         cells = [parameter_text(row[name]) for name in names]
@@ -133,10 +139,10 @@ def _print_rows(rows: list[Row], parameters: int) -> None:
             continue
         cells += [
             f"{row['states']:,}",
-            number_text(row["value"], signed=True),
+            MEASURES["value"].text(row),
             row["winner"] or "draw",
         ]
-        cells.append("∞" if row["distance"] is None else str(row["distance"]))
+        cells.append(length.text(row))
         shares = ("random_max", "random_min", "random_draw", "mistake_share")
         table.append((*cells, *(f"{row[name] or 0:.1%}" for name in shares)))
     print_table(table)

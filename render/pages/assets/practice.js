@@ -4,7 +4,7 @@ const BOX = 30; // the height of a box to type in
 const PARTS = { a: "α at", b: "β at", n: "The value of" }; // by the letters that begin their ids
 const TASK = "Type the value that each visited node returns (inf for ∞)" +
   (data.cuts ? ", and click each arc that is cut." : ".") +
-  (byId("a0") ? " You may fill in α and β too." : "") + " Enter checks.";
+  (svg.querySelector("[id^=a].node") ? " You may fill in α and β too." : "") + " Enter checks.";
 const work = memory.work ?? {}; // by id: what is typed in each box, and whether each arc is marked
 const controls = new Map(); // by the same ids
 const layer = svgElement("g", { id: "controls" });
@@ -36,8 +36,9 @@ function addBoxes(number) {
     const at = (axis) => Number(letter.getAttribute(axis));
     if (letter) addBox(part, number, { x: at("x") + 12, y: at("y") - 19, width: data.windowWidth - 12 });
   }
-  const shape = byId(`n${number}`).querySelector("polygon");
+  const shape = byId(`n${number}`).querySelector("polygon, ellipse");
   const { x, y, width, height } = shape.getBBox();
+  if (!shape.points) return addBox("n", number, { x, y: y + (height - BOX) / 2, width });
   const pointsUp = [...shape.points].slice(0, 3).filter((corner) => corner.y < y + 1).length === 1;
   addBox("n", number, { x: x + 0.13 * width, y: pointsUp ? y + height - BOX - 2 : y + 2, width: 0.74 * width });
 }

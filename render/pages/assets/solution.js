@@ -10,12 +10,13 @@ const tone = (answer) => ["lost", "drawn", "won"][data.answers[answer][1] + 1];
 const nameOf = (move) => data.texts[move[0]];
 const isBlank = () => document.body.classList.contains("blank");
 const play = (move) => move && go([...trail, move[1]]);
+const CHANCE = 2;
 const hasNumbers = () => listed.some((move) => /^\d+$/.test(nameOf(move)));
 
 function moveButton(move) {
-  const [, , answer, best] = move;
+  const [, , answer, best, , chance] = move;
   const made = element("button", "", isBlank() ? "" : tone(answer) + (best ? " best" : ""));
-  made.append(element("span", nameOf(move)));
+  made.append(element("span", nameOf(move) + (chance ? ` (${chance})` : "")));
   if (!isBlank()) made.append(element("span", data.answers[answer][0] + (best ? " ★ best" : "")));
   made.addEventListener("click", () => play(move));
   const item = element("li");
@@ -40,7 +41,9 @@ function showPosition() {
   const byName = (a, b) => nameOf(a).localeCompare(nameOf(b), "en", { numeric: true }) || a[1] - b[1];
   listed = isBlank() ? [...moves].sort(byName) : moves;
   byId("card").className = (isTold ? tone(state.answer) : "") + (finished ? " finished" : "");
-  byId("mover").textContent = finished ? "finished" : `${data.players[state.mover]} to move`;
+  byId("mover").textContent = finished ? "finished"
+    : state.mover === CHANCE ? "chance decides" : `${data.players[state.mover]} to move`;
+  byId("best").textContent = state.mover === CHANCE ? "Roll →" : "Best move →";
   byId("label").textContent = state.label;
   byId("verdict").textContent = isTold ? data.answers[state.answer][0] : "";
   showBoard(state, choose);
@@ -51,7 +54,7 @@ function showPosition() {
   ].join(" ").trim();
   byId("keys").textContent = "Keys: → best move, ← back, Home start, " +
     (hasNumbers() ? "a digit for the move of that name" : "1 to 9 for the moves as listed") +
-    (svg ? ", [ and ] the waves." : ".");
+    (svg && !data.dice ? ", [ and ] the waves." : ".");
   byId("best").disabled = !moves.length;
   byId("back").disabled = trail.length < 2;
   if (hadFocus) (byId("moves").querySelector("button") ?? byId("back")).focus({ preventScroll: true });
@@ -104,11 +107,17 @@ function showWave(next) {
   }
   const part = data.clipped ? " Only the states on this page are counted; others bear on their values." : "";
   byId("sentence").textContent = wave === null
-    ? "Click a state to go there, or replay retrograde analysis a wave at a time."
+    ? `Click a state to go there${data.dice ? "" : ", or replay retrograde analysis a wave at a time"}.`
     : `Wave ${wave} of ${last}. ${data.waves[wave]}${part}`;
   byId("wave-back").disabled = wave === 0;
   byId("wave-next").disabled = wave === last;
   if (wave !== null) follow(svg.querySelector(".fresh"));
+}
+
+/** Return the best move, or at a chance state an outcome by its probability. */
+function nextMove({ mover, moves }) {
+  let left = Math.random();
+  return mover === CHANCE ? moves.find((move) => (left -= move[4]) < 0) ?? moves.at(-1) : moves[0];
 }
 
 function hideValues(hide) {
@@ -122,15 +131,18 @@ function hideValues(hide) {
 
 button("start", () => go([0]), "Home");
 button("back", () => go(trail.slice(0, -1)), "ArrowLeft");
-button("best", () => play(states[current()].moves[0]), "ArrowRight");
+button("best", () => play(nextMove(states[current()])), "ArrowRight");
 button("hide", () => hideValues(!isBlank()));
 for (const digit of "0123456789") {
   keys[digit] = () => play(hasNumbers() ? listed.find((move) => nameOf(move) === digit) : listed[digit - 1]);
 }
-if (svg) {
+byId("wave-first").parentElement.hidden = data.dice;
+if (svg && !data.dice) {
   button("wave-first", () => showWave(0));
   button("wave-back", () => showWave((wave ?? data.waves.length) - 1), "[");
   button("wave-next", () => showWave((wave ?? -1) + 1), "]");
+}
+if (svg) {
   data.waveOf.forEach((_, node) => byId(`n${node}`).addEventListener("click", () => {
     const onward = states[current()].moves.find((move) => data.nodeOf[move[1]] === node);
     if (data.nodeOf[current()] !== node) go([...trail, onward?.[1] ?? data.nodeOf.indexOf(node)]);
