@@ -17,11 +17,12 @@ from math import inf
 
 from ..graphs.game import CHANCE, MAX, MIN
 from ..graphs.kernels.arrays import Array
-from ..graphs.kernels.primitives import helper, wide
+from ..graphs.kernels.primitives import AHEAD, helper, prefetch, wide
 from ..graphs.store.kinds import is_finished, payoff_place_of, turn_of
 
 ENDLESS_LOW, ENDLESS_HIGH, ROUNDING = range(3)  # the places in `limits`
 LARGE = 1 << 18  # states in a component, past which its sweeps are shared among threads
+NATURAL = 2**60 - 1  # masking an index with it spares compiled code a test for a negative one
 FIRST_HOLD, MOST_SWEEPS = 6, 1000
 STALLED, STUCK = 0.97, 0.995  # the share of the gaps that a sweep leaves
 
@@ -55,27 +56,30 @@ def sweep(
         limits[ROUNDING],
     )
     widest = total = 0.0
-    for state in range(start, stop):
-        first, last, turn = offsets[state], offsets[state + 1], turn_of(kinds[state])
+    final = len(targets) - 1
+    for state in range(start & NATURAL, stop):
+        first, last = offsets[state] & NATURAL, offsets[state + 1]
         if is_finished(kinds[state]):
             continue
+        turn = turn_of(kinds[state])
         if turn == CHANCE:
             low = high = whole = 0.0
             for move in range(first, last):
-                weight, child = weights[odds[move]], wide(targets[move])
-                low += weight * bounds[2 * child]
-                high += weight * bounds[2 * child + 1]
+                prefetch(bounds, 2 * targets[min(move + AHEAD, final) & NATURAL])
+                weight, child = weights[odds[move]], 2 * (targets[move] & NATURAL)
+                low += weight * bounds[child]
+                high += weight * bounds[child + 1]
                 whole += weight
             error = rounding * (last - first + 2)
             low, high = low / whole - error, high / whole + error
         else:
-            low = high = -inf if turn == MAX else inf
+            sign, low, high = 1.0 - 2 * turn, -inf, -inf  # MIN's least is the most of the negatives
             for move in range(first, last):
-                child = wide(targets[move])
-                if turn == MAX:
-                    low, high = max(low, bounds[2 * child]), max(high, bounds[2 * child + 1])
-                else:
-                    low, high = min(low, bounds[2 * child]), min(high, bounds[2 * child + 1])
+                prefetch(bounds, 2 * targets[min(move + AHEAD, final) & NATURAL])
+                child = 2 * (targets[move] & NATURAL)
+                one, other = sign * bounds[child], sign * bounds[child + 1]
+                low, high = one if one > low else low, other if other > high else high
+            low, high = sign * low, sign * high
             low = max(low - rounding, min(low, endless_low))
             high = min(high + rounding, max(high, endless_high))
         low = bounds[2 * state] = max(low, bounds[2 * state])

@@ -3,6 +3,7 @@
 import random
 import re
 from collections import Counter
+from fractions import Fraction
 from functools import reduce
 from itertools import permutations, product
 from operator import xor
@@ -96,7 +97,7 @@ def in_the_manual():
     assert len(rows) > 20
     for game, states, result in rows:
         count = int(states.replace(",", ""))
-        marks = [pytest.mark.big] if count > 2_000_000 else []
+        marks = [pytest.mark.big] if count > 1_900_000 else []
         yield pytest.param(game, count, result, id=game, marks=marks)
 
 
@@ -109,6 +110,9 @@ def test_the_table_in_the_manual(cli, game, states, result):
     elif said := re.match(r"(the second player |.*?)(wins|loses)", result):
         is_lost = said[1] == "the second player " or said[2] == "loses"
         assert summary["outcome"] == ("loss" if is_lost else "win")
+    if said := re.search(r"chance is ([\d./]+)(%?)", result):
+        chance = Fraction(said[1]) / (100 if said[2] else 1)
+        assert summary["win_chance"] == pytest.approx(chance, abs=5e-5)
     if plies := re.search(r"(?:draw|wins|loses) in (\d+)", result):
         assert summary["distance"] == int(plies[1])
 

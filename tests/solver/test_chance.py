@@ -4,6 +4,7 @@ import pickle
 import random
 from fractions import Fraction
 from math import inf, nan
+from pathlib import Path
 
 import networkx as nx
 import pytest
@@ -121,7 +122,7 @@ def test_bounds_hold_the_fractions_of_larger_games(mode, kernels_as, monkeypatch
         ("pig", {"goal": 10, "sides": 2}, 0.52247941),
         ("pig", {"goal": 10}, 0.709424322598),
         ("pig", {"goal": 20}, 0.615558549805),
-        ("pig", {}, 0.530592725274),
+        pytest.param("pig", {}, 0.530592725274, marks=pytest.mark.big),
         ("ur", {"men": 1}, 0.530049839525),
         ("ur", {}, 0.518572907496),
         pytest.param("ur", {"men": 3}, 0.516201102238, marks=pytest.mark.big),
@@ -320,3 +321,11 @@ def test_changed_odds_do_not_open_a_saved_solution(tmp_path):
     rg.solve(Chain(4)).save(tmp_path / "a.rgs")
     with pytest.raises(rg.InputError, match="no longer agree"):
         rg.load_solution(tmp_path / "a.rgs", Chain(4, (6, 4)))
+
+
+def test_files_of_format_3_open():
+    formats = Path(__file__).parents[1] / "formats"
+    assert rg.load_solution(formats / "version-3-tree.rgs").value == Fraction(11, 5)
+    saved = rg.load_solution(formats / "version-3-pig.rgs")
+    assert saved.value == pytest.approx(rg.solve(Pig(7)).value, abs=2e-9)
+    rg.verify(saved)

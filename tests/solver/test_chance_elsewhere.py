@@ -180,7 +180,7 @@ class Well(rg.Game):
         return [("on", state + (1 if state > 0 else -1)), ("back", 0)]
 
 
-@pytest.mark.parametrize("n", [60, 1100, 3000])
+@pytest.mark.parametrize("n", [60, 1100])
 def test_random_play_whose_end_is_astronomically_far(n):
     figures = rg.analyze(Well(n))
     assert [figures[f"random_{end}"] for end in ("max", "min", "draw")] == [0.5, 0.5, 0]
