@@ -11,7 +11,7 @@ GALLERY = {
     "tutorial.html": "tutorial -o .",
     "slide.svg": "solve line --fit slide -o slide.svg",
     "piglet.svg": "solve pig goal=2 sides=2 --direction down -o piglet.svg",
-    "fair-pig.svg": "sweep pig goal=20 head_start=0..8 --plot fair-pig.svg",
+    "fair-pig.svg": "sweep pig goal=20 head_start=0,4,8,10,12,16 --plot fair-pig.svg",
     "poster-x.svg": f"{POSTER} X --title 'Tic-tac-toe: how X never loses' -o poster-x.svg",
     "poster-o.svg": f"{POSTER} O --title 'Tic-tac-toe: how O never loses' -o poster-o.svg",
     "pruned.svg": f"search {TREE} -o pruned.svg",

@@ -23,6 +23,10 @@ ALTERNATING = MAX, MIN
 TURN_WORD = re.compile(r"(max|min)(?:imi[sz](?:er|ing))?(?:[ _-]?(?:node|player))?", re.IGNORECASE)
 MENTION = re.compile(r"(?<![^\W\d_])(max|min)(?![^\W\d_])", re.IGNORECASE)
 IS_MAX_KEYS = "ismax", "ismaxnode", "maximizing", "ismaximizing", "maximizingplayer"
+PROBABILITY = re.compile(
+    r"[(\[]?\s*(?:\bp(?:rob)?\s*=\s*)?(?<![\w.])"
+    r"(?P<number>\d+(?:\.\d+)?\s?%|[01]?\.\d+|\d+/\d+)(?![\w.])\s*[)\]]?"
+)
 WRITTEN = 14  # characters, past which a float was computed and not typed
 SETS_OFF = " \t\n:=([|"  # what may stand between a name and its number
 
@@ -69,6 +73,19 @@ def odds_in(value: Any) -> Any:
     return number / Fraction(100) if is_percentage and number is not None else number
 
 
+def probability_in(name: Any) -> tuple[str, Any]:
+    """Return a name without the probability that is written in it, and that or None.
+
+    >>> [(name, str(chance)) for name, chance in map(probability_in, ("hit (20%)", "p=.5", "3"))]
+    [('hit', '1/5'), ('', '1/2'), ('3', 'None')]
+    """
+    text = str(name) if isinstance(name, str | float | Fraction) else ""
+    if len(text) > 200 or len(found := list(PROBABILITY.finditer(text))) != 1:
+        return text, None
+    rest = text[: found[0].start()] + text[found[0].end() :]
+    return rest.strip(" :,-"), odds_in(found[0]["number"])
+
+
 def are_probabilities(weights: Sequence[Any]) -> bool:
     """Return whether some numbers add up to 1, as far as two decimals each would."""
     return (
@@ -76,6 +93,16 @@ def are_probabilities(weights: Sequence[Any]) -> bool:
         and min(weights) > 0
         and abs(sum(weights) - 1) <= min(len(weights) / 200, 0.05)
     )
+
+
+def look_like_chances(names: Iterable[Any]) -> bool:
+    """Return whether there is a probability in each of some names, and those add up to 1."""
+    weights = []
+    for name in names:
+        if (weight := probability_in(name)[1]) is None:
+            return False
+        weights.append(weight)
+    return len(weights) > 1 and are_probabilities(weights)
 
 
 def turn_mentioned(text: Any) -> int | None:

@@ -74,7 +74,6 @@ def test_openspiel_on_the_command_line(cli):
 @pytest.mark.parametrize(
     ("name", "reason"),
     [
-        ("backgammon", "chance"),
         ("phantom_ttt", "hidden information"),
         ("quoridor(players=4)", "more than two players"),
     ],
@@ -147,8 +146,8 @@ def test_a_game_that_needs_its_history_says_so_and_stops(notes, monkeypatch):
     with pytest.raises(rg.TooLargeError, match="over 50 states"):
         rg.solve(rg.load_game("openspiel:go", board_size=3))
     assert "history" in notes()
-    with pytest.raises(rg.InputError, match="chance"):
-        rg.solve(rg.load_game("openspiel:chess(chess960=True)"))
+    shuffled = rg.load_game("openspiel:chess(chess960=True)")  # which declares no chance
+    assert shuffled.turn(shuffled.start()) == rg.CHANCE
 
 
 class Race:

@@ -139,8 +139,8 @@ def test_auto_compiles_only_large_graphs(size, compiles):
     [
         ({"stuck": None}, "State 0 has no move and no result"),
         (
-            {"relative": False, "turn": lambda self, s: 2 if s == 77 else 0},
-            r"turn\(77\) returned 2",
+            {"relative": False, "turn": lambda self, s: 3 if s == 77 else 0},
+            r"turn\(77\) returned 3",
         ),
         ({"result": lambda self, s: np.nan if s == 77 else None}, r"result\(77\) returned nan"),
         (

@@ -313,3 +313,22 @@ def test_hostile_labels_on_a_dark_phone(opened, use):
     expect(page.locator("body")).to_have_css("background-color", "rgb(20, 24, 29)")
     page.click("#theme")
     expect(page.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")
+
+
+def test_a_page_rolls_the_dice(opened):
+    page = opened(rg.solve(rg.load_game("pig", goal=2, sides=2)), PHONE)
+    expect(page.locator("#verdict")).to_have_text("A wins with chance 4/7 (+1/7)")
+    expect(page.locator("#moves button").first).to_contain_text("tails (1/2)")
+    expect(page.locator("#wave-first")).to_be_hidden()
+    for _ in range(200):  # a game is all but sure to end sooner
+        page.keyboard.press("ArrowRight")
+    expect(page.locator("#mover")).to_have_text("finished")
+
+
+def test_practice_at_chance_nodes(opened):
+    game = rg.load_game([[3, 12], [2, 4]], levels="max,chance")
+    page = opened(rg.minimax(game), blank=True)
+    for name, value in ("B", "15/2"), ("C", "3"), ("A", "7.5"):
+        page.get_by_label(f"The value of {name}").fill(value)
+    page.click("#check")
+    expect(page.locator("#sentence")).to_have_text("All correct.")

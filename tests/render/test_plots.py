@@ -36,7 +36,7 @@ def test_the_margin_of_each_opening(plot):
 def test_every_number_in_an_analysis_can_be_shown(plot):
     figures = rg.analyze(rg.load_game("kalah", holes=2))
     numbers = [name for name, figure in figures.items() if isinstance(figure, int | float)]
-    assert sorted(numbers) == sorted(MEASURES)
+    assert sorted([*numbers, "win_chance"]) == sorted(MEASURES)
     rg.analyze(rg.load_game("pong-hau-ki"), plot=plot, show=numbers)
     assert {"56", "∞"} <= set(texts(plot))
 

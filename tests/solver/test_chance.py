@@ -9,6 +9,7 @@ from pathlib import Path
 import networkx as nx
 import pytest
 from references import MAX, MIN, expected_values_of, secured_by, strategies_of
+from sample_games import variant
 
 import retrograph as rg
 from retrograph.games.pig import Pig
@@ -329,3 +330,14 @@ def test_files_of_format_3_open():
     saved = rg.load_solution(formats / "version-3-pig.rgs")
     assert saved.value == pytest.approx(rg.solve(Pig(7)).value, abs=2e-9)
     rg.verify(saved)
+
+
+def test_players_numbered_1_and_2_get_a_note(notes):
+    rg.solve(
+        variant(
+            relative=False,
+            turn=lambda self, state: 1 + state % 2,
+            result=lambda self, state: None if state else 1,
+        )
+    )
+    assert "which is rg.CHANCE" in notes()

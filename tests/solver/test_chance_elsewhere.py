@@ -28,6 +28,12 @@ FILES = {
     ' t "" 1 "" { 5 -5 } t "" 2 "" { 1 -1 } t "" 3 "" { 2 -2 }',
     "a.txt": "max(chance(0.3: 5, 0.7: min(1, 4)), 2)",
     "b.txt": "A\n  B (chance)\n    30%: 5\n    70%: 1\n  C: 2\n",
+    "d.txt": "A\n  B (chance)\n    win (p=0.3): 5\n    70% lose: 1\n  C: 2\n",
+    "e.txt": "max(chance(p=0.3: 5, p=0.7: 1), 2)",
+    "c.dot": "digraph { A [turn=max] B [turn=chance] C [result=2] D [result=5] E [result=1]"
+    " A -> B A -> C B -> D [weight=3] B -> E [weight=7] }",
+    "d.dot": "digraph { A [turn=max] B [turn=chance] C [result=2] D [result=5] E [result=1]"
+    ' A -> B A -> C B -> D [label="hit (30%)"] B -> E [label="p=0.7"] }',
     "c.txt": "['max', ['chance', (0.3, 5), (0.7, 1)], 2]",
 }
 
@@ -111,12 +117,22 @@ def test_files(name, write, tmp_path):
         ("a.txt", "max(chance(0.3: 5, 0.6: 1), 2)", "do not add up to 1"),
         ("a.csv", FILES["a.csv"].replace(",7,", ",0,"), "from 'B' to 'E' has odds '0'"),
         ("a.csv", FILES["a.csv"].replace(",3,", ",0.3,").replace(",7,", ",,"), "no probability"),
+        ("a.txt", "max(chance((0.3, 10), (0.6, 0)), 2)", "do not add up to 1"),
+        ("a.txt", "chance(0,3: 10, 0,7: 0)", "decimal comma"),
+        ("a.txt", "chance(1.0: 10, 0.0: 0)", "do not add up to 1"),
         ("a.json", FILES["a.json"].replace("0.7", "-1"), "odds -1"),
     ],
 )
 def test_bad_odds_in_files(name, text, complaint, write):
     with pytest.raises(rg.InputError, match=complaint):
         rg.load_game(write(name, text))
+
+
+def test_probabilities_on_a_players_moves_get_a_note(notes, write):
+    assert rg.solve(rg.load_game("{safe: 1, gamble: {20%: 10, 80%: 0}}")).value == 1
+    assert "look like probabilities" in notes()
+    rg.load_game(write("a.dot", FILES["d.dot"].replace("chance", "min")))
+    assert "look like probabilities" in notes()
 
 
 def test_openspiels_pig_and_its_limit_on_moves(notes):

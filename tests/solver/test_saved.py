@@ -136,8 +136,8 @@ def test_any_damage_or_truncation_is_an_error(write):
         ):
             with pytest.raises(rg.InputError, match=r"damaged|truncated|newer"):
                 rg.load_solution(write("bad.rgs", content))
-    with pytest.raises(rg.InputError, match=r"version 3.*Upgrade"):
-        rg.load_solution(write("new.rgs", whole[:8] + struct.pack("<I", 3) + whole[12:]))
+    with pytest.raises(rg.InputError, match=r"version 4.*Upgrade"):
+        rg.load_solution(write("new.rgs", whole[:8] + struct.pack("<I", 4) + whole[12:]))
     with pytest.raises(rg.InputError, match="not a saved solution"):
         rg.load_solution(write("pickle.rgs", pickle.dumps(print)))
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ...errors import InputError, brief
 from ...game import CHANCE, MAX, MIN, Payoff, State
 from ...rules import as_payoff, is_turn
-from ..vocabulary import ALTERNATING, PAYOFF_KEYS, TURN_NAMES
+from ..vocabulary import ALTERNATING, PAYOFF_KEYS, TURN_NAMES, look_like_chances
 from .diagram import Diagram
 from .odds import odds_of
 from .synonyms import Synonyms
@@ -64,9 +64,13 @@ class Meaning:
         else:
             self._count_turns(levels)
         rolled = [s for s, turn in self.turns.items() if turn == CHANCE and s not in self.results]
+        are_rolled = set(rolled)
         self.has_dice, self.odds = bool(rolled), odds_of(diagram, rolled, self.notes)
         if any(self.turns.get(state) != CHANCE for state, _ in diagram.odds):
             self.notes.append("Odds are read only out of a state whose turn is CHANCE.")
+        chosen = (diagram.moves[state] for state, _ in diagram.edges if state not in are_rolled)
+        if any(look_like_chances(move for move, to in some if move != to) for some in chosen):
+            self.notes.append("Some labels look like probabilities. For that, set turn to CHANCE.")
         if "stuck" not in settings and self.stuck and not all(diagram.moves.values()):
             self._defaults.append("a player with no move loses, since no leaf has a result")
         self.assumed = f"Assumed: {'; '.join(self._defaults)}." if self._defaults else ""

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...errors import InputError, brief
 from ...game import State
-from ..vocabulary import are_probabilities, odds_in
+from ..vocabulary import are_probabilities, odds_in, probability_in
 from .diagram import Diagram
 
 Odds = dict[tuple[State, State], Any]  # of each of the moves from one state to another
@@ -20,7 +20,9 @@ def odds_of(diagram: Diagram, states: list[State], notes: list[str]) -> Odds:
         counts = Counter(child for _, child in diagram.moves[state])
         given = {child: diagram.odds.get((state, child), []) for child in counts}
         if not any(given.values()):
-            given = _in_names(diagram, state, remarks)
+            given = _in_other_attributes(diagram, state, remarks) or _in_names(
+                diagram, state, remarks
+            )
         totals = {
             child: sum(_weight(state, child, one) for one in some)
             for child, some in given.items()
@@ -41,11 +43,23 @@ def odds_of(diagram: Diagram, states: list[State], notes: list[str]) -> Odds:
     return odds
 
 
+def _in_other_attributes(
+    diagram: Diagram, state: State, remarks: dict[str, None]
+) -> dict[State, list[Any]]:
+    """Only out of a chance state are these likely to mean odds."""
+    edges = {to: diagram.edges.get((state, to), {}) for _, to in diagram.moves[state]}
+    for key in "p", "weight":
+        if given := {child: [data[key]] for child, data in edges.items() if key in data}:
+            remarks[f"The {key!r} of each move from a chance state is read as its odds."] = None
+            return given
+    return {}
+
+
 def _in_names(diagram: Diagram, state: State, remarks: dict[str, None]) -> dict[State, list[Any]]:
     """Return the labels of a state's moves, if they are probabilities."""
     names = [(str(move).partition("→")[0], to) for move, to in diagram.moves[state] if move != to]
-    weights = [odds_in(name) for name, _ in names]
-    if not any(weight is not None and weight % 1 for weight in weights):
+    weights = [probability_in(name)[1] for name, _ in names]
+    if all(weight is None for weight in weights):
         return {}
     if len(names) < len(diagram.moves[state]) or not are_probabilities(weights):
         raise InputError(
@@ -54,8 +68,8 @@ def _in_names(diagram: Diagram, state: State, remarks: dict[str, None]) -> dict[
         )
     remarks["The labels of the moves from chance states are read as their probabilities."] = None
     given: dict[State, list[Any]] = {}
-    for name, child in names:
-        given.setdefault(child, []).append(name)
+    for (_, child), weight in zip(names, weights, strict=True):
+        given.setdefault(child, []).append(weight)
     return given
 
 

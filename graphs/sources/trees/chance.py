@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ...errors import InputError, brief
 from ...game import CHANCE, MAX, Move
 from ...support.notes import note_once
-from ..vocabulary import are_probabilities, odds_in
+from ..vocabulary import are_probabilities, look_like_chances, odds_in, probability_in
 from .model import Node
 
 FORM = "Write them as in chance(0.3: 5, 0.7: 9), or give each record its odds."
@@ -52,15 +52,23 @@ def _weighted(branches: list[_Branch], nodes: list[Node]) -> list[_Branch]:
     if any(node.odds is not None for _, node in branches):
         return _checked(branches)
     names = [move if node.name is None else node.name for move, node in branches]
-    is_indexed = all(node.name is None for _, node in branches) and names == [*range(len(names))]
-    weights = [None if is_indexed else odds_in(name) for name in names]
-    if any(weight is not None and weight % 1 for weight in weights) or weights == [1]:
+    rests, weights = zip(*map(probability_in, names), strict=True)
+    if any(weight is not None for weight in weights):
         if not are_probabilities(weights):
             shown = ", ".join(brief(name, 12) for name in names[:8])
-            raise InputError(f"The probabilities {shown} do not add up to 1. {FORM}")
-        pairs = zip((_unwrapped(node, nodes) for _, node in branches), weights, strict=True)
-        return [_Branch(n, node._replace(odds=odds)) for n, (node, odds) in enumerate(pairs)]
-    if None not in weights:
+            raise InputError(f"The probabilities in {shown} do not add up to 1. {FORM}")
+        found = []
+        for number, ((_, node), rest, odds) in enumerate(
+            zip(branches, rests, weights, strict=True)
+        ):
+            node = node._replace(name=rest) if rest and node.name else _unwrapped(node, nodes)
+            is_named = rest and rests.count(rest) == 1
+            found.append(_Branch(rest if is_named else number, node._replace(odds=odds)))
+        return found
+    is_number = [isinstance(name, str) and name.isdecimal() for name in names]
+    if any(is_number) and any(node.name is None and node.value == 0 for _, node in branches):
+        raise InputError(f"A probability seems to have a decimal comma. {FORM}")
+    if any(is_number):
         note_once(f"Whole numbers below a chance node name its outcomes, and are not odds. {FORM}")
     return _paired(branches, nodes) or branches
 
@@ -95,12 +103,30 @@ def _paired(branches: list[_Branch], nodes: list[Node]) -> list[_Branch]:
     if any(len(node.children) != 2 or node.turn is not None for _, node in branches):
         return []
     pairs = [[nodes[child] for child in node.children.values()] for _, node in branches]
-    for side in 0, 1:
-        weights = [None if pair[side].children else odds_in(pair[side].value) for pair in pairs]
+    sides = [
+        [None if one.children else odds_in(one.value) for one in side]
+        for side in zip(*pairs, strict=True)
+    ]
+    are_shares = [all(one is not None and 0 < one < 1 for one in side) for side in sides]
+    for side, weights in enumerate(sides):
         if len(pairs) > 1 and are_probabilities(weights):
             note_once("Each pair below a chance node is read as a probability and its outcome.")
             return [
                 _Branch(branch.move, pair[1 - side]._replace(odds=weight))
                 for branch, pair, weight in zip(branches, pairs, weights, strict=True)
             ]
+    if len(pairs) > 1 and sum(are_shares) == 1:
+        raise InputError(
+            "The pairs below a chance node seem to have probabilities, but those do not add up to "
+            "1. Mend them, or if a player chooses there, write min(…) or max(…)."
+        )
     return []
+
+
+def note_unmarked_chance(nodes: list[Node]) -> None:
+    """Say so if a player's moves are named as a chance node's outcomes would be."""
+    for node in (node for node in nodes if node.turn != CHANCE and len(node.children) > 1):
+        names = (nodes[child].name or move for move, child in node.children.items())
+        if look_like_chances(names):
+            note_once(f"Some moves look like probabilities, but a player makes them. {FORM}")
+            return

@@ -9,7 +9,7 @@ from ...game import CHANCE, Game, Move, Payoff
 from ...support.notes import note_once
 from ..traits import Converter, Traits
 from ..vocabulary import ALTERNATING
-from .chance import with_chance
+from .chance import note_unmarked_chance, with_chance
 from .model import Node
 
 SHALLOW = 32  # plies, past which a state remembers its node, which is otherwise sought
@@ -57,6 +57,7 @@ class TreeGame(Game, Traits):
             nodes, levels = with_chance(nodes, levels), None
         elif any(node.odds is not None for node in nodes):
             note_once("Odds are read only below a chance node. Mark those with turn or levels.")
+        note_unmarked_chance(nodes)
         self.nodes, self.levels = nodes, levels
         self.names_nodes = any(node.name is not None for node in nodes)
         first = (levels or ALTERNATING)[0]
