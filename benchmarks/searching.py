@@ -9,8 +9,7 @@ import sys
 import timeit
 from functools import partial
 
-from easyAI import AI_Player, Negamax, TranspositionTable, TwoPlayerGame
-from easyAI.games import ConnectFour
+from easyAI import Negamax, TranspositionTable, TwoPlayerGame
 
 import retrograph as rg
 from run import HERE, medians, retrograph, row, size, table
@@ -65,49 +64,39 @@ class Ours(rg.Game):
 
 
 class Lean(TwoPlayerGame):
-    """The same rules for easyAI, with the `unmake_move` that spares it a copy of each position."""
+    """The same rules for easyAI."""
 
     visits = 0
 
     def __init__(self):
-        self.states, self.current_player = [(0, 0, 0)], 1
+        self.state, self.before, self.current_player = (0, 0, 0), None, 1
 
     def possible_moves(self):
-        return [column for column in range(WIDTH) if is_free(self.states[-1], column)]
+        return [column for column in range(WIDTH) if is_free(self.state, column)]
 
     def make_move(self, column):
         Lean.visits += 1
-        self.states.append(dropped(self.states[-1], column))
-
-    def unmake_move(self, column):
-        self.states.pop()
+        self.state = dropped(self.state, column)
 
     def is_over(self):
-        return is_lost(self.states[-1])
+        return is_lost(self.state)
 
     def scoring(self):
-        return -1000 if self.is_over() else self.states[-1][2]
+        return -1000 if self.is_over() else self.state[2]
 
     def ttentry(self):
-        return self.states[-1]
+        return self.state
 
 
-class Bundled(ConnectFour):
-    """easyAI's own Connect Four, with that estimate and a key for the table."""
-
-    def __init__(self):
-        super().__init__([AI_Player(None), AI_Player(None)])
+class Undoing(Lean):
+    """The optional `unmake_move` spares easyAI a copy of each position."""
 
     def make_move(self, column):
         Lean.visits += 1
-        super().make_move(column)
+        self.state, self.before = dropped(self.state, column), (self.state, self.before)
 
-    def scoring(self):
-        discs = (self.board == self.current_player) * 1 - (self.board == self.opponent_index)
-        return -1000 if self.lose() else int((discs * WEIGHTS).sum())
-
-    def ttentry(self):
-        return self.board.tobytes()
+    def unmake_move(self, column):
+        self.state, self.before = self.before
 
 
 def easyai(game):
@@ -123,22 +112,25 @@ def ours(**options):
 
 def engines():
     jobs = {
-        "easyAI's `Negamax` and table, on the same rules": (partial(easyai, Lean), 5),
-        "the same, on its own `ConnectFour`": (partial(easyai, Bundled), 1),
-        "`table`, `deepen`": (ours, 5),
-        'the same, with `order="best"`': (partial(ours, order="best"), 5),
+        "easyAI's `Negamax` and table, undoing moves": partial(easyai, Undoing),
+        "the same, copying positions": partial(easyai, Lean),
+        "`table`, `deepen`": ours,
+        'the same, with `order="best"`': partial(ours, order="best"),
     }
-    table(f"Connect Four 7×6 to depth {DEPTH}", "value", "nodes", "seconds", "× the first")
-    baseline = None
-    for title, (job, repeats) in jobs.items():
-        found = []
-        seconds = min(timeit.repeat(partial(run_into, found, job), number=1, repeat=repeats))
-        baseline = baseline or seconds
-        row(title, found[0][0], f"{found[0][1]:,}", f"{seconds:.2f}", f"{baseline / seconds:.2f}")
-
-
-def run_into(found, job):
-    found.append(job())
+    # Taking turns spreads any slow spell of the machine over all of them.
+    rounds = [[timeit.timeit(job, number=1) for job in jobs.values()] for _ in range(3)]
+    times = list(map(min, zip(*rounds, strict=True)))
+    table(
+        f"Connect Four 7×6 to depth {DEPTH}", "value", "nodes", "seconds", "× undoing", "× copying"
+    )
+    for (title, job), seconds in zip(jobs.items(), times, strict=True):
+        value, nodes = job()
+        row(
+            title,
+            value,
+            f"{nodes:,}",
+            *(f"{n:.2f}" for n in (seconds, times[0] / seconds, times[1] / seconds)),
+        )
 
 
 def path_of(words):
@@ -165,8 +157,8 @@ def proofs():
 
 def large():
     table("game", "winner", "states to prove", "seconds", "peak memory")
-    for side in 6, 7:
-        words = f"domineering.py rows={side} columns={side}"
+    for columns in 6, 7:
+        words = f"domineering.py rows=6 columns={columns}"
         run = retrograph(f"prove {path_of(words)} --symmetry")
         winner = json.loads(run.output)["winner"]
         row(f"`{words}`", winner, f"{run.states:,}", f"{run.seconds:.0f}", size(run.peak))

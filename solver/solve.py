@@ -9,6 +9,7 @@ from ..graphs.graph import store_of
 from ..graphs.sources.conversion import GameLike
 from ..graphs.support.output import PathLike
 from .methods import TOLERANCE, labelled, require_tolerance
+from .position import labelling_of
 from .solution import Solution
 
 
@@ -25,7 +26,7 @@ def solve(
 
     Args:
         game: A game, a graph or a tree. A solution is returned as it is, unless it lacks the
-            `symmetry` that is asked for; then its game is solved again.
+            `symmetry` or the `tolerance` that is asked for; then its game is solved again.
         symmetry: Keep one state of each class that the game's `canonical` gives.
         max_states: Stop past this many states. By default it stops before memory runs out.
         engine: Whether to interpret the rules or compile them. "auto" compiles a game that proves
@@ -52,10 +53,18 @@ def solve(
         ('loss', 2, ('c',))
     """
     require_tolerance(tolerance)
-    if isinstance(game, Solution) and (game.symmetry or not symmetry):
-        return game
+    if isinstance(game, Solution):
+        is_loose = tolerance != TOLERANCE and tolerance < _tolerance_of(game)
+        if (game.symmetry or not symmetry) and not is_loose:
+            return game
+        symmetry |= game.symmetry
     graph = expand(game, symmetry=symmetry, max_states=max_states, engine=engine, threads=threads)
     return Solution(labelled(store_of(graph), tolerance))
+
+
+def _tolerance_of(solution: Solution) -> float:
+    stakes = labelling_of(solution).stakes
+    return 0 if stakes is None else labelling_of(solution).in_memory().worths.tolerance  # type: ignore[attr-defined]
 
 
 def open_solution(

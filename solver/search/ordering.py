@@ -1,6 +1,6 @@
 """Trying the best move first."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -20,12 +20,12 @@ class Ordering:
 
     def sort(
         self, node: Node, turn: int, moves: Children, merit: Callable[[Node], Any]
-    ) -> list[tuple[Edge, Node]]:
-        merit = self.true_value or merit
-        ranked = sorted(moves, key=lambda pair: merit(pair[1]), reverse=turn == MAX)
+    ) -> Iterator[tuple[Edge, Node]]:
+        """The rest are ranked only if they are needed, since the first move often makes a cut."""
+        rest, merit = list(moves), self.true_value or merit
         if not self.true_value and (first := self.earlier.get(node)) is not None:
-            ranked.sort(key=lambda pair: pair[1] != first)
-        return ranked
+            yield rest.pop([child for _, child in rest].index(first))
+        yield from sorted(rest, key=lambda pair: merit(pair[1]), reverse=turn == MAX)
 
     def remember(self, node: Node, child: Node) -> None:
         if self.room.is_full(len(self.chosen)):

@@ -341,3 +341,9 @@ def test_players_numbered_1_and_2_get_a_note(notes):
         )
     )
     assert "which is rg.CHANCE" in notes()
+
+
+def test_a_solution_is_solved_again_for_a_tighter_tolerance():
+    loose = rg.solve(Pig(8), tolerance=0.1)
+    low, high = rg.solve(loose, tolerance=1e-6).bounds
+    assert rg.solve(loose) is loose and high - low <= 2e-6 < loose.bounds[1] - loose.bounds[0]
