@@ -74,8 +74,8 @@ def _suits_fractions(store: Store) -> bool:
     most = EXACT_STATES
     if len(store.targets) < len(store):  # a tree, whose fractions cost little
         most = len(store) if traits_of(store.rules.game).is_data else EXACT_TREE
-    numbers = *store.payoffs[1:], *store.weights, store.rules.endless
-    return len(store) <= most and all(map(is_exact, numbers))  # type: ignore[arg-type]
+    numbers = *filter(None, store.payoffs), *store.weights, store.rules.endless
+    return len(store) <= most and all(is_exact(one) or one % 1 == 0 for one in numbers)
 
 
 def _solve_in_fractions(store: Store, schedule: Schedule, found: Expectations) -> None:

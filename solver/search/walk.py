@@ -113,6 +113,7 @@ class Walk:
         def visit(move: Edge, node: Node, alpha: Payoff, beta: Payoff) -> Answer:
             nonlocal nodes, leaves, hits, ply, next_pause, deepest
             turn: Any
+            moves: Any
             nodes += 1
             if nodes == next_pause:
                 next_pause = self._pause(nodes, deadline)

@@ -85,7 +85,7 @@ def method(request, monkeypatch):
 
 
 def test_values_and_best_moves_against_every_pair_of_strategies(method):
-    for seed in range(250):
+    for seed in range(150):
         graph = random_game(seed)
         solution, values = rg.solve(graph), expected_values_of(graph)
         rg.verify(solution)

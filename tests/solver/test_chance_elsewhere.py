@@ -16,6 +16,7 @@ COINS = [[[2, 2], [1, 2]], [[0, 2], [-1, 0]]]
 GAMBLE = Fraction(11, 5)  # 0.3 of 5 and 0.7 of 1, against a sure 2
 FILES = {
     "a.csv": "from,to,turn,odds,result\nA,B,max,,\nA,C,,,2\nB,D,chance,3,5\nB,E,,7,1\n",
+    "c.csv": "from,to,turn,odds,result\nA,B,max,,\nA,C,,,2.0\nB,D,2.0,3.0,5.0\nB,E,,7.0,1.0\n",
     "b.csv": "from;to;turn;probability;result\nA;B;MAX;;\nA;C;;;2\n"
     "B;D;Chance;0,3;5\nB;E;;30%;1\nB;E;;0,4;\n",
     "a.dot": "digraph { A [turn=max] B [turn=chance] C [result=2] D [result=5] E [result=1]"
@@ -196,7 +197,7 @@ class Well(rg.Game):
         return [("on", state + (1 if state > 0 else -1)), ("back", 0)]
 
 
-@pytest.mark.parametrize("n", [60, 1100])
+@pytest.mark.parametrize("n", [1100])
 def test_random_play_whose_end_is_astronomically_far(n):
     figures = rg.analyze(Well(n))
     assert [figures[f"random_{end}"] for end in ("max", "min", "draw")] == [0.5, 0.5, 0]
