@@ -104,7 +104,7 @@ class Rules:
         self.start = self._checked_state(self.call(game.start), "start() returned")
 
     def examine(
-        self, state: State, thorough: bool = True, most: int = MOST_MOVES
+        self, state: State, thorough: bool = True, most: int | None = None
     ) -> tuple[int, Payoff | None, list[tuple[Move, State]]]:
         """Return a state's turn, result and moves. A stuck state has a result, like any finish.
 
@@ -117,7 +117,7 @@ class Rules:
             turn = MAX if self.relative else game.turn(state)
             if result is None:
                 moves = game.moves(state)
-                pairs = [] if moves is None else [*islice(moves, most)]
+                pairs = [] if moves is None else [*islice(moves, most or MOST_MOVES)]
         except Exception as error:
             raise self._crash(error, state) from error
         if turn is not MAX and turn is not MIN:  # small integers are unique, and True is not 1
