@@ -108,6 +108,13 @@ class Step(NamedTuple):
     worth: Worth
 
 
+def values_of(store: Store) -> list[Payoff]:
+    """Return every value that a state of a graph without chance can have, in rising order."""
+    payoffs = [payoff for payoff in store.payoffs if payoff is not None]
+    mirrored = [0 - payoff for payoff in payoffs] if store.rules.relative else []
+    return sorted({*payoffs, *mirrored, store.rules.endless})
+
+
 def outcome_of(value: Payoff, turn: int) -> Outcome:
     """Return what a payoff to MAX means for the mover, or at a chance state for MAX."""
     sign = sign_of(value)

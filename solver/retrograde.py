@@ -31,7 +31,7 @@ from ..graphs.store.reverse import reverse_moves
 from ..graphs.store.store import Store, too_large
 from ..graphs.support.memory import require_memory
 from ..graphs.support.progress import report
-from .labels import GraphLabelling, Worths, hurries
+from .labels import GraphLabelling, Worths, hurries, values_of
 
 RANK_MASK = 2**31 - 1
 SPAN_BITS = 8  # while labelling by layers
@@ -57,10 +57,8 @@ def retrograde(store: Store) -> GraphLabelling:
 
 
 def _worths(store: Store) -> Worths:
-    rules = store.rules
+    rules, values = store.rules, values_of(store)
     payoffs = [payoff for payoff in store.payoffs if payoff is not None]
-    mirrored = [0 - payoff for payoff in payoffs] if rules.relative else []
-    values = sorted({*payoffs, *mirrored, rules.endless})
     ranks = range(len(values))
     haste = [
         sum(hurries(turn, value, rules.endless) << turn for turn in (MAX, MIN)) for value in values

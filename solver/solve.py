@@ -71,7 +71,8 @@ def open_solution(
     path: PathLike, game_for: Callable[[dict[str, Any]], Game], is_its_own: bool
 ) -> Solution:
     """Return the solution in a file. `game_for` makes its game from what the file says of that."""
-    from .saved.reading import FileLabelling, SavedFile  # which a plain solve can start without
+    from .saved.file import SavedFile  # which a plain solve can start without
+    from .saved.reading import FileLabelling
 
     file = SavedFile(path)
     labelling = FileLabelling(file, game_for(file.origin), is_its_own)

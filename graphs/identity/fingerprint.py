@@ -46,6 +46,7 @@ class Fingerprint:
         self._facts, self._doubt = walk.facts, walk.doubt
         self.modules = list(walk.modules.values())
         """The user's own, of those that it reaches."""
+        self.classes = walk.classes
 
     @cached_property
     def verdict(self) -> Verdict:
@@ -61,7 +62,7 @@ class Fingerprint:
         return Verdict(None, self._doubt) if self._doubt else Verdict(digest.hexdigest())
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"verdict": self.verdict, "modules": []}  # code does not pickle
+        return {"verdict": self.verdict, "modules": [], "classes": []}  # code does not pickle
 
 
 class _Walk:
@@ -69,6 +70,7 @@ class _Walk:
         self.facts: list[str | bytes | CodeType] = []
         self.doubt = ""
         self.modules: dict[str, ModuleType] = {}
+        self.classes: list[type] = []
         self._seen: dict[int, tuple[int, Any]] = {}
         kinds = thing.__mro__ if isinstance(thing, type) else type(thing).__mro__
         # The game's own package is the user's, even where it is installed.
@@ -150,6 +152,7 @@ class _Walk:
         self._named(pair for pair in own.items() if pair[0] != "_arguments")
 
     def _class(self, kind: type) -> None:
+        self.classes.append(kind)
         if not self._is_users(kind.__module__):
             self._library(_package(kind), kind.__qualname__)
             return

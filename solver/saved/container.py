@@ -12,15 +12,12 @@ from ...graphs.kernels.arrays import Array, size_of
 from ...graphs.support.output import PathLike, atomic_path
 
 MAGIC = b"\x89RGS\r\n\x1a\n"
-VERSION = 3  # the newest. A file says the oldest that can hold it, so more releases read it
+VERSION = 3
 PREAMBLE = struct.Struct("<8sIIQQ")  # magic, version, checksum of the rest, body size, header size
 PAGE = 1 << 16  # bytes under one checksum
-CHECKED_AT_ONCE = 1 << 26  # bytes; a larger body is checked page by page, as it is read
 
 
-def write_container(
-    path: PathLike, version: int, header: dict[str, Any], body: Iterable[bytes]
-) -> None:
+def write_container(path: PathLike, header: dict[str, Any], body: Iterable[bytes]) -> None:
     """Write the preamble, the body, the header, and a checksum for each page of the body."""
     checksums: list[int] = []
     with atomic_path(path) as draft, draft.open("wb") as file:
@@ -38,7 +35,7 @@ def write_container(
         tail = text + struct.pack(f"<{len(checksums)}I", *checksums)
         file.write(tail)
         file.seek(0)
-        file.write(PREAMBLE.pack(MAGIC, version, zlib.crc32(tail), size, len(text)))
+        file.write(PREAMBLE.pack(MAGIC, VERSION, zlib.crc32(tail), size, len(text)))
 
 
 def _mapped(path: PathLike) -> mmap.mmap:
@@ -74,9 +71,7 @@ class Container:
             raise self.damaged()
         self._header = bytes(tail[:header_size])
         self._unchecked = dict(enumerate(struct.unpack(f"<{pages}I", tail[header_size:])))
-        self._taken = 0
-        if size <= CHECKED_AT_ONCE:
-            self.check(0, size)
+        self.version, self.size, self._taken = version, size, 0
 
     def header(self) -> Any:
         return json.loads(self._header)
@@ -113,7 +108,11 @@ class CheckedArray:
     def __len__(self) -> int:
         return len(self._items)
 
-    def __getitem__(self, index: int) -> int:
+    def __getitem__(self, index: int | slice) -> Any:
+        if isinstance(index, slice):
+            start, stop, _ = (end * self._items.itemsize for end in index.indices(len(self)))
+            self._container.check(self._start + start, self._start + stop)
+            return self._items[index]
         first = self._start + index * self._items.itemsize
         self._container.check(first, first + self._items.itemsize)
         return self._items[index]

@@ -18,6 +18,7 @@ from ...graphs.compilers.circuits.program import Program
 from ...graphs.compilers.circuits.sampling import Samples
 from ...graphs.compilers.pacing import Deadline
 from ...graphs.kernels.arrays import Array
+from ...graphs.kernels.workers import sorting_order
 from ...graphs.store.keyed_states import KeyedStates
 from ...graphs.store.states import States
 from ...graphs.support.progress import report
@@ -33,6 +34,16 @@ def integers(states: States) -> Array | None:
     if all(type(state) is int and state.bit_length() < 64 for state in states):
         return np.fromiter(states, np.int64, len(states))
     return None
+
+
+def key_order(keys: Array) -> Array:
+    """Return the order that sorts an array of keys."""
+    return sorting_order(keys) if keys.ndim == 1 else np.lexsort(keys.T)
+
+
+def are_distinct(keys: Array, order: Array) -> bool:
+    chunks = (order[first : first + BLOCK + 1] for first in range(0, len(order), BLOCK))
+    return all(np.diff(keys[chunk]).all() for chunk in chunks)
 
 
 def layout_of(states: States) -> Layout | None:

@@ -1,9 +1,7 @@
 """A labelling that answers from its file."""
 
 import random
-from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from operator import mul
@@ -13,73 +11,29 @@ from ...graphs.errors import InputError, RulesError, TooLargeError, Verification
 from ...graphs.expansion.expand import Engine, expand
 from ...graphs.game import CHANCE, MIN, Game, State
 from ...graphs.graph import store_of
-from ...graphs.kernels.arrays import LARGEST, zeros
-from ...graphs.kernels.workers import sorting_order
 from ...graphs.rules import Rules, as_key, shares
 from ...graphs.sources.traits import traits_of
-from ...graphs.store.store import Store
+from ...graphs.store.store import MOST_STATES, Store
 from ...graphs.support.bounded import bounds_of
+from ...graphs.support.memory import available_memory
 from ...graphs.support.notes import note
-from ...graphs.support.output import PathLike
 from ...graphs.support.progress import during
-from ..expectations import SIGNS, Expectations
-from ..intervals import survey
-from ..labels import GraphLabelling, Stakes, Step, Tally, Worth, Worths, regret, steps_from
+from ..labels import GraphLabelling, Step, Worth, backed_up, is_best, regret, steps_from
 from ..methods import labelled
 from ..verify import verify_labelling
-from .codec import decode, digest
-from .container import CheckedArray, Container
+from .codec import digest
+from .file import SavedFile
 from .fingerprints import fingerprint
+from .layouts import LayoutTexts
 from .origins import is_same_game
 
 CHECKED_IN_FULL = 50_000  # states and moves
 SAMPLED_MOVES = 2_000
-KEYINGS = "integer", "digest", "fingerprint", "order"
-
-
-class SavedFile:
-    """An open `.rgs` file, before it is joined to its game.
-
-    It pickles with all its `content`, since the file may have moved or changed by then.
-    """
-
-    def __init__(self, path: PathLike, content: bytes | None = None) -> None:
-        self.path = path
-        self._container = container = Container(path, content)
-        try:
-            header = container.header()
-            self.origin: dict[str, Any] = dict(header["game"])
-            self.symmetry, self.keying = bool(header["symmetry"]), header["keys"]
-            self.salt = int(header["salt"]) if self.keying == "fingerprint" else 0
-            self.tally = Tally(**header["counts"])
-            if self.keying not in KEYINGS:
-                raise ValueError
-            self.keys, self.worths = (
-                container.next_array(self.tally.states, "q"),
-                self._worths(header),
-            )
-            # Fractions can be of any length, so a solution that had some is worked out again.
-            self.lacks_fractions = "chance" in header and bool(header["chance"]["fractions"])
-        except (ValueError, LookupError, TypeError, ArithmeticError, RecursionError):
-            raise container.damaged() from None
-
-    def _worths(self, header: dict[str, Any]) -> Worths:
-        count, take = self.tally.states, self._container.next_array
-        if facts := header.get("chance"):
-            stakes, tolerance = Stakes(*decode(facts["stakes"])), float(facts["tolerance"])
-            return Expectations(SIGNS, None, None, take(2 * count, "d"), stakes, tolerance)
-        codes = header["ranks"], header["lengths"]
-        if not set(codes) <= set(LARGEST):
-            raise ValueError
-        values = [decode(value) for value in header["values"]]
-        return Worths(values, *(take(count, code) for code in codes))
-
-    def __reduce__(self) -> tuple[type, tuple[str, bytes]]:
-        return SavedFile, (str(self.path), bytes(self._container.content))
+STATE_BYTES, MOVE_BYTES = 40, 4  # the least that a graph takes while it is paired with the file
 
 
 class FileLabelling:
-    """A `Labelling` that reads only the pages that a question needs.
+    """A `Labelling` that reads only the blocks that a question needs.
 
     A state's number is the place of its key in the file.
     """
@@ -87,7 +41,13 @@ class FileLabelling:
     def __init__(self, file: SavedFile, game: Game, is_its_own: bool = False) -> None:
         """`is_its_own` says that the game was made from the file alone."""
         self.file, self.rules, self.tally = file, Rules(game, file.symmetry), file.tally
-        self._is_its_own, self.stakes = is_its_own, getattr(file.worths, "stakes", None)
+        self._is_its_own, self.stakes = is_its_own, file.chance.stakes if file.chance else None
+        try:
+            self.layout = LayoutTexts(game).read(file.layout) if file.layout else None
+        except LookupError as error:
+            raise self._disagreement(f"its states hold {error}, which they do not have") from None
+        except (ValueError, TypeError, AttributeError, RecursionError):
+            raise file.container.damaged() from None
         self._store: Store | None = None
         self._solved: GraphLabelling | None = None
         if (start := self.find(self.rules.representative(self.rules.start))) is None:
@@ -105,21 +65,24 @@ class FileLabelling:
         return self.tally.states
 
     def __iter__(self) -> Iterator[State]:
-        return iter(self.file.keys if self.file.keying == "integer" else self._expanded().states)
+        return (
+            map(self._state, self.file.table) if self._has_states else iter(self._expanded().states)
+        )
 
     def __reduce__(self) -> tuple[type, tuple[SavedFile, Game, bool]]:
-        return FileLabelling, (self.file, self.rules.game, self._is_its_own)
+        return type(self), (self.file, self.rules.game, self._is_its_own)
 
     def find(self, state: State) -> int | None:
-        keys, key = self.file.keys, self._key(state)
-        place = len(keys) if key is None else bisect_left(keys, key)
-        return place if place < len(keys) and keys[place] == key else None
+        key = self._key(state)
+        return None if key is None else self.file.table.find(key, self._tier_of(state))
 
     def worth(self, index: int) -> Worth:
-        return self.file.worths[index]
+        return self.file.chance[index] if self.file.chance else self.file.table.worth(index)
 
     def is_best_move(self, turn: int, source: int, target: int) -> bool:
-        return self.file.worths.is_best(self.rules, turn, source, target)
+        if self.file.chance:
+            return self.file.chance.is_best(self.rules, turn, source, target)
+        return is_best(self.rules, self.worth(source), backed_up(self.rules, self.worth(target)))
 
     def successors(self, index: int) -> Callable[[State], int | None]:
         return self.find
@@ -130,7 +93,12 @@ class FileLabelling:
 
     def in_memory(self) -> GraphLabelling:
         if self._solved is None:
-            solved = GraphLabelling(self._expanded(), self._in_graph_order())
+            from .matching import worths_for  # which loads Numba
+
+            worths = worths_for(self._expanded(), self.file, self.layout, self._key)
+            if worths is None:
+                raise self._disagreement("they have other states")
+            solved = GraphLabelling(self._expanded(), worths)
             if self.file.lacks_fractions:
                 solved = self._solved_again(solved.worths)
             try:
@@ -154,6 +122,7 @@ class FileLabelling:
     def _expanded(self) -> Store:
         """Expand the game again, the first time. A file holds no moves."""
         if self._store is None:
+            self._require_room()
             engine: Engine = "python" if self.file.keying == "order" else "auto"
             game, symmetry = self.rules.game, self.rules.symmetry
             try:
@@ -171,44 +140,29 @@ class FileLabelling:
             self._store = replace(store_of(graph), rules=self.rules)
         return self._store
 
-    def _in_graph_order(self) -> Worths:
-        """Return the file's worths as the graph numbers the states."""
-        import numpy as np
-
-        from .keys import fingerprints, integers  # which loads Numba
-
-        states, file = self._expanded().states, self.file
-        keys = integers(states) if file.keying == "integer" else None
-        if file.keying == "fingerprint":
-            with suppress(TypeError):
-                keys = fingerprints(states, file.salt)
-        if keys is None:
-            keys = [self._key(state) or 0 for state in states]
-        order = sorting_order(keys)
-        if not np.array_equal(np.asarray(keys)[order], file.keys.whole()):
-            raise self._disagreement("they have other states")
-        if isinstance(file.worths, Expectations):
-            bounds, (ranks, spans) = (
-                zeros(2 * len(self), "d"),
-                (zeros(len(self), "B") for _ in "rs"),
+    def _require_room(self) -> None:
+        states, moves = self.tally[:2]
+        needed = STATE_BYTES * states + MOVE_BYTES * moves
+        if states > MOST_STATES or needed > available_memory():
+            raise TooLargeError(
+                f"This needs the whole graph, and its {states:,} states do not fit in memory. "
+                "Ask about single states, strategies or views instead."
             )
-            np.asarray(bounds).reshape(-1, 2)[order] = np.reshape(
-                file.worths.bounds.whole(), (-1, 2)
-            )
-            self._expanded().workers().run(survey, 0, len(self), bounds, ranks)
-            return replace(file.worths, ranks=ranks, spans=spans, bounds=bounds)
-        if np.max(file.worths.ranks.whole()) >= len(file.worths.values):  # kernels check no bounds
-            raise self._disagreement("it has a rank that is no value")
 
-        def reordered(column: CheckedArray) -> memoryview:
-            moved = np.empty_like(column.whole())
-            moved[order] = column.whole()
-            return moved.data.cast("B").cast(column.whole().format)
+    @property
+    def _has_states(self) -> bool:
+        """Whether a key gives its state back."""
+        return self.file.keying in ("integer", "layout")
 
-        worths = file.worths
-        return Worths(worths.values, reordered(worths.ranks), reordered(worths.spans))
+    def _state(self, key: int) -> State:
+        return self.layout.decode(key) if self.layout else key
+
+    def _tier_of(self, state: State) -> int | None:
+        return None
 
     def _key(self, state: State) -> int | None:
+        if self.layout:
+            return self.layout.find(state)
         if self.file.keying == "order":
             return self._expanded().states.find(state)
         try:
@@ -241,9 +195,9 @@ class FileLabelling:
             moves += 1 + len(steps)
             step = chance.choice(steps) if steps else None
             state, index = (step.child, step.target) if step else start
-            if self.file.keying == "integer":
+            if self._has_states:
                 other = chance.randrange(len(self))
-                moves += len(self._confirmed_steps(self.file.keys[other], other))
+                moves += len(self._confirmed_steps(self._state(self.file.table.key(other)), other))
 
     def _confirmed_steps(self, state: State, index: int) -> list[Step]:
         """Return a state's moves, if its worth is the one that they give."""

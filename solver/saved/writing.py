@@ -10,22 +10,21 @@ from ...graphs.errors import TooLargeError
 from ...graphs.expansion.expand import expand
 from ...graphs.graph import store_of
 from ...graphs.kernels.arrays import Array
-from ...graphs.kernels.workers import sorting_order
-from ...graphs.store.states import States
+from ...graphs.store.store import Store
 from ...graphs.support.memory import require_memory
 from ...graphs.support.output import PathLike, check_output
 from ...graphs.support.progress import report
 from ..expectations import Expectations
-from ..labels import Labelling
+from ..labels import Labelling, Worths
 from ..methods import TOLERANCE, labelled
 from . import SUFFIX
 from .codec import digest, encode
-from .container import write_container
-from .keys import fingerprints, integers, layout_of
+from .keys import are_distinct, integers, key_order, layout_of
+from .layouts import LayoutTexts
 from .origins import describe
+from .shards import Shard, write_shards
 
-CHUNK = 1 << 22  # states
-SALTS = 8  # that are tried; two of a billion states share a fingerprint once in 37 tries
+SHARD = 1 << 22  # states
 
 
 def save(labelling: Labelling, path: PathLike) -> None:
@@ -39,7 +38,7 @@ def save(labelling: Labelling, path: PathLike) -> None:
             "There is too little memory left to sort the states for saving."
         ) from None
     report("sorting", 0)
-    if (keyed := _keys(store.states)) is None:
+    if (keyed := _keys(store)) is None:
         if layout_of(store.states):  # which may number the states otherwise than the interpreter
             graph = expand(rules.game, symmetry=rules.symmetry, engine="python")
             save(labelled(store_of(graph), getattr(worths, "tolerance", TOLERANCE)), path)
@@ -53,43 +52,41 @@ def save(labelling: Labelling, path: PathLike) -> None:
         "counts": labelling.tally._asdict(),
         **keying,
     }
-    version, columns = 2 if "salt" in header else 1, {"states": keys}
     if isinstance(worths, Expectations):
         facts = {"tolerance": worths.tolerance, "fractions": bool(worths.precise)}
-        version, header["chance"] = 3, facts | {"stakes": encode(tuple(worths.stakes))}
-        columns["bounds"] = np.asarray(worths.bounds).reshape(-1, 2)
-    else:
-        header["values"] = [encode(value) for value in worths.values]
-        header |= {"ranks": worths.ranks.format, "lengths": worths.spans.format}
-        columns |= {"values": worths.ranks, "distances": worths.spans}
+        header["chance"] = facts | {"stakes": encode(tuple(worths.stakes))}
 
-    def body() -> Iterator[bytes]:
-        for name, column in columns.items():
-            for first in range(0, len(order), CHUNK):
-                report(f"saving {name}", first, len(order))
-                yield np.asarray(column)[order[first : first + CHUNK]].tobytes()
+    def shards() -> Iterator[Shard]:
+        for first in range(0, len(order), SHARD):
+            report("saving", first, len(order))
+            states = order[first : first + SHARD]
+            yield _with_worths(Shard.of(0, keys[states]), worths, states)
 
-    write_container(path, version, header, body())
+    write_shards(path, header, shards())
 
 
-def _keys(states: States) -> tuple[dict[str, Any], Array, Array] | None:
+def _with_worths(shard: Shard, worths: Worths, states: Array) -> Shard:
+    if isinstance(worths, Expectations):
+        return shard.labelled(np.asarray(worths.bounds).reshape(-1, 2)[states], None)
+    ranks, spans = (np.asarray(column)[states] for column in (worths.ranks, worths.spans))
+    pairs = (ranks.astype(np.int64) << 32) | spans
+    used = np.unique(pairs)
+    parts = (divmod(pair, 1 << 32) for pair in used.tolist())
+    listed = [(worths.values[rank], span - 1 if span else None) for rank, span in parts]
+    return shard.labelled(used.searchsorted(pairs), listed)
+
+
+def _keys(store: Store) -> tuple[dict[str, Any], Array, Array] | None:
     """Return how the states are keyed, their keys and the order that sorts those, or None."""
+    states: Any = store.states
     if (keys := integers(states)) is not None:
-        return {"keys": "integer"}, keys, sorting_order(keys)
-    ways: list[dict[str, Any]] = [{"keys": "digest"}]
-    if layout_of(states):
-        ways = [{"keys": "fingerprint", "salt": salt} for salt in range(SALTS)]
+        return {"keys": "integer"}, keys, key_order(keys)
     with suppress(TypeError, RecursionError):
-        for way in ways:
-            if "salt" in way:
-                keys = fingerprints(states, way["salt"])
-            else:
-                keys = np.fromiter(map(digest, states), np.int64, len(states))
-            if _are_distinct(keys, order := sorting_order(keys)):
-                return way, keys, order
+        if layout := layout_of(states):
+            text = LayoutTexts(store.rules.game).written(layout)
+            return {"keys": "layout", "layout": text}, states.keys, key_order(states.keys)
+    with suppress(TypeError, RecursionError):
+        keys = np.fromiter(map(digest, states), np.int64, len(states))
+        if are_distinct(keys, order := key_order(keys)):
+            return {"keys": "digest"}, keys, order
     return None
-
-
-def _are_distinct(keys: Array, order: Array) -> bool:
-    chunks = (order[first : first + CHUNK + 1] for first in range(0, len(order), CHUNK))
-    return all(np.diff(keys[chunk]).all() for chunk in chunks)

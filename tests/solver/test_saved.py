@@ -12,7 +12,6 @@ from sample_games import TAKE_AWAY_FILE, Scatter, TakeAway, variant
 
 import retrograph as rg
 from retrograph.games import REGISTRY
-from retrograph.solver.saved import container
 from retrograph.solver.saved.fingerprints import fingerprint
 from retrograph.testing import game_graphs
 
@@ -81,7 +80,7 @@ def test_a_large_file_answers_in_any_orientation_without_expanding(tmp_path):
     assert labels(again, states) == labels(solution, states)
     assert "draw in 15" in rg.draw(again, depth=1).source
     assert "_store" not in vars(again)
-    assert (tmp_path / "saved.rgs").stat().st_size < 12 * len(solution)
+    assert (tmp_path / "saved.rgs").stat().st_size < len(solution)
     assert rg.analyze(again) == rg.analyze(solution)
 
 
@@ -143,11 +142,11 @@ def test_any_damage_or_truncation_is_an_error(write):
 
 
 def test_damage_in_a_large_file_is_found_when_it_is_read(tmp_path, monkeypatch):
-    monkeypatch.setattr(container, "CHECKED_AT_ONCE", 0)
+    monkeypatch.setattr("retrograph.solver.saved.file.CHECKED_AT_ONCE", 0)
     solution, path = rg.solve(Scatter(200_000)), tmp_path / "saved.rgs"
     solution.save(path)
     content = bytearray(path.read_bytes())
-    content[8 * len(solution) + 5_000] ^= 1
+    content[len(content) // 2] ^= 1
     path.write_bytes(content)
     with pytest.raises(rg.InputError, match="damaged"):
         again = rg.load_solution(path, Scatter)
@@ -181,8 +180,9 @@ def test_files_of_version_1_open(name, value, states):
     rg.verify(solution)
 
 
-def test_a_file_of_version_2_opens():
-    solution = rg.load_solution(FORMATS / "version-2-gobblers.rgs")
+@pytest.mark.parametrize("version", [2, 3])
+def test_files_of_ordinary_states_open(version):
+    solution = rg.load_solution(FORMATS / f"version-{version}-gobblers.rgs")
     assert (solution.value, len(solution)) == (0, 200)
     rg.verify(solution, rules="all")
 

@@ -133,6 +133,18 @@ class Part:
         case = self.cases[self._by_code[key & self._mask]]
         return case.decode(key) if type(case) in SHAPES else case
 
+    def add_case(self, case: Any, bits: Bits | None) -> int:
+        """Give a value or a shape the next code, and return that."""
+        code = self.tag.encode(len(self.cases), bits)
+        self._mask |= code
+        self._by_code[code] = len(self.cases)
+        self.cases.append(case)
+        if type(case) in SHAPES:
+            self.shapes[case.kind] = case, code
+        else:
+            self.listed[case] = case, code
+        return code
+
     def _add_value(self, value: Piece, bits: Bits) -> int:
         for kind in self.shapes:
             if _may_equal(value, kind):
@@ -141,8 +153,7 @@ class Part:
             raise _foreign(value)
         if len(self.listed) >= MOST_LISTED:
             raise unfit(f"states hold too many values like {brief(value, 30)}. Use tuples.")
-        self.listed[value] = value, (code := self._add_case(value, bits))
-        return code
+        return self.add_case(value, bits)
 
     def _add_shape(self, example: Piece, bits: Bits) -> Shape:
         kind = type(example)
@@ -151,15 +162,8 @@ class Part:
         for rival in set(rivals) - {kind}:
             raise _mixture(rival, kind)
         shape: Shape = Integer() if kind is int else Elements() if kind is frozenset else Row(kind)
-        self.shapes[kind] = shape, self._add_case(shape, bits)
+        self.add_case(shape, bits)
         return shape
-
-    def _add_case(self, case: Any, bits: Bits) -> int:
-        code = self.tag.encode(len(self.cases), bits)
-        self._mask |= code
-        self._by_code[code] = len(self.cases)
-        self.cases.append(case)
-        return code
 
     def _equivalent(self, value: Piece) -> tuple[type, Any]:
         for kind in self.shapes:

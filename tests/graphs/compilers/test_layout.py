@@ -16,6 +16,7 @@ from retrograph.graphs.store.keyed_states import KeyedStates
 from retrograph.graphs.store.keys import as_array
 from retrograph.solver.saved.fingerprints import fingerprint
 from retrograph.solver.saved.keys import fingerprints
+from retrograph.solver.saved.layouts import LayoutTexts
 
 
 class Side(enum.Enum):
@@ -64,7 +65,10 @@ def test_keys_keep_their_meaning_as_the_layout_grows(planned, later):
     assert keys == [layout.encode(state) for state in states]
     assert not unknown & set(planned)
     assert len(set(keys)) == len(set(states))
-    for again in layout, pickle.loads(pickle.dumps(layout)):
+    texts = LayoutTexts(rg.Game())
+    read = texts.read(texts.written(layout))
+    assert texts.written(read) == texts.written(layout)
+    for again in layout, pickle.loads(pickle.dumps(layout)), read:
         assert [again.decode(key) for key in keys] == states
         assert [again.find(state) for state in states] == keys
     found = fingerprints(KeyedStates(as_array(keys, layout.words), layout), 3)

@@ -1,0 +1,45 @@
+"""An open `.rgs` file, before it is joined to its game."""
+
+from typing import Any
+
+from ...graphs.support.output import PathLike
+from ..expectations import SIGNS, Expectations
+from ..labels import Stakes, Tally
+from .codec import decode
+from .container import Container
+from .tables import FlatTable, ShardedTable, Table
+
+KEYINGS = "integer", "layout", "digest", "fingerprint", "order"
+CHECKED_AT_ONCE = 1 << 26  # bytes; a larger body is checked page by page, as it is read
+
+
+class SavedFile:
+    """It pickles with all its `content`, since the file may have moved or changed by then."""
+
+    def __init__(self, path: PathLike, content: bytes | None = None) -> None:
+        self.path = path
+        self.container = container = Container(path, content)
+        if container.size <= CHECKED_AT_ONCE:
+            container.check(0, container.size)
+        try:
+            header = container.header()
+            self.origin: dict[str, Any] = dict(header["game"])
+            self.symmetry, self.keying = bool(header["symmetry"]), header["keys"]
+            self.salt = int(header["salt"]) if self.keying == "fingerprint" else 0
+            self.layout = str(header["layout"]) if self.keying == "layout" else ""
+            self.tally, self.is_tiered = Tally(**header["counts"]), bool(header.get("tiered"))
+            if self.keying not in KEYINGS:
+                raise ValueError
+            kind = FlatTable if container.version < 3 else ShardedTable
+            self.table: Table = kind(container, header)
+            self.chance: Expectations | None = None
+            if facts := header.get("chance"):
+                stakes, tolerance = Stakes(*decode(facts["stakes"])), float(facts["tolerance"])
+                self.chance = Expectations(SIGNS, None, None, self.table, stakes, tolerance)
+            # Fractions can be of any length, so a solution that had some is worked out again.
+            self.lacks_fractions = bool(facts and facts["fractions"])
+        except (ValueError, LookupError, TypeError, ArithmeticError, RecursionError):
+            raise container.damaged() from None
+
+    def __reduce__(self) -> tuple[type, tuple[str, bytes]]:
+        return SavedFile, (str(self.path), bytes(self.container.content))

@@ -1,0 +1,156 @@
+"""A layout of keys as plain data, so that a file can say what its keys mean.
+
+Classes are written by name, and sought among those that the rules reach or that are imported
+already. Nothing is imported or called for a name.
+"""
+
+import json
+import sys
+from enum import Enum, Flag
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ...graphs.compilers.circuits.layout import Elements, Field, Integer, Layout, Part, Row
+from ...graphs.compilers.circuits.values.classes import is_frozen_dataclass
+from ...graphs.compilers.circuits.values.kinds import fields_of, real_record, real_row
+from ...graphs.errors import brief
+from ...graphs.game import Game
+from ...graphs.identity.fingerprint import Fingerprint
+from .codec import decode, encode
+
+
+class LayoutTexts:
+    """Writes and reads the layouts of one game."""
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+
+    def written(self, layout: Layout) -> str:
+        """Return JSON, the same for equal layouts. Raises `TypeError` for a value with no name."""
+        return json.dumps([layout.bits.used, self._part(layout.root)], separators=(",", ":"))
+
+    def read(self, text: str) -> Layout:
+        """Raises `LookupError` if the rules lack one of its classes."""
+        layout = Layout([])
+        layout.bits.used, root = json.loads(text)
+        layout.root = self._read_part(root)
+        return layout
+
+    def _part(self, part: Part) -> list[Any]:
+        return [part.tag.places, *map(self._case, part.cases)]
+
+    def _read_part(self, data: list[Any]) -> Part:
+        part = Part()
+        part.tag = _field(data[0])
+        for case in data[1:]:
+            part.add_case(self._read_case(*case), None)
+        return part
+
+    def _case(self, case: Any) -> list[Any]:
+        if type(case) is Integer:
+            return ["integer", case.sign.places, case.digits.places]
+        if type(case) is Elements:
+            return ["set", *([self._value(one), place] for one, place in case.places.values())]
+        if type(case) is Row:
+            items = map(self._part, case.items)
+            return ["row", self._name(case.kind), case.length.places, list(case.sizes), *items]
+        return ["value", self._value(case)]
+
+    def _read_case(self, tag: str, *items: Any) -> Any:
+        if tag == "integer":
+            integer = Integer()
+            integer.sign, integer.digits = map(_field, items)
+            return integer
+        if tag == "set":
+            elements = Elements()
+            pairs = [(self._read_value(one), place) for one, place in items]
+            elements.places = {pair[0]: pair for pair in pairs}
+            return elements
+        if tag == "row":
+            row = Row(self._shaped_class(items[0]))
+            row.length, row.sizes = _field(items[1]), {size: n for n, size in enumerate(items[2])}
+            row.items = list(map(self._read_part, items[3:]))
+            return row
+        return self._read_value(*items)
+
+    def _value(self, value: Any) -> Any:
+        kind = type(value)
+        if isinstance(value, Enum):
+            member = value.value if isinstance(value, Flag) else value.name
+            return ["member", self._name(kind), member]
+        if isinstance(value, tuple):
+            return ["items", self._name(kind), *map(self._value, value)]
+        if kind is frozenset:
+            return ["elements", *sorted(map(self._value, value), key=json.dumps)]
+        if is_frozen_dataclass(kind):
+            fields = {name: self._value(item) for name, item in fields_of(value).items()}
+            return ["fields", self._name(kind), fields]
+        if isinstance(value, np.integer | np.floating):
+            return ["numpy", value.dtype.name, encode(value)]
+        if isinstance(value, type):
+            return ["class", self._name(value)]
+        try:
+            return encode(value)
+        except TypeError:
+            raise TypeError(f"a state holds {brief(value, 40)}, which has no name") from None
+
+    def _read_value(self, data: Any) -> Any:
+        match data:
+            case ["member", name, member] if issubclass(kind := self._class(name), Enum):
+                return kind(member) if issubclass(kind, Flag) else kind[member]
+            case ["items", name, *items]:
+                return real_row(self._shaped_class(name), list(map(self._read_value, items)))
+            case ["elements", *items]:
+                return frozenset(map(self._read_value, items))
+            case ["fields", name, fields]:
+                fields = {key: self._read_value(item) for key, item in fields.items()}
+                return real_record(self._shaped_class(name), fields)
+            case ["numpy", name, number]:
+                return np.dtype(name).type(decode(number))
+            case ["class", name]:
+                return self._class(name)
+        return decode(data)
+
+    @cached_property
+    def _reached(self) -> dict[str, type]:
+        """The classes that the rules reach, but for any that share a name."""
+        classes = Fingerprint(self.game).classes
+        names = [kind.__qualname__ for kind in classes]
+        return {
+            name: kind for name, kind in zip(names, classes, strict=True) if names.count(name) == 1
+        }
+
+    def _name(self, kind: type) -> str:
+        # The bare name outlasts a move of the rules to another file.
+        for name in kind.__qualname__, f"{kind.__module__}:{kind.__qualname__}":
+            if self._find(name) is kind:
+                return name
+        raise TypeError(f"states hold a {kind.__name__}, which no name in the rules stands for")
+
+    def _find(self, name: str) -> Any:
+        module, _, title = name.rpartition(":")
+        if not module:
+            return {"tuple": tuple, "str": str}.get(title) or self._reached.get(title)
+        found: Any = sys.modules.get(module)
+        for word in title.split("."):
+            found = getattr(found, "__dict__", {}).get(word)
+        return found
+
+    def _class(self, name: str) -> type:
+        if not isinstance(kind := self._find(name), type):
+            raise LookupError(name)
+        return kind
+
+    def _shaped_class(self, name: str) -> type:
+        kind = self._class(name)
+        if not (kind is str or issubclass(kind, tuple) or is_frozen_dataclass(kind)):
+            raise LookupError(name)
+        return kind
+
+
+def _field(places: list[int]) -> Field:
+    field = Field()
+    field.places = places
+    return field
