@@ -210,6 +210,15 @@ class Chess(Game):
         is_nearer = other_king < king or (other_king == king and other < men)
         return ((other if is_nearer else men) << 1) | (state & 1)
 
+    def tier(self, state: int) -> int:
+        """Count down the men, and the steps that the pawns have still to make."""
+        men, left = state >> 1, 0
+        while men:
+            rank, is_pawn = square_of(men) // 8, kind_of(men) <= PAWN
+            left += 1 + is_pawn * (rank if colour_of(men) == BLACK else 7 - rank)
+            men >>= MAN_BITS
+        return -left
+
     def men_of(self, state: int) -> dict[int, tuple[int, int]]:
         """Return the kind and the colour of the man on each square."""
         men = [state >> shift for shift in range(1, state.bit_length(), MAN_BITS)]

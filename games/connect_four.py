@@ -66,6 +66,9 @@ class ConnectFour(Game):
             if marker:
                 yield column, handed_over + times * marker
 
+    def tier(self, state: int) -> int:
+        return self.filled(state).bit_count()
+
     def canonical(self, state: int) -> int:
         mirrored = state >> self.turn_bit
         for column in range(self.width):

@@ -54,3 +54,11 @@ class Dodgem(Counters):
                 target = self.steps[mover][cell][way]
                 if target == OFF or (target != BLOCKED and not (taken >> target) & 1):
                     yield (cell, target), self.after(state, cell, target)
+
+    def tier(self, state: int) -> int:
+        """Count the steps forward that the cars have made."""
+        steps = 2 * self.width * (self.width - 1)
+        for cell in range(self.cells):
+            steps -= ((state >> cell) & 1) * (self.width - cell % self.width)
+            steps -= ((state >> (cell + self.cells)) & 1) * (1 + cell // self.width)
+        return steps

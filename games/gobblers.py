@@ -60,6 +60,9 @@ class Gobblers(Game):
     def size(self, piece: str) -> int:
         return self.pieces.index(piece.upper()) + 1 if piece else 0
 
+    def tier(self, state: Squares) -> int:
+        return sum(len(stack) for stack in state)
+
     def canonical(self, state: Squares) -> Squares:
         images = []
         for _ in range(4):

@@ -43,3 +43,12 @@ class Hexapawn(Counters):
                     target = cell + forward + aside
                     if ((enemy if aside else ~(own | enemy)) >> target) & 1:
                         yield (cell, target), self.after(state, cell, target)
+
+    def tier(self, state: int) -> int:
+        """Count the steps that the pawns have made, and for a captured one all that it could."""
+        steps = 2 * self.width * (self.height - 1)
+        for row in range(self.height):
+            rank = self.top << (row * self.width)
+            steps -= row * (self.counters(state, MAX) & rank).bit_count()
+            steps -= (self.height - 1 - row) * (self.counters(state, MIN) & rank).bit_count()
+        return steps

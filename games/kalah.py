@@ -76,6 +76,9 @@ class Kalah(Game):
             state += (taken + 1) << (store * self.bits)
         return state if pit == store else state ^ self.turn_bit
 
+    def tier(self, state: int) -> int:
+        return self.count(state, self.holes) + self.count(state, self.pits - 1)
+
     def evaluate(self, state: int) -> int:
         return self.count(state, self.holes) - self.count(state, self.pits - 1)
 

@@ -41,6 +41,9 @@ class ThreeMensMorris(Counters):
                 ):
                     yield (origin, target), self.after(state, origin, target)
 
+    def tier(self, state: int) -> int:
+        return state.bit_count() - self.turn(state)
+
     def picture(self, state: int) -> Board:
         paths = [[cell for cell in range(9) if (line >> cell) & 1] for line in LINES]
         return Board(self.marks(state), coordinates=True, lines=paths)

@@ -54,6 +54,9 @@ class TicTacToe(Game):
             yield lowest.bit_length() - 1, state | (lowest << side)
             free ^= lowest
 
+    def tier(self, state: int) -> int:
+        return state.bit_count()
+
     def canonical(self, state: int) -> int:
         return least_image(state, 1 | (1 << self.cells), self.images)
 

@@ -49,6 +49,23 @@ def require_equality(rules: Rules, state: State) -> None:
             raise error
 
 
+def require_rising(rules: Rules, state: State) -> None:
+    """Raise `RulesError` if a move from here lowers the tier, or `canonical` changes it."""
+    own = rules.tier(state)
+    for move, child in rules.examine(state)[2]:
+        if (after := rules.tier(child)) < own:
+            raise RulesError(
+                f"The move {brief(rules.move_label(state, move))} from {brief(rules.label(state))} "
+                f"to {brief(rules.label(child))} lowers the tier from {own} to {after}. Let tier "
+                "count only what no move undoes."
+            )
+        if (image := rules.representative(child)) is not child and rules.tier(image) != after:
+            raise RulesError(
+                f"canonical changes the tier of {brief(rules.label(child))} from {after} to "
+                f"{rules.tier(image)}. Give symmetric states one tier."
+            )
+
+
 def no_equality(state: State) -> RulesError | None:
     """Return the error for a state that equals no other, if a class without `__eq__` is why."""
     for part in filter(goes_by_identity, within(state)):

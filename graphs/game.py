@@ -100,6 +100,10 @@ class Game:
         """Return one representative of the state's symmetry class."""
         return state
 
+    def tier(self, state: State) -> int:
+        """Return an integer that no move lowers, such as the men placed, for solving from disk."""
+        return 0
+
     def evaluate(self, state: State) -> Payoff:
         """Return an estimate for MAX, where a search is cut off."""
         return 0

@@ -26,6 +26,7 @@ T = TypeVar("T")
 
 STUCK_PAYOFFS = {"loss": -1, "draw": 0, "win": 1}  # to the mover
 MOST_MOVES = 5_000_000  # from one state; stops a `moves` that never ends
+TIER_BITS = 56
 PAIRS = "moves must yield (move, next_state) pairs"
 
 
@@ -80,9 +81,10 @@ def require_integer(state: State) -> None:
 class Rules:
     """A game whose faults become `RulesError`s that show the state and the remedy."""
 
-    def __init__(self, game: Game, symmetry: bool = False) -> None:
+    def __init__(self, game: Game, symmetry: bool = False, tiered: bool = False) -> None:
         self.game = game
         self.symmetry = bool(symmetry)
+        self.tiered = tiered and overrides(game, "tier")  # whether that is compiled too
         self.relative = bool(game.relative)
         if game.stuck not in (None, *STUCK_PAYOFFS):
             raise RulesError(f'stuck is {brief(game.stuck)}; use "loss", "win", "draw" or None.')
@@ -206,6 +208,16 @@ class Rules:
                     "result; to swap the players, use relative = True."
                 )
         return image
+
+    def tier(self, state: State) -> int:
+        tier = self.call(self.game.tier, state)
+        is_whole = isinstance(tier, numbers.Integral) and not isinstance(tier, bool)
+        if not is_whole or abs(tier) >> TIER_BITS:
+            raise RulesError(
+                f"tier({brief(state)}) returned {brief(tier)}. Return an int of at most "
+                f"{TIER_BITS} bits, and not a bool."
+            )
+        return int(tier)
 
     def roots(self) -> Iterator[State]:
         """Yield the game's further roots."""

@@ -1,5 +1,6 @@
 """Looks for the faults in rules that solving would not notice."""
 
+import inspect
 import random
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -17,8 +18,13 @@ from retrograph.graphs.errors import (
     option,
     require_count,
 )
-from retrograph.graphs.faults import idle_canonical, require_equality, require_no_mutation
-from retrograph.graphs.game import CHANCE, Move, State, overrides
+from retrograph.graphs.faults import (
+    idle_canonical,
+    require_equality,
+    require_no_mutation,
+    require_rising,
+)
+from retrograph.graphs.game import CHANCE, Game, Move, State, overrides
 from retrograph.graphs.kernels.workers import numba_obstacle
 from retrograph.graphs.locate import locate
 from retrograph.graphs.rules import Rules, shares
@@ -38,7 +44,7 @@ class Finding:
     """A fault, with the state nearest the start that shows it."""
 
     kind: str
-    """One of rules, determinism, mutation, canonical, labels, moves, order and compiled."""
+    """One of rules, determinism, mutation, canonical, labels, moves, tier, order and compiled."""
     problem: str
     """What is wrong, and the remedy."""
     state: State
@@ -103,8 +109,8 @@ def check_game(game: Any, *, max_states: int = MAX_STATES, seed: int = 0) -> Rep
 
     It finds rules that are not deterministic or that change a state, states that lack equality,
     a `canonical` that is no symmetry or that merges nothing, labels that collide or do not parse
-    back, two moves with one name, answers that go by the order of a set, and compiled rules that
-    disagree with interpreted ones.
+    back, two moves with one name, a move that lowers the `tier`, answers that go by the order of a
+    set, and compiled rules that disagree with interpreted ones.
 
     Args:
         game: Anything that `load_game` takes.
@@ -128,6 +134,14 @@ def check_game(game: Any, *, max_states: int = MAX_STATES, seed: int = 0) -> Rep
     return result
 
 
+def _has_tiers(game: Game) -> bool:
+    """A game may mean something else by `tier`, or have it from a built-in that it changes."""
+    if not overrides(game, "tier") or not inspect.ismethod(game.tier):
+        return False
+    is_ours = (str(one.__module__).startswith("retrograph.") for one in (game.tier, type(game)))
+    return tuple(is_ours) != (True, False) and len(inspect.signature(game.tier).parameters) == 1
+
+
 class _Inspection:
     def __init__(self, rules: Rules, max_states: int) -> None:
         self.rules, self.max_states = rules, max_states
@@ -138,6 +152,7 @@ class _Inspection:
         self.findings: dict[tuple[str, str], Finding] = {}
         self.moves_seen = 0
         self.merges = False  # whether `canonical` has changed any state
+        self.tiered = Rules(rules.game, symmetry=True) if _has_tiers(rules.game) else None
 
     def run(self, chance: random.Random) -> Report:
         whole = self.explore()
@@ -194,6 +209,7 @@ class _Inspection:
             "labels": self.label,
             "moves": self.names,
             "rules": self.equality,
+            "tier": self.tier,
         }
         for kind, check in checks.items():
             self.attempt(kind, check, state)
@@ -344,6 +360,11 @@ class _Inspection:
             if count > 1:
                 yield "names", f"Two moves have one name, {name!r}. Give each its own."
 
+    def tier(self, state: State) -> Iterator[tuple[str, str]]:
+        if self.tiered and not any(kind == "canonical" for kind, _ in self.findings):
+            require_rising(self.tiered, state)
+        yield from ()
+
     def compare_compiled(self) -> tuple[bool, str]:
         """Note where compiled rules disagree. Return whether they compile, and that in words."""
         if not traits_of(self.rules.game).compilable:
@@ -352,7 +373,8 @@ class _Inspection:
             return False, obstacle
         from retrograph.testing.compiling import obstacles_in  # which loads Numba
 
-        rules = Rules(self.rules.game, overrides(self.rules.game, "canonical"))
+        is_tiered = bool(self.tiered) and not self.findings
+        rules = Rules(self.rules.game, overrides(self.rules.game, "canonical"), is_tiered)
         try:
             compiles, obstacles = obstacles_in(rules, list(self.answers) or [rules.start])
         except (DisagreementError, OrderError) as error:

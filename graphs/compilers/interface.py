@@ -65,7 +65,7 @@ class OrderError(CompileError):
 
 
 class CompiledRules(Protocol):
-    """`examine` and `representatives` run on any thread, and call none of the user's code."""
+    """`examine`, `representatives` and `tiers` run on any thread, and call no code of users'."""
 
     @property
     def codec(self) -> Codec: ...
@@ -86,6 +86,9 @@ class CompiledRules(Protocol):
 
     def representatives(self, keys: Array) -> tuple[Array, Array]:
         """Return the keys that the graph stores for these, and the places of those declined."""
+
+    def tiers(self, keys: Array) -> tuple[Array, Array]:
+        """Return each state's tier, and the places of those declined. Only for `tiered` rules."""
 
     def roots(self, size: int) -> Iterator[Array]:
         """Yield the keys of the game's further roots, in order, about `size` at a time."""

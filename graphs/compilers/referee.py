@@ -76,6 +76,14 @@ class Referee:
             self._account(states, began)
         return images
 
+    def completed_tiers(self, keys: Array, tiers: Array, declined: Array) -> Array:
+        """The same for tiers."""
+        if len(declined):
+            began, states = perf_counter(), self.states_of(keys[declined])
+            tiers[declined] = list(map(self.rules.tier, states))
+            self._account(states, began)
+        return tiers
+
     def check(self, batch: Batch, place: int) -> Payoff | None:
         """Return a state's result, once the interpreter agrees with all that is said of it."""
         (state,) = self.states_of(batch.keys[place : place + 1])

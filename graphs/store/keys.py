@@ -4,6 +4,8 @@ A *key* is an integer that stands for a state. An array of keys is of int64: fla
 one word, and otherwise a row a key, lowest word first.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..kernels.arrays import Array
@@ -29,6 +31,12 @@ def as_integers(keys: Array) -> list[int]:
     if keys.ndim == 1:
         return keys.tolist()
     return [int.from_bytes(row, "little") for row in map(bytes, keys)]
+
+
+def joined(arrays: Sequence[Array]) -> Array:
+    """Return the keys of several arrays in one, as wide as the widest."""
+    words = max(map(words_of, arrays))
+    return np.concatenate([padded(keys, words) for keys in arrays])
 
 
 def padded(keys: Array, words: int) -> Array:

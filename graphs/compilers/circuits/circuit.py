@@ -135,6 +135,14 @@ class Tracing:
             changed = compare(trace, "ne", self.ask(name, state), self.ask(name, image))
             trace.decline(truth(trace, changed), f"canonical changes the {name}.")
 
+    def classify(self, state: Value) -> None:
+        """There is no site, and the result is the tier."""
+        tier = self.ask("tier", state)
+        if type(tier) is not Word:
+            tier = lift(self.trace, _as_integer, tier)
+        self.trace.decline(identical(self.trace, tier, None), "a tier is not an integer.")
+        self.circuit.result = self._code_of(tier)
+
     def ask(self, name: str, *arguments: Value) -> Value:
         method = getattr(self.game, name)
         if code := getattr(method, "__code__", None):
@@ -147,7 +155,7 @@ class Tracing:
             return FALSE, FALSE
         trace, turn = self.trace, self.ask("turn", state)
         if type(turn) is not Word:
-            turn = lift(trace, _checked_turn, turn)
+            turn = lift(trace, _as_integer, turn)
         is_min, is_max, is_chance = (equal(trace, turn, one) for one in (MIN, MAX, CHANCE))
         if not self.gates.lanes(is_chance):  # so that a game without chance pays nothing for it
             is_chance = FALSE
@@ -205,5 +213,6 @@ class Tracing:
         return 2 * self.payoffs.setdefault(payoff, len(self.payoffs)) + 1
 
 
-def _checked_turn(turn: Any) -> int | None:
-    return int(turn) if isinstance(turn, numbers.Integral) and not isinstance(turn, bool) else None
+def _as_integer(given: Any) -> int | None:
+    is_whole = isinstance(given, numbers.Integral) and not isinstance(given, bool)
+    return int(given) if is_whole else None

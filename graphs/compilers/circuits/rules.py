@@ -1,5 +1,6 @@
 """A game's ordinary rules as circuits, which are traced again as they meet new kinds of state."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -12,7 +13,7 @@ import numpy as np
 from ...errors import RulesError
 from ...game import Payoff, State
 from ...kernels.arrays import Array
-from ...rules import Rules
+from ...rules import TIER_BITS, Rules
 from ...store.keys import as_array, padded, words_of
 from ..interface import DECLINED, Batch, Obstacle
 from ..outcomes import with_odds_apart
@@ -30,18 +31,22 @@ LESSON = 600  # declined states that are added to the samples at a time
 class CircuitRules:
     """Raises `CompileError` if states can have no keys, and `OutOfTime` past the deadline.
 
-    `seeds` are any states known to be reachable.
+    `seeds` are any states known to be reachable. A `layout` is one to go on from.
     """
 
     def __init__(
-        self, rules: Rules, seeds: Sequence[State] = (), deadline: Deadline | None = None
+        self,
+        rules: Rules,
+        seeds: Sequence[State] = (),
+        deadline: Deadline | None = None,
+        layout: Layout | None = None,
     ) -> None:
         self.rules, self._random = rules, Random(0)
         self._codes: dict[int, Code] = {}
         self._payoffs: dict[Any, int] = {}
         deadline = deadline or Deadline()
         states, children = sample(rules, seeds, deadline)
-        self.codec = Layout([*states, *children])
+        self.codec = layout or Layout([*states, *children])
         self._samples = Samples([], []).joined(self.codec.encode_all(states))
         self._unreduced = Samples([], [])  # the samples for `canonical`
         if rules.symmetry:
@@ -57,7 +62,8 @@ class CircuitRules:
 
     @property
     def answers(self) -> list[Answers]:
-        return [self._moves, *([self._images] if self.rules.symmetry else [])]
+        images = [self._images] if self.rules.symmetry else []
+        return [self._moves, *images, *([self._tiers] if self.rules.tiered else [])]
 
     @property
     def share(self) -> float:
@@ -95,6 +101,12 @@ class CircuitRules:
         images[answered] = padded(batch.children, words_of(images))
         return images, np.flatnonzero(~answered)
 
+    def tiers(self, keys: Array) -> tuple[Array, Array]:
+        batch = self._tiers(keys, 0)
+        tiers = batch.results >> 1
+        is_huge = (batch.results & 1) | (np.abs(tiers) >> TIER_BITS)
+        return tiers, np.flatnonzero(is_huge | batch.degrees)
+
     def roots(self, size: int) -> Iterator[Array]:
         remaining = self.rules.roots()
         while keys := self.codec.encode_all(list(islice(remaining, size))):
@@ -115,11 +127,14 @@ class CircuitRules:
         self._declined, self._debt = [], 0
         with suppress(OutOfTime):
             self._trace(Deadline(3 * self._cost + 1))
-        still = self.examine(as_array(keys, self.codec.words), 16).degrees == DECLINED
+        again = as_array(keys, self.codec.words)
+        still = self.examine(again, 16).degrees == DECLINED
+        if self.rules.tiered:
+            still[self.tiers(again)[1]] = True
         self._patience *= 4 if still.mean() > 0.5 else 1.3
 
     def obstacles(self) -> list[Obstacle]:
-        counts = self._moves.obstacles + self.answers[-1].obstacles
+        counts = sum((each.obstacles for each in self.answers), Counter[Obstacle]())
         return [obstacle for obstacle, _ in counts.most_common()]
 
     def survey(self, deadline: Deadline) -> list[Obstacle]:
@@ -137,6 +152,8 @@ class CircuitRules:
             self._images = Answers(
                 Tracing.represent, self.rules, self.codec, self._unreduced, *shared
             )
+        if self.rules.tiered:
+            self._tiers = Answers(Tracing.classify, self.rules, self.codec, self._samples, *shared)
         self._moves, self._cost = moves, thread_time() - began
 
     def _declined_images(self, states: list[State]) -> list[int]:

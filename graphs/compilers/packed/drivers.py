@@ -6,7 +6,7 @@
 # mypy: ignore-errors
 
 from ...game import CHANCE
-from ...rules import MOST_MOVES, STUCK_PAYOFFS
+from ...rules import MOST_MOVES, STUCK_PAYOFFS, TIER_BITS
 from ..interface import DECLINED
 from .primitives import (
     PLAYING,
@@ -104,9 +104,25 @@ def _standing(rules, state):
 
 def represent(rules, keys, declined):
     """Replace keys by their canonical forms. List the places of those declined, and count them."""
+    return _replace(_representative, rules, keys, declined)
+
+
+def classify(rules, keys, declined):
+    """The same, with their tiers."""
+    return _replace(_tier, rules, keys, declined)
+
+
+def _tier(rules, state):
+    tier = ask_integer(rules.game.tier, state)
+    if abs(tier) >> TIER_BITS:
+        raise ValueError
+    return tier
+
+
+def _replace(question, rules, keys, declined):
     count = 0
     for index in range(size(keys)):
-        image = attempt(_representative, rules, read(keys, index))
+        image = attempt(question, rules, read(keys, index))
         if image is None:
             write(declined, count, index)
             count += 1

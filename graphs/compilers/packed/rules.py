@@ -29,6 +29,7 @@ SAMPLED = 100  # states, or roots, that are compared with the interpreter's at t
 CELLS = {  # of the arrays that each driver takes
     drivers.examine: ("i64", "i64", "i8", "i32", "i64", "i64"),
     drivers.represent: ("i64", "i64"),
+    drivers.classify: ("i64", "i64"),
     drivers.fill_roots: ("i64", "i64"),
 }
 
@@ -67,6 +68,8 @@ class PackedRules:
         self._drivers: list[Driver] = [drivers.examine]
         if rules.symmetry:
             self._drivers.append(drivers.represent)
+        if rules.tiered:
+            self._drivers.append(drivers.classify)
         self._text = self._module(self._program, self._drivers)
         self._machine = Machine(self._text, self._drivers)
         self._declined: deque[int] = deque(maxlen=EXPLAINED)
@@ -80,7 +83,12 @@ class PackedRules:
         return np.int64(code).view(np.float64).item()
 
     def representatives(self, keys: Array) -> tuple[Array, Array]:
-        return self._represent(self._machine, _arena_for(self._program), keys)
+        if not self.rules.symmetry:
+            return keys, np.empty(0, np.int64)
+        return _replaced(drivers.represent, self._machine, _arena_for(self._program), keys)
+
+    def tiers(self, keys: Array) -> tuple[Array, Array]:
+        return _replaced(drivers.classify, self._machine, _arena_for(self._program), keys)
 
     def roots(self, size: int) -> Iterator[Array]:
         """Yield the roots in arrays, from compiled code for as far as that goes."""
@@ -116,7 +124,8 @@ class PackedRules:
         numbers: Counter[int] = Counter()
         for state in states:
             arena, keys = _arena_for(self._program), np.array([state], np.int64)
-            self._represent(self._explaining, arena, keys)
+            for driver in self._drivers[1:]:
+                _replaced(driver, self._explaining, arena, keys)
             self._examine(self._explaining, arena, keys, 0)
             numbers[last_obstacle(arena)] += 1
         return numbers
@@ -131,6 +140,8 @@ class PackedRules:
                     break
         batch = self.examine(np.array(states, np.int64), 8)
         declined = batch.keys[batch.degrees == DECLINED].tolist()
+        if self.rules.tiered:
+            declined += batch.keys[self.tiers(batch.keys)[1]].tolist()
         is_common = 2 * len(declined) > np.count_nonzero(batch.degrees)
         causes = self._causes(declined) if is_common else Counter()
         constructs = [one for one, _ in causes.most_common() if one in self._program.unsupported]
@@ -171,13 +182,6 @@ class PackedRules:
         batch = Batch(keys, results, turns, degrees, children[: used[0]])
         return with_odds_apart(batch) if self.rules.has_odds else batch
 
-    def _represent(self, machine: Machine, arena: Array, keys: Array) -> tuple[Array, Array]:
-        if not self.rules.symmetry:
-            return keys, np.empty(0, np.int64)
-        images, declined = np.array(keys, np.int64), np.empty(len(keys), np.int64)
-        count = machine.run(drivers.represent, arena, images, declined)
-        return images, declined[:count]
-
     def _compiled_roots(self, size: int) -> Iterator[Array]:
         """Yield blocks, of which a short one is the last, until `roots` refuses or declines."""
         if not inspect.isgeneratorfunction(self.rules.game.roots):
@@ -192,6 +196,11 @@ class PackedRules:
                 if count < 0:
                     return
                 yield block[:count]
+
+
+def _replaced(driver: Driver, machine: Machine, arena: Array, keys: Array) -> tuple[Array, Array]:
+    images, declined = np.array(keys, np.int64), np.empty(len(keys), np.int64)
+    return images, declined[: machine.run(driver, arena, images, declined)]
 
 
 def _arena_for(program: Program) -> Array:
