@@ -10,6 +10,8 @@ from retrograph.graphs.errors import InputError, RetrographError, RulesError, su
 from retrograph.graphs.game import Game
 from retrograph.neighbours import open_folder
 
+RULES_MODULES = "retrograph_rules_"  # how their names begin
+
 
 def split_rules_spec(spec: str) -> tuple[Path, str] | None:
     """Return the path and the class's name, or "", if the spec is `file.py` or `file.py:Class`."""
@@ -61,7 +63,7 @@ def _run(path: Path) -> types.ModuleType:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
     path = path.resolve()
     # A name of its own, so that a file called chess.py or json.py shadows nothing.
-    name = f"retrograph_rules_{zlib.crc32(bytes(path) + source):08x}"
+    name = f"{RULES_MODULES}{zlib.crc32(bytes(path) + source):08x}"
     module = sys.modules[name] = types.ModuleType(name)
     module.__file__ = str(path)
     open_folder(path.parent)

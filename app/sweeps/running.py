@@ -36,10 +36,11 @@ from retrograph.render.plots.canvas import check_plots
 from retrograph.render.plots.measures import measures_named
 from retrograph.render.plots.variants import Variants, plot_measures, plot_winners
 from retrograph.render.themes import ThemeName, theme_for
+from retrograph.shipping import Recipe
 from retrograph.solver.analysis.figures import CHANCE_FIGURES, FIGURES, GRADES
 from retrograph.solver.methods import TOLERANCE, require_tolerance
 from retrograph.sweeps.tables import Row, Table
-from retrograph.sweeps.variants import Outcome, Recipe, Variant
+from retrograph.sweeps.variants import Outcome, Variant
 from retrograph.sweeps.worker import Worker, run_on_cluster
 
 JOB_MEMORY = 400 << 20  # bytes in which a worker can start, and load Numba

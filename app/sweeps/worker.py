@@ -19,7 +19,8 @@ from typing import IO, Any
 import cloudpickle
 
 from retrograph.graphs.support.memory import LIMIT_VARIABLE
-from retrograph.sweeps.variants import Outcome, Variant, remove_scratch
+from retrograph.shipping import remove_scratch
+from retrograph.sweeps.variants import Outcome, Variant
 from retrograph.tuning import tune_process
 
 GLANCE = 0.1  # seconds between two looks at whether a variant should stop

@@ -1,0 +1,151 @@
+"""Sending rules to a worker, on any machine."""
+
+import hashlib
+import inspect
+import os
+import sys
+import tempfile
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from pickle import PicklingError
+from typing import Any
+
+import cloudpickle
+
+from retrograph import __version__
+from retrograph.graphs.errors import (
+    InputError,
+    RetrographError,
+)
+from retrograph.graphs.game import Game, arguments_of
+from retrograph.graphs.identity.fingerprint import Fingerprint
+from retrograph.graphs.rules import Rules
+from retrograph.loading import construct, find_class, load_game
+from retrograph.neighbours import Pinned, imported_from
+from retrograph.rules_files import RULES_MODULES, game_class, split_rules_spec
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that a worker, on any machine, needs to make a game."""
+
+    spec: str = ""  # a name that `load_game` knows, or the name of a rules file
+    title: str = ""  # of the class in that file
+    files: tuple[tuple[str, bytes], ...] = ()  # the rules file, and the neighbours it imports
+    folder: str = ""  # where those came from
+    pickled: bytes = b""  # or a class, a function or a game from Python
+    digest: str = ""  # changes when the rules do
+    doubt: str = ""  # why a change could go unseen, so that the digest is new each time
+
+    @staticmethod
+    def of(game: Any) -> "Recipe":
+        if not isinstance(game, str | os.PathLike):
+            fingerprint = Fingerprint(game)
+            home = getattr(inspect.getmodule(game), "__file__", None)
+            helpers = imported_from(Path(home).parent) if home else {}
+            return Recipe(pickled=_by_value(game, fingerprint)).identified(fingerprint, helpers)
+        spec = os.fspath(game)
+        maker, rules_file = find_class(spec), split_rules_spec(spec)
+        if maker and rules_file:
+            path = rules_file[0].resolve()
+            fingerprint = Fingerprint(maker)  # which also imports what the rules would import late
+            files = {path.name: path.read_bytes(), **imported_from(path.parent)}
+            recipe = Recipe(path.name, maker.__name__, tuple(files.items()), str(path.parent))
+            return recipe.identified(fingerprint, {})
+        if maker:
+            return Recipe(spec, digest=digest_of(spec))
+        if spec.lower().startswith("openspiel:"):
+            return Recipe(spec, digest=digest_of("keyed by history", spec))
+        return Recipe.of(load_game(spec))  # a data file, or a tree as text
+
+    def identified(self, fingerprint: Fingerprint, files: dict[str, bytes]) -> "Recipe":
+        """Workers import from the files, which may have changed since this process did."""
+        digest, doubt = fingerprint.verdict
+        files = files | {name: text for name, text in self.files if name != self.spec}
+        return replace(
+            self, digest=digest_of(digest or os.urandom(16), sorted(files.items())), doubt=doubt
+        )
+
+    def make(self, parameters: dict[str, Any]) -> Game:
+        maker = _maker(self)
+        if isinstance(maker, type) and find_class(maker):
+            return construct(maker, self.spec or maker.__name__, parameters)
+        if inspect.isroutine(maker) or isinstance(maker, type):
+            return load_game(maker(**parameters))
+        return load_game(maker, **parameters)
+
+
+def recipe_for(game: Game) -> tuple[Recipe, dict[str, Any]]:
+    """Return how to make a game again elsewhere: from its rules file, if that gives the same."""
+    kind, (positional, parameters) = type(game), arguments_of(game)
+    if kind.__module__.startswith(RULES_MODULES) and not positional:
+        with suppress(RetrographError):
+            recipe = Recipe.of(f"{sys.modules[kind.__module__].__file__}:{kind.__name__}")
+            ours, theirs = (
+                Fingerprint(Rules(one).game).verdict for one in (game, recipe.make(parameters))
+            )
+            if ours.digest and ours == theirs:
+                return recipe, parameters
+    try:
+        return Recipe.of(game), {}
+    except (TypeError, PicklingError) as error:
+        raise InputError(
+            f"The game cannot be sent to the workers: {error}. Hold only data in it."
+        ) from None
+
+
+def digest_of(*parts: Any) -> str:
+    return hashlib.sha256(repr((__version__, parts)).encode(errors="replace")).hexdigest()[:32]
+
+
+def _by_value(maker: Any, fingerprint: Fingerprint) -> bytes:
+    """Pickle rules with their code as it is here, which a worker may have no way to import."""
+    home = inspect.getmodule(maker if callable(maker) else type(maker))
+    modules = [
+        module
+        for module in fingerprint.modules
+        if module is home
+        or (fingerprint.verdict.digest and sys.modules.get(module.__name__) is module)
+    ]
+    for module in modules:
+        cloudpickle.register_pickle_by_value(module)
+    try:
+        return cloudpickle.dumps(maker)
+    finally:
+        for module in modules:
+            cloudpickle.unregister_pickle_by_value(module)
+
+
+@cache
+def _scratch() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory()
+
+
+def remove_scratch() -> None:
+    """Remove the rules that were shipped here."""
+    _scratch().cleanup()
+
+
+@cache
+def _maker(recipe: Recipe) -> Any:
+    if recipe.pickled:
+        return cloudpickle.loads(recipe.pickled)
+    if not recipe.files:
+        return find_class(recipe.spec) or recipe.spec
+    folder = Path(recipe.folder)
+    # Run the rules where they are if they are here, since they may read files beside them.
+    if not all(
+        (folder / name).is_file() and (folder / name).read_bytes() == text
+        for name, text in recipe.files
+    ):
+        folder = Path(_scratch().name, recipe.digest)
+        for name, text in recipe.files:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(text)
+    helpers = (name for name, _ in recipe.files if name != recipe.spec)
+    sys.meta_path.insert(0, Pinned(helpers, folder))
+    maker = game_class(folder / recipe.spec, recipe.title)
+    Fingerprint(maker)  # which imports now what might be edited later
+    return maker
