@@ -21,7 +21,7 @@ _HOMES = {
     "graphs.constraints.binarize": "binarize",
     "solver.position": "Option Position",
     "solver.solution": "Solution",
-    "solver.solve": "solve",
+    "solving": "solve",
     "solver.search.search": "Search",
     "solver.search.textbook": "alphabeta minimax",
     "solver.search.proof": "Proof prove",
@@ -81,7 +81,7 @@ if TYPE_CHECKING:  # what `__getattr__` gives, for editors and type checkers
     from retrograph.solver.search.search import Search
     from retrograph.solver.search.textbook import alphabeta, minimax
     from retrograph.solver.solution import Solution
-    from retrograph.solver.solve import solve
+    from retrograph.solving import solve
     from retrograph.status import showing_progress
     from retrograph.sweeps.running import sweep
     from retrograph.teaching.sheets import write_exercises

@@ -30,7 +30,7 @@ class _Display:
         self.began, self.done_before = time.monotonic(), 0  # the phase
         self.due = self.began + QUIET
 
-    def update(self, phase: str, done: int, total: int | None, unit: str) -> None:
+    def update(self, phase: str, done: int, total: int | None, unit: str, remark: str) -> None:
         now = time.monotonic()
         if phase != self.phase:
             self.phase, self.began, self.done_before = phase, now, done
@@ -42,8 +42,8 @@ class _Display:
         if done > self.done_before and now > self.began:
             rate = (done - self.done_before) / (now - self.began)
             parts.append(f"{rate:,.{0 if rate >= 10 else 2}f} a second")
-        parts.append(f"{psutil.Process().memory_info().rss / 1e9:.2f} GB")
-        self.show(f"{phase}: {', '.join(parts)}")
+        parts.append(f"{psutil.Process().memory_info().rss / 1e9:.2f} GB of memory")
+        self.show(f"{phase}: {', '.join(parts)}{f'; {remark}' if remark else ''}")
         self.due = now + (TERMINAL_PERIOD if self.live else LOG_PERIOD)
 
     def show(self, line: str) -> None:

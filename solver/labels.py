@@ -18,6 +18,7 @@ from ..graphs.rules import Rules
 from ..graphs.store.kinds import is_finished, side_of
 from ..graphs.store.store import Store, changed_rules
 from ..graphs.support.bounded import bounds_of, sign_of
+from ..graphs.support.output import PathLike
 
 Worth: TypeAlias = tuple[Payoff, int | None]
 Outcome: TypeAlias = Literal["win", "loss", "draw"]
@@ -97,6 +98,18 @@ class Labelling(Protocol):
 
     def in_memory(self) -> "GraphLabelling":
         """Return the whole graph with its worths. That may mean expanding the game again."""
+
+
+class Tiered(Protocol):
+    """What a labelling that was solved tier by tier does by itself, without the whole graph."""
+
+    def verify(self, asked: Any) -> None: ...
+
+    def save(self, path: PathLike) -> None: ...
+
+
+def as_tiered(labelling: Any) -> Tiered | None:
+    return labelling if getattr(labelling, "has_tiers", False) else None
 
 
 class Step(NamedTuple):

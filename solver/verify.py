@@ -28,7 +28,7 @@ from ..graphs.store.kinds import payoff_place_of, side_of
 from ..graphs.store.store import Store
 from ..graphs.support.bounded import bounds_of
 from ..graphs.support.progress import report
-from .labels import GraphLabelling, Labelling
+from .labels import GraphLabelling, Labelling, as_tiered
 from .methods import TOLERANCE, labelled
 
 Asked: TypeAlias = Literal["sample", "all", "none"]  # the states that the rules are asked about
@@ -41,6 +41,9 @@ SOUND, WRONG_VALUE, NO_PROGRESS, WRONG_DISTANCE = range(4)
 
 def verify_labelling(labelling: Labelling, rules: Asked) -> None:
     """Raise `VerificationError` unless the worths fit the graph, and the graph the `rules`."""
+    if tiered := as_tiered(labelling):
+        tiered.verify(rules)
+        return
     solved = labelling.in_memory()
     store, worths = solved.store, solved.worths
     if rules != "none":
@@ -50,7 +53,7 @@ def verify_labelling(labelling: Labelling, rules: Asked) -> None:
 
         verify_bounds(store, worths)  # type: ignore[arg-type]
     else:
-        _check_worths(store, worths.values, worths.ranks, worths.spans)
+        check_worths(store, worths.values, worths.ranks, worths.spans)
 
 
 def verify_attributes(graph: nx.DiGraph) -> None:
@@ -59,7 +62,7 @@ def verify_attributes(graph: nx.DiGraph) -> None:
     if store.has_chance:
         _compare(graph, labelled(store, TOLERANCE))
     else:
-        _check_worths(store, *_read_worths(graph, store))
+        check_worths(store, *_read_worths(graph, store))
         _check_words(graph, store)
 
 
@@ -122,7 +125,7 @@ def _has_same_odds(store: Store, index: int, moves: list[Any]) -> bool:
     return Counter(given) == Counter(stored)
 
 
-def _check_worths(store: Store, values: Sequence[Payoff], ranks: Array, spans: Array) -> None:
+def check_worths(store: Store, values: Sequence[Payoff], ranks: Array, spans: Array) -> None:
     """`ranks` are places in `values`. `spans` are distances + 1, or 0 for none."""
     rules = store.rules
     results = [0 if payoff is None else payoff for payoff in store.payoffs]

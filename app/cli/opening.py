@@ -1,10 +1,15 @@
-"""From the GAME and the parameters on a command line to a game, and a state of it."""
+"""From the GAME and the parameters on a command line to a game, a state of it, and a cluster."""
+
+from contextlib import nullcontext
+from typing import Any
 
 import retrograph as rg
-from retrograph.graphs.errors import brief
+from retrograph.graphs.errors import brief, import_extra
 from retrograph.graphs.game import State
 from retrograph.loading import construct, find_class, is_saved_solution
 from retrograph.parameters import convert_all, split_assignments
+
+CONNECTING = 10  # seconds
 
 
 def chosen_state(game: rg.Game | rg.Solution, at: str | None, after: list[str] | None) -> State:
@@ -43,3 +48,16 @@ def open_game(
     if maker := find_class(spec):
         return construct(maker, spec, convert_all(maker, texts))
     return rg.load_game(spec, **convert_all(None, texts))
+
+
+def connected(address: str | None) -> Any:
+    if not address:
+        return nullcontext()
+    try:
+        return import_extra("distributed", "dask").Client(
+            address, timeout=CONNECTING, set_as_default=False
+        )
+    except rg.InputError:
+        raise
+    except (OSError, ValueError):
+        raise rg.InputError(f"No Dask scheduler answers at {address}. Check the address.") from None

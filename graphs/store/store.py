@@ -142,7 +142,12 @@ def too_large(limit: int | None, found: int, layers: Sequence[int]) -> TooLargeE
     """Describe work that passed `limit` states, or with None the memory available."""
     sizes = [stop - start for start, stop in pairwise(layers[-5:])]
     cause = "outgrew the memory available" if limit is None else f"has over {limit:,} states"
-    remedy = "a machine with more memory" if limit is None else f"a higher {option('max_states')}"
+    if limit is None or limit == MOST_STATES:
+        remedy = (
+            f"solving from disk: give the game a tier(self, state), and add {option('work_dir')}"
+        )
+    else:
+        remedy = f"a higher {option('max_states')}"
     error = TooLargeError(
         f"The game {cause}: stopped with {counted(found, 'state')} found, "
         f"{counted(len(layers) - 1, 'layer')} deep. "

@@ -2,6 +2,9 @@
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 from ..errors import InputError
 from .container import memory_room
@@ -11,6 +14,19 @@ LIMIT_VARIABLE = "RETROGRAPH_MEMORY"  # gigabytes for the whole process
 MARGIN = 64 << 20  # left over for the work between two checks, and for reporting the error
 SMALL_INPUT = 1 << 20
 NUMBA_TAKES, NUMBA_MAPS = 250 << 20, 500 << 20
+
+
+_limit: ContextVar[int | None] = ContextVar("limit", default=None)
+
+
+@contextmanager
+def limited_to(size: int | None) -> Iterator[None]:
+    """Have the enclosed work keep the whole process within so many bytes, if any are given."""
+    token = _limit.set(size)
+    try:
+        yield
+    finally:
+        _limit.reset(token)
 
 
 def require_memory(size: int) -> None:
@@ -45,6 +61,8 @@ def available_memory(mapping: int = 0) -> int:
         for kind, used in (resource.RLIMIT_AS, process.vms), (resource.RLIMIT_DATA, process.data):
             if (limit := resource.getrlimit(kind)[0]) != resource.RLIM_INFINITY:
                 room.append(limit - used - mapping)
+    if size := _limit.get():
+        room.append(size - process.rss)
     if text := os.environ.get(LIMIT_VARIABLE):
         gigabytes = read_number(text)
         if gigabytes is None or not 0 < gigabytes < 1e9:

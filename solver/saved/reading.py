@@ -53,8 +53,9 @@ class FileLabelling:
         if (start := self.find(self.rules.representative(self.rules.start))) is None:
             raise self._disagreement("it does not have their start")
         self.start = start
-        small = file.tally.states + file.tally.moves <= CHECKED_IN_FULL
-        if not (small or file.lacks_fractions) and (is_its_own or is_same_game(file.origin, game)):
+        self._is_small = file.tally.states + file.tally.moves <= CHECKED_IN_FULL
+        may_sample = not (self._is_small or file.lacks_fractions)
+        if may_sample and (is_its_own or is_same_game(file.origin, game)):
             self._check_samples()
         else:
             self._check_all()
@@ -104,8 +105,7 @@ class FileLabelling:
             try:
                 verify_labelling(solved, rules="none")  # the graph has just come from them
             except VerificationError as error:
-                how = str(error).rstrip(".").replace("State", "state", 1)
-                raise self._disagreement(how) from None
+                raise self._refusal(error) from None
             self._solved = solved
         return self._solved
 
@@ -225,6 +225,10 @@ class FileLabelling:
             return list(map(min if turn == MIN else max, ends))
         chances = shares(self.rules.weights(state, (step.move for step in steps)), exactly=True)
         return [sum(map(mul, chances, map(Fraction, some))) for some in ends]
+
+    def _refusal(self, error: Exception) -> InputError:
+        words = str(error).rstrip(".")
+        return self._disagreement(words[:1].lower() + words[1:])
 
     def _disagreement(self, how: str) -> InputError:
         return InputError(

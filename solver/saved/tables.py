@@ -11,7 +11,7 @@ import numpy as np
 import zstandard
 
 from ...graphs.kernels.arrays import LARGEST, Array, narrowest
-from ...graphs.store.keys import as_integers, padded, words_of
+from ...graphs.store.keys import as_integers, joined
 from ..labels import Worth, Worths
 from .codec import decode
 from .container import Container
@@ -109,8 +109,7 @@ class ShardedTable:
 
     def all_keys(self) -> Array:
         with self._reading():
-            some = [shard.all_keys() for shard in self.shards]
-            return np.concatenate([padded(keys, max(map(words_of, some))) for keys in some])
+            return joined([shard.all_keys() for shard in self.shards])
 
     def all_bounds(self) -> Array:
         with self._reading():

@@ -15,7 +15,7 @@ from ...graphs.support.memory import require_memory
 from ...graphs.support.output import PathLike, check_output
 from ...graphs.support.progress import report
 from ..expectations import Expectations
-from ..labels import Labelling, Worths
+from ..labels import Labelling, Worth, Worths, as_tiered
 from ..methods import TOLERANCE, labelled
 from . import SUFFIX
 from .codec import digest, encode
@@ -29,6 +29,9 @@ SHARD = 1 << 22  # states
 
 def save(labelling: Labelling, path: PathLike) -> None:
     check_output(path, [SUFFIX])
+    if tiered := as_tiered(labelling):
+        tiered.save(path)
+        return
     solved = labelling.in_memory()
     store, worths, rules = solved.store, solved.worths, solved.rules
     try:
@@ -60,20 +63,23 @@ def save(labelling: Labelling, path: PathLike) -> None:
         for first in range(0, len(order), SHARD):
             report("saving", first, len(order))
             states = order[first : first + SHARD]
-            yield _with_worths(Shard.of(0, keys[states]), worths, states)
+            shard = Shard.of(0, keys[states])
+            if isinstance(worths, Expectations):
+                yield shard.labelled(np.asarray(worths.bounds).reshape(-1, 2)[states], None)
+            else:
+                yield shard.labelled(*coded(worths, states))
 
     write_shards(path, header, shards())
 
 
-def _with_worths(shard: Shard, worths: Worths, states: Array) -> Shard:
-    if isinstance(worths, Expectations):
-        return shard.labelled(np.asarray(worths.bounds).reshape(-1, 2)[states], None)
+def coded(worths: Worths, states: Array) -> tuple[Array, list[Worth]]:
+    """Return the place of some states' worths in a list of the distinct ones, and that list."""
     ranks, spans = (np.asarray(column)[states] for column in (worths.ranks, worths.spans))
     pairs = (ranks.astype(np.int64) << 32) | spans
     used = np.unique(pairs)
     parts = (divmod(pair, 1 << 32) for pair in used.tolist())
     listed = [(worths.values[rank], span - 1 if span else None) for rank, span in parts]
-    return shard.labelled(used.searchsorted(pairs), listed)
+    return used.searchsorted(pairs), listed
 
 
 def _keys(store: Store) -> tuple[dict[str, Any], Array, Array] | None:

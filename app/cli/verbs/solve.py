@@ -1,12 +1,13 @@
 """`retrograph solve`."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
 import retrograph as rg
 from retrograph.cli import flags
-from retrograph.cli.opening import chosen_side, chosen_state, open_game
+from retrograph.cli.opening import chosen_side, chosen_state, connected, open_game
 from retrograph.cli.outputs import check_outputs, picture_options, save_drawing
 from retrograph.cli.printing import print_assumed, print_json, print_table
 from retrograph.graphs.game import overrides
@@ -31,6 +32,13 @@ def command(
     engine: flags.Engine = "auto",
     threads: flags.Threads = None,
     tolerance: flags.Tolerance = TOLERANCE,
+    work_dir: Annotated[
+        Path | None, Option(metavar="DIR", help="Solve tier by tier in this folder, past memory.")
+    ] = None,
+    jobs: Annotated[
+        int | None, Option(help="With --work-dir, tasks at once. By default, one for each core.")
+    ] = None,
+    scheduler: flags.Scheduler = None,
     rules: flags.RulesFile = None,
     verify: Annotated[bool, Option("--verify", help="Check every label afresh.")] = False,
     verify_all: Annotated[
@@ -70,6 +78,8 @@ def command(
         check_export(path, TABLES if strategy else EXPORTS)
     if side and not strategy:
         raise rg.InputError("--side says whose strategy is meant. Add --strategy.")
+    if scheduler and not work_dir:
+        raise rg.InputError("--scheduler is for solving from disk. Add --work-dir.")
     opened = open_game(game, assignments, rules)
     is_chosen = at is not None or bool(after)
     # A mistake is best found before solving, but some labels can only be sought afterwards.
@@ -83,14 +93,18 @@ def command(
             most = MAX_NODES if max_nodes is None else max_nodes
             view.for_page() if only_pages else view.for_picture(most)  # refuses one too large
     with rg.showing_progress():
-        solution = rg.solve(
-            opened,
-            symmetry=symmetry,
-            max_states=max_states,
-            engine=engine,
-            threads=threads,
-            tolerance=tolerance,
-        )
+        with connected(scheduler) as client:
+            solution = rg.solve(
+                opened,
+                symmetry=symmetry,
+                max_states=max_states,
+                engine=engine,
+                threads=threads,
+                tolerance=tolerance,
+                work_dir=work_dir,
+                jobs=jobs,
+                client=client,
+            )
         state = chosen_state(solution, at, after)
         if verify := verify or verify_all:
             rg.verify(solution, rules="all" if verify_all else "sample")

@@ -1,7 +1,6 @@
 """`retrograph sweep`."""
 
 import sys
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,9 +8,9 @@ from typer import Argument, Exit, Option
 
 import retrograph as rg
 from retrograph.cli import flags
+from retrograph.cli.opening import connected
 from retrograph.cli.printing import print_json, print_table
 from retrograph.cli.terminal import tame
-from retrograph.graphs.errors import import_extra
 from retrograph.graphs.support.text import counted
 from retrograph.loading import find_class
 from retrograph.parameters import (
@@ -24,8 +23,6 @@ from retrograph.parameters import (
 from retrograph.render.plots.measures import MEASURES
 from retrograph.solver.methods import TOLERANCE
 from retrograph.sweeps.tables import Row, json_row
-
-CONNECTING = 10  # seconds
 
 
 def command(
@@ -49,9 +46,7 @@ def command(
     jobs: Annotated[
         int | None, Option(help="Local processes. By default, one for each core.")
     ] = None,
-    scheduler: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")
-    ] = None,
+    scheduler: flags.Scheduler = None,
     timeout: Annotated[float | None, Option(help="Seconds for each variant.")] = None,
     search_depths: flags.SearchDepths = None,
     sample: flags.Sample = None,
@@ -66,7 +61,7 @@ def command(
 ) -> None:
     """Analyse every combination of a game's parameters, a row each."""
     grid = _grid(game, assignments or [])
-    with _connected(scheduler) as client, rg.showing_progress():
+    with connected(scheduler) as client, rg.showing_progress():
         rows = rg.sweep(
             game,
             grid,
@@ -110,19 +105,6 @@ def _grid(game: str, assignments: list[str]) -> dict[str, list[Any]]:
     for name, text in split_assignments(assignments):
         grid.setdefault(name, []).extend(alternatives(name, text, type_of(known.get(name))))
     return grid
-
-
-def _connected(address: str | None) -> Any:
-    if not address:
-        return nullcontext()
-    try:
-        return import_extra("distributed", "dask").Client(
-            address, timeout=CONNECTING, set_as_default=False
-        )
-    except rg.InputError:
-        raise
-    except (OSError, ValueError):
-        raise rg.InputError(f"No Dask scheduler answers at {address}. Check the address.") from None
 
 
 def _print_rows(rows: list[Row], parameters: int) -> None:

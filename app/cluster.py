@@ -1,0 +1,125 @@
+"""Running the tasks of a solve from disk on a Dask cluster."""
+
+import os
+import threading
+from contextlib import nullcontext
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from retrograph import __version__
+from retrograph.graphs.errors import (
+    InputError,
+    TooLargeError,
+    brief,
+    names_flags,
+    naming_flags,
+    option,
+)
+from retrograph.graphs.expansion.expand import Engine
+from retrograph.graphs.rules import Rules
+from retrograph.graphs.support.memory import limited_to
+from retrograph.graphs.support.notes import note
+from retrograph.shipping import Recipe, recipe_for
+from retrograph.solver.tiers.folder import ATTEMPT, Folder
+from retrograph.solver.tiers.tasks import Outcome, Outcomes, Task, Workshop
+
+_opening = threading.Lock()
+
+
+class Shipment(NamedTuple):
+    """All that a worker needs to take part in one solve."""
+
+    recipe: Recipe
+    parameters: dict[str, Any]
+    symmetry: bool
+    engine: Engine
+    folder: Folder
+    names_flags: bool
+    version: str
+    run: bytes  # tells this solve from any other
+
+    def __hash__(self) -> int:
+        return hash(self.run)
+
+    def __eq__(self, other: Any) -> bool:
+        return self.run == other.run
+
+
+class Cluster:
+    """A `Crew`. Dask schedules the tasks, and runs those of a lost worker again."""
+
+    def __init__(self, client: Any) -> None:
+        if not hasattr(client, "nthreads"):
+            raise InputError(f"client must be a dask.distributed.Client, not {brief(client)}.")
+        self.client = client
+
+    @property
+    def size(self) -> int:
+        return max(sum(self.client.nthreads().values()), 1)
+
+    def prepare(self, workshop: Workshop, folder: Folder) -> None:
+        rules = workshop.rules
+        recipe, parameters = recipe_for(rules.game)
+        facts = rules.symmetry, workshop.engine, folder, names_flags(), __version__, os.urandom(8)
+        self._shipment = Shipment(recipe, parameters, *facts)
+        if not self.client.nthreads():
+            note("The cluster has no worker yet. Waiting for one.")
+            self.client.wait_for_workers(1)
+        self.client.run(_require_sharing, self._shipment)
+
+    def perform(self, tasks: list[Task], layout: str) -> Outcomes:
+        from distributed import KilledWorker, as_completed
+
+        # Dask would look inside arguments that are tuples, so each task travels in an object.
+        errands = [_Errand(self._shipment, task, layout) for task in tasks]
+        futures = self.client.map(_Errand.run, errands, pure=False, key="retrograph-tier")
+        task_of = dict(zip(futures, tasks, strict=True))
+        try:
+            for future, outcome in as_completed(futures, self.client.loop, with_results=True):
+                yield task_of[future], outcome
+        except KilledWorker as error:
+            name = next(task.name for future, task in task_of.items() if future.key == error.task)
+            raise TooLargeError(
+                f"Workers keep dying at {name}, most likely for want of memory. Give each more, "
+                f"refine tier, or try {option('symmetry', True)}."
+            ) from None
+        finally:
+            self.client.cancel([future for future in futures if not future.done()])
+
+
+class _Errand:
+    def __init__(self, shipment: Shipment, task: Task, layout: str) -> None:
+        self.shipment, self.task, self.layout = shipment, task, layout
+
+    def run(self) -> Outcome:
+        from distributed import get_worker
+
+        host, shipment = get_worker(), self.shipment
+        limit = host.memory_manager.memory_limit  # near which Dask pauses a worker, or kills it
+        with naming_flags() if shipment.names_flags else nullcontext():
+            with _opening:
+                workshop = _workshop(shipment)
+            with limited_to(limit and limit * 9 // 10):
+                return workshop.perform(
+                    self.task, shipment.folder, self.layout, host.state.nthreads
+                )
+
+
+@lru_cache(maxsize=2)
+def _workshop(shipment: Shipment) -> Workshop:
+    _require_sharing(shipment)  # it may have joined late
+    game = shipment.recipe.make(shipment.parameters)
+    return Workshop(Rules(game, shipment.symmetry, tiered=True), shipment.engine)
+
+
+def _require_sharing(shipment: Shipment) -> None:
+    path = shipment.folder.path
+    if shipment.version != __version__:
+        raise InputError(
+            f"A worker has Retrograph {__version__}, and not {shipment.version}. Install the same."
+        )
+    if not (os.access(path, os.W_OK) and shipment.folder.facts(ATTEMPT)):
+        raise InputError(
+            f"A worker cannot see {path.parent}, or cannot write there. Choose a folder that all "
+            "the workers share, under the same path."
+        )

@@ -1,0 +1,80 @@
+"""The files of one game's work. Each has checksums, and says whose it is and what it is."""
+
+import os
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
+
+from ...graphs.errors import InputError, RetrographError
+from ...graphs.support.notes import note
+from ..saved.container import Container
+from ..saved.shards import Shard, read_shards, write_shards
+
+Facts: TypeAlias = dict[str, Any]  # a file's header
+
+ATTEMPT = "attempt"  # the file that says what keys mean
+OUR_FOLDERS = re.compile(r"tier-?\d+")
+OUR_FILES = re.compile(
+    r"\.?(attempt|plan|roots|whole|(keys|moves|labels)-[0-9a-f]+)(\.[0-9a-f]{8}\.part)?"
+)
+
+
+class Folder(NamedTuple):
+    path: Path
+    stamp: str  # of one attempt: files that carry another are not read
+
+    def write(self, name: str, facts: Facts, shards: Iterable[Shard] = ()) -> Facts:
+        """Write a file, whole or not at all. The facts may be added to as the shards are made."""
+        facts |= {"name": name, "stamp": self.stamp}
+        try:
+            (self.path / name).parent.mkdir(exist_ok=True)
+            write_shards(self.path / name, facts, shards)
+        except (OSError, RetrographError) as error:
+            if not isinstance(cause := error.__context__ or error, OSError):
+                raise
+            raise RetrographError(
+                f"Cannot write in {self.path}: {cause.strerror}. Mend that, and the same solve "
+                "goes on from what is there."
+            ) from None
+        return facts
+
+    def shards(self, name: str) -> list[Shard]:
+        container = Container(self.path / name)
+        facts = container.header()
+        if (facts.get("name"), facts.get("stamp")) != (name, self.stamp):
+            raise container.damaged()
+        return read_shards(container, facts)
+
+    def facts(self, name: str) -> Facts | None:
+        """Return the header of a file, if it is there, whole, and of this attempt."""
+        facts = sound_header(self.path / name) or {}
+        return facts if (facts.get("name"), facts.get("stamp")) == (name, self.stamp) else None
+
+    def remove(self, name: str) -> None:
+        (self.path / name).unlink(missing_ok=True)
+
+    def clear(self) -> None:
+        """Remove the work in progress, and nothing else."""
+        tiers = [path for path in self.path.iterdir() if OUR_FOLDERS.fullmatch(path.name)]
+        for folder in [*filter(Path.is_dir, tiers), self.path]:
+            for name in filter(OUR_FILES.fullmatch, os.listdir(folder)):
+                (folder / name).unlink(missing_ok=True)
+        for folder in tiers:
+            with suppress(OSError):
+                folder.rmdir()
+
+
+def sound_header(path: Path) -> Facts | None:
+    """Return a file's header once all of it has been checked, or None if it must be made."""
+    if not path.exists():
+        return None
+    try:
+        container = Container(path)
+        container.check(0, container.size)
+        return container.header()
+    except InputError:
+        note(f"{path} is damaged, so it is made again.")
+        path.unlink()
+        return None

@@ -1,0 +1,149 @@
+"""The tasks that find the states of each tier.
+
+A *run* is a shard of the states that some moves lead to. Runs overlap, and a tier is their union.
+"""
+
+from collections.abc import Iterator
+from contextlib import closing
+
+import numpy as np
+
+from ...graphs.errors import TooLargeError, option
+from ...graphs.kernels.arrays import Array
+from ...graphs.kernels.pipeline import Pipeline
+from ...graphs.kernels.workers import WORTH_LOADING_NUMBA, Workers
+from ...graphs.store.keys import as_array, joined, words_of
+from ...graphs.store.store import MOST_STATES
+from ...graphs.store.table import Table
+from ...graphs.support.memory import require_memory
+from ...graphs.support.progress import report
+from ..saved.shards import Shard
+from .examiner import in_rounds
+from .sorting import distinct, places_in
+from .tasks import Bench
+
+STATE_BYTES, MOVE_BYTES = 16, 8  # that labelling a whole tier takes, beyond what finding it does
+
+
+def seed(bench: Bench) -> Iterator[Shard]:
+    """Yield runs of the start and the further roots."""
+    for some in in_rounds(bench.examiner.roots()):
+        keys = distinct(joined(some))
+        yield from (Shard.of(tier, keys[own]) for tier, own in bench.examiner.by_tier(keys))
+
+
+def expand(bench: Bench, name: str, is_whole: bool) -> Iterator[Shard]:
+    """Yield runs of the later states that a shard's moves lead to.
+
+    Unless its tier is known to be whole, it stops at a move that stays in the tier.
+    """
+    (shard,), facts = bench.folder.shards(name), bench.facts
+    facts |= {"moves": 0, "stays": False}
+    for batch in bench.examiner.rounds(shard.all_keys()):
+        facts["moves"] += len(batch.children)
+        children = distinct(batch.children)
+        for tier, own in bench.examiner.by_tier(children):
+            if tier < shard.entry.tier:
+                raise bench.examiner.lowering(batch.keys, shard.entry.tier)
+            if tier > shard.entry.tier:
+                yield Shard.of(tier, children[own])
+            elif not is_whole:
+                facts["stays"] = True
+                return
+
+
+def merge(
+    bench: Bench, tier: int, names: list[str], low: int | None, high: int | None
+) -> Iterator[Shard]:
+    """Yield the shard of a tier's states in some files, from the key `low` up to `high`."""
+    blocks = [keys for name in names for keys in _blocks(bench, tier, name, low, high)]
+    keys = joined(blocks)
+    del blocks
+    yield Shard.of(tier, distinct(keys))
+
+
+def close(bench: Bench, tier: int, names: list[str], found: int, limit: float) -> Iterator[Shard]:
+    """Yield runs of all that a tier's states in some files lead to within the tier.
+
+    With the states already `found`, there may be no more than `limit`.
+    """
+    table = Table(Workers(WORTH_LOADING_NUMBA, bench.threads))
+    try:
+        with closing(Pipeline(bench.threads)) as pipeline:
+            for name in names:
+                for keys in _blocks(bench, tier, name, None, None):
+                    _enter(table, keys, pipeline)
+            _explore(bench, tier, table, pipeline, limit - found)
+    except MemoryError:
+        raise too_large_tier(tier, len(table)) from None
+    if found + len(table) > limit:
+        raise over_limit(limit, found + len(table), tier)
+    table.slots = None
+    for some in in_rounds(bench.examiner.batches(table.keys)):
+        yield Shard.of(tier, distinct(joined(some)))
+
+
+def over_limit(limit: float, found: int, tier: int) -> TooLargeError:
+    error = TooLargeError(
+        f"The game has over {limit:,} states: stopped with {found:,} found, at tier {tier}. "
+        f"With a higher {option('max_states')}, the same solve goes on from there."
+    )
+    error.limit = int(limit)
+    return error
+
+
+def too_large_tier(tier: int, found: int) -> TooLargeError:
+    return TooLargeError(
+        f"Tier {tier} has moves that stay in it, so it must fit one worker's memory, and with "
+        f"{found:,} states found it does not. Refine tier: let it also count something else that "
+        f"no move undoes, as 100 * captured + advanced does. Or try {option('symmetry', True)}."
+    )
+
+
+def _explore(bench: Bench, tier: int, table: Table, pipeline: Pipeline, limit: float) -> None:
+    examiner, done, moves = bench.examiner, 0, 0
+
+    def staying(keys: Array) -> tuple[Array, int]:
+        children = examiner.examine(keys).children
+        if ((tiers := examiner.tiers(children)) < tier).any():
+            raise examiner.lowering(keys, tier)
+        return children[tiers == tier], len(children)
+
+    while done < len(table) <= limit:
+        layer, done = table.keys[done:].copy(), len(table)
+        for children, count in pipeline.map(staying, examiner.batches(layer)):
+            _enter(table, children, pipeline)
+            if (moves + count) >> 20 > moves >> 20:
+                require_memory(STATE_BYTES * len(table) + MOVE_BYTES * moves)
+            moves += count
+            report(f"finding tier {tier} in memory", len(table))
+
+
+def _enter(table: Table, keys: Array, pipeline: Pipeline) -> None:
+    if len(table) + len(keys) > MOST_STATES:
+        raise MemoryError
+    table.widen(words_of(keys), pipeline.pause)
+    table.insert(table.look_up(keys), pipeline.pause)
+
+
+def _blocks(
+    bench: Bench, tier: int, name: str, low: int | None, high: int | None
+) -> Iterator[Array]:
+    for run in bench.folder.shards(name):
+        entry = run.entry
+        start, stop = entry.first if low is None else low, entry.last + 1 if high is None else high
+        if entry.tier != tier or entry.last < start or stop <= entry.first:
+            continue
+        first, last = run.block_of(start), run.block_of(stop - 1)
+        for block in range(first, last + 1):
+            keys = run.keys(block)
+            if block == last and stop <= entry.last:
+                keys = keys[: _below(keys, stop)]
+            if block == first and start > entry.first:
+                keys = keys[_below(keys, start) :]
+            yield np.array(keys) if block in (first, last) else keys  # lest a scrap hold a block
+
+
+def _below(keys: Array, key: int) -> int:
+    """Return how many of the keys are below one that is no wider."""
+    return places_in(keys, as_array([key], words_of(keys)))[0]

@@ -1,0 +1,81 @@
+"""Looking up the worths of many states at once, in shards that are already labelled."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from ...graphs.kernels.arrays import Array
+from ...graphs.store.keys import as_array
+from ..labels import Worth
+from ..saved.shards import Shard
+from .examiner import Examined, Examiner
+from .sorting import ABSENT, ordered, places_in
+
+
+class Palette(dict[Worth, int]):
+    """Gives each worth a *code*, counting from 0."""
+
+    def __missing__(self, worth: Worth) -> int:
+        return self.setdefault(worth, len(self))
+
+    def codes(self, worths: Sequence[Worth]) -> Array:
+        return np.array([self[worth] for worth in worths], np.int32)
+
+
+class Shelf(NamedTuple):
+    """The shards of one tier, which are opened only if they are needed."""
+
+    firsts: list[int]  # each one's first key
+    shard: Callable[[int], Shard]
+
+
+class Lookout:
+    def __init__(self, examiner: Examiner, shelves: Mapping[int, Shelf]) -> None:
+        self.examiner, self.shelves, self.palette = examiner, shelves, Palette()
+
+    def codes(self, keys: Array, own: tuple[int, Array] | None = None) -> Array:
+        """Return the code of each state's worth, or `ABSENT`. The keys are overwritten.
+
+        `own` is a tier that has no labels yet, with its keys. Each of those gets its place among
+        them, and the codes count on from the last.
+        """
+        (keys, order), found = ordered(keys), np.full(len(keys), ABSENT, np.int32)
+        offset = len(own[1]) if own else 0
+        # Where there is only one tier to look in, the rules need not be asked.
+        is_plain = len(self.shelves) == 1 and not own
+        groups = [(min(self.shelves), slice(None))] if is_plain else self.examiner.by_tier(keys)
+        for tier, some in groups:
+            places = order[some]
+            if own and tier == own[0]:
+                found[places] = places_in(own[1], keys[some], exactly=True)
+            elif tier in self.shelves:
+                for part, codes in self._on_shelf(self.shelves[tier], keys[some], offset):
+                    found[places[part]] = codes
+        return found
+
+    def _on_shelf(self, shelf: Shelf, keys: Array, offset: int) -> Iterator[tuple[slice, Array]]:
+        for number, start, stop in _split(keys, shelf.firsts):
+            shard = shelf.shard(number)
+            codes = self.palette.codes(shard.worths) + offset
+            for block, first, end in _split(keys[start:stop], shard.firsts):
+                part = slice(start + first, start + end)
+                places = places_in(shard.keys(block), keys[part], exactly=True)
+                found = codes.take(shard.labels(block).take(places))
+                found[places == ABSENT] = ABSENT
+                yield part, found
+
+
+def source_of(batch: Examined, codes: Array) -> int | None:
+    """Return the place of a state that has a move to an absent one, if there is any."""
+    if not len(codes) or codes.min() != ABSENT:
+        return None
+    return int(batch.degrees.cumsum().searchsorted(codes.argmin(), "right"))
+
+
+def _split(keys: Array, firsts: list[int]) -> Iterator[tuple[int, int, int]]:
+    """Yield the number of each range that has some of the keys, and where those start and stop."""
+    borders = as_array(firsts, max(firsts[-1], 0).bit_length() // 64 + 1)
+    cuts = [*places_in(keys, borders).tolist(), len(keys)]
+    return ((n, start, stop) for n, (start, stop) in enumerate(pairwise(cuts)) if start < stop)

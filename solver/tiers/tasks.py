@@ -1,0 +1,113 @@
+"""Tasks, and running them here. A task reads files and writes one, and may run twice."""
+
+import threading
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextvars import copy_context
+from typing import Any, NamedTuple, Protocol, TypeAlias
+
+from ...graphs.errors import TooLargeError, option
+from ...graphs.expansion.expand import Engine
+from ...graphs.rules import Rules
+from ..saved.shards import Shard
+from .examiner import Examiner
+from .folder import Facts, Folder
+
+
+class Bench(NamedTuple):
+    """What a task works with."""
+
+    examiner: Examiner
+    folder: Folder
+    threads: int  # for a tier that is held whole
+    facts: Facts  # for it to fill in
+
+
+class Task(NamedTuple):
+    name: str  # of its file. That says all that there is in the file
+    work: Callable[..., Iterable[Shard]]  # of a bench and the arguments
+    arguments: tuple[Any, ...] = ()
+
+
+class Grown(Exception):
+    """A task has met values that the agreed layout has no code for, and has written nothing.
+
+    Its arguments are that layout, and one that goes on from it. If each worker kept its own, a key
+    would come to mean different things.
+    """
+
+
+Outcome: TypeAlias = Facts | Grown
+Outcomes: TypeAlias = Generator[tuple[Task, Outcome], None, None]
+
+
+class Workshop:
+    """Performs the tasks of one solve in one process, on any of its threads."""
+
+    def __init__(self, rules: Rules, engine: Engine, examiner: Examiner | None = None) -> None:
+        self.rules, self.engine, self._examiner = rules, engine, examiner
+        self._layouts = {examiner.layout()} if examiner else set()  # that its own has grown from
+        self._lock = threading.Lock()
+
+    def perform(self, task: Task, folder: Folder, layout: str, threads: int) -> Outcome:
+        with self._lock:
+            if self._examiner is None or layout not in self._layouts:
+                self._examiner, self._layouts = Examiner(self.rules, self.engine, layout), {layout}
+            bench, layouts = Bench(self._examiner, folder, threads, {}), self._layouts
+
+        def require_agreement() -> None:
+            if (own := bench.examiner.layout()) != layout:
+                layouts.add(own)
+                raise Grown(layout, own)
+
+        def shards() -> Iterator[Shard]:
+            require_agreement()
+            yield from task.work(bench, *task.arguments)
+            require_agreement()
+
+        try:
+            return folder.write(task.name, bench.facts, shards())
+        except Grown as grown:
+            return grown.with_traceback(None)
+        except MemoryError:
+            raise TooLargeError(
+                f"The work outgrew the memory available. Try fewer {option('jobs')}."
+            ) from None
+
+
+class Crew(Protocol):
+    """Whoever performs the tasks."""
+
+    @property
+    def size(self) -> int:
+        """How many it can perform at once."""
+
+    def prepare(self, workshop: Workshop, folder: Folder) -> None:
+        """Get ready for one attempt, or raise."""
+
+    def perform(self, tasks: list[Task], layout: str) -> Outcomes:
+        """Yield each task's outcome as it comes. Closing this gives up the rest."""
+
+
+class Threads:
+    """The crew of this process. Compiled rules, kernels and compression all let go of the GIL."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+
+    def prepare(self, workshop: Workshop, folder: Folder) -> None:
+        self._workshop, self._folder = workshop, folder
+
+    def perform(self, tasks: list[Task], layout: str) -> Outcomes:
+        def perform(task: Task) -> tuple[Task, Outcome]:
+            return task, self._workshop.perform(task, self._folder, layout, self.size)
+
+        if self.size == 1 or len(tasks) == 1:  # which may take long, so here, where Ctrl-C is heard
+            yield from map(perform, tasks)
+            return
+        pool = ThreadPoolExecutor(self.size)
+        try:
+            futures = [pool.submit(copy_context().run, perform, task) for task in tasks]
+            yield from (future.result() for future in as_completed(futures))
+        finally:
+            pool.shutdown(cancel_futures=True)
