@@ -4,6 +4,9 @@ It sorts by radix. NumPy's sort takes no tags along, and is five times slower on
 than on others.
 """
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 import numpy as np
 
 from ...graphs.kernels.arrays import Array
@@ -12,8 +15,8 @@ from ...graphs.kernels.workers import compiled
 from ...graphs.store.keys import padded, words_of
 
 WIDEST_DIGIT = 12  # bits; with more, the places that a pass writes to no longer stay in the cache
+CACHED = 1 << 15  # keys that are sorted within the cache
 ABSENT = -1
-NO_TAGS = np.empty(0, np.int32)
 
 
 def ordered(keys: Array) -> tuple[Array, Array]:
@@ -23,15 +26,19 @@ def ordered(keys: Array) -> tuple[Array, Array]:
     """
     order = np.arange(len(keys), dtype=np.int32)
     if keys.ndim == 1:
-        return _sorted(keys, order)
+        _sort(keys, order)
+        return keys, order
     for word in keys.T:
-        order = _sorted(word[order], order)[1]
+        _sort(word[order], order)
     return keys[order], order
 
 
 def distinct(keys: Array) -> Array:
     """Return the keys sorted, each once. The array that is given is overwritten."""
-    keys = _sorted(keys, NO_TAGS)[0] if keys.ndim == 1 else ordered(keys)[0]
+    if keys.ndim == 1:
+        _sort(keys, None)
+    else:
+        keys = ordered(keys)[0]
     return keys[: compiled(_drop_repeats)(keys)]
 
 
@@ -45,46 +52,84 @@ def places_in(known: Array, sought: Array, exactly: bool = False) -> Array:
     return places
 
 
-def _sorted(keys: Array, tags: Array) -> tuple[Array, Array]:
-    if len(keys) < 2:
-        return keys, tags
-    varying = int(np.bitwise_or.reduce(keys) ^ np.bitwise_and.reduce(keys)) % (1 << 64)
-    # The narrowest digits that need no more passes than the widest would.
-    widths = range(1, min(WIDEST_DIGIT, len(keys).bit_length() + 4) + 1)
-    width = min(widths, key=lambda one: len(_digits(varying, one)))
-    spare = np.empty_like(keys), np.empty_like(tags)
+class _Side(NamedTuple):
+    """Keys, and the tags that go with them, or None."""
+
+    keys: Array
+    tags: Array
+
+    def part(self, start: int, stop: int) -> "_Side":
+        return _Side(self.keys[start:stop], None if self.tags is None else self.tags[start:stop])
+
+
+def _sort(keys: Array, tags: Array) -> None:
+    spare = _Side(np.empty_like(keys), None if tags is None else np.empty_like(tags))
+    _sort_part(_Side(keys, tags), spare, is_home=True)
+
+
+def _sort_part(own: _Side, spare: _Side, is_home: bool) -> None:
+    """Leave the sorted keys on their `own` side if that is home, and otherwise on the spare one.
+
+    Many are first dealt by their highest digit, into piles that fit the cache. Few are dealt by
+    each digit in turn, from the lowest.
+    """
+    count, varying = len(own.keys), compiled(_varying)(own.keys) % (1 << 64)
+    if count > CACHED and varying.bit_length() > WIDEST_DIGIT:
+        ends, start = _dealt(own, spare, varying.bit_length() - WIDEST_DIGIT, WIDEST_DIGIT), 0
+        while start < count:
+            first, full = ends.searchsorted([start, start + CACHED], "right")
+            stop = int(ends[max(first, full - 1)])
+            _sort_part(spare.part(start, stop), own.part(start, stop), not is_home)
+            start = stop
+        return
+    width = min(WIDEST_DIGIT, count.bit_length() + 2)
     for shift in _digits(varying, width):
-        sign = 1 << (width - 1) if shift + width == 64 else 0
-        compiled(_deal)(keys, tags, shift, sign, np.zeros(1 << width, np.uint32), *spare)
-        (keys, tags), spare = spare, (keys, tags)
-    return keys, tags
+        _dealt(own, spare, shift, width)
+        own, spare, is_home = spare, own, not is_home
+    if not is_home:
+        spare.keys[:] = own.keys
+        if own.tags is not None:
+            spare.tags[:] = own.tags
 
 
-def _digits(varying: int, width: int) -> list[int]:
-    """Return the places of as few digits as cover some bits, the lowest first."""
-    shifts = []
+def _dealt(source: _Side, target: _Side, shift: int, width: int) -> Array:
+    """Return where the keys with each value of a digit end, once they are dealt by it."""
+    ends, sign = np.zeros(1 << width, np.uint32), 1 << (width - 1) if shift + width == 64 else 0
+    compiled(_deal)(*source, shift, sign, ends, *target)
+    return ends
+
+
+def _digits(varying: int, width: int) -> Iterator[int]:
+    """Yield the places of as few digits as cover some bits, the lowest first."""
     while varying:
-        shifts.append(min((varying & -varying).bit_length() - 1, 64 - width))
-        varying &= -1 << (shifts[-1] + width)
-    return shifts
+        yield (shift := min((varying & -varying).bit_length() - 1, 64 - width))
+        varying &= -1 << (shift + width)
+
+
+def _varying(keys: Array) -> int:
+    """Return the bits in which any keys differ."""
+    bits = 0
+    for item in range(len(keys)):
+        bits |= keys[item] ^ keys[0]
+    return bits
 
 
 def _deal(
     keys: Array, tags: Array, shift: int, sign: int, ends: Array, new_keys: Array, new_tags: Array
 ) -> None:
-    """Copy the keys, and any tags, in the order of one digit. `ends` is a zero for each value."""
+    """Copy the keys and the tags in the order of one digit. `ends` begins as zeros."""
     mask = len(ends) - 1
-    for key in keys:
-        ends[np.uint64(((key >> shift) & mask) ^ sign)] += 1
-    total = 0
-    for digit in range(len(ends)):
-        ends[digit], total = total, total + ends[digit]
     for item in range(len(keys)):
-        digit = np.uint64(((keys[item] >> shift) & mask) ^ sign)  # type: ignore[assignment]
+        ends[np.uint64(((keys[item] >> shift) & mask) ^ sign)] += 1
+    total = 0
+    for value in range(len(ends)):
+        ends[value], total = total, total + ends[value]
+    for item in range(len(keys)):
+        key = keys[item]
+        digit = np.uint64(((key >> shift) & mask) ^ sign)  # unsigned, which needs no test of sign
         place = ends[digit]
-        ends[digit] = place + 1
-        new_keys[place] = keys[item]
-        if len(tags):
+        ends[digit], new_keys[place] = place + 1, key
+        if tags is not None:
             new_tags[place] = tags[item]
 
 
