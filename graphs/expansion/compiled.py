@@ -94,7 +94,7 @@ class _Expansion:
         self.explore()
 
         self.table.widen(self.compiled.codec.words, self.pipeline.pause)
-        self.table.slots = None
+        self.table.close()
         offsets = zeros(len(self.table) + 1, offset_type(self.targets.count))
         require_memory(offsets.nbytes)
         self.workers.run(

@@ -82,16 +82,15 @@ class Column:
 
     def extend(self, items: Array, largest: int = 0) -> None:
         """Append a NumPy array, first widening the column if it could not hold `largest`."""
-        if largest > LARGEST[self.room.format]:
-            import numpy as np
+        import numpy as np
 
+        if largest > LARGEST[self.room.format]:
             wider = Column(narrowest(largest))
             wider.extend(np.asarray(self.filled))
             vars(self).update(vars(wider))
         self.reserve(self.count + len(items))
-        self.room[self.count : self.count + len(items)] = (
-            items.astype(self.room.format, copy=False).data.cast("B").cast(self.room.format)
-        )
+        # NumPy lets other threads run while it copies, and while fresh pages are cleared for it.
+        np.asarray(self.room)[self.count : self.count + len(items)] = items
         self.count += len(items)
 
     @property

@@ -35,7 +35,7 @@ class KeyedStates:
         if (key := self.codec.find(state)) is None:
             return None
         if self._slots is None:
-            self._slots = slots_for(self.keys, len(self), Workers(len(self)))
+            self._slots = slots_for(self.keys, Workers(len(self)))
         number = compiled(probing.find)(
             as_array([key], words_of(self.keys)), self._slots, self.keys
         )

@@ -1,9 +1,10 @@
 """The kernels of a hash table of keys, with four bytes a slot.
 
 `keys` has every key at its number. `slots` has a power of two of slots, and a slot holds a key's
-number + 1 in its low bits, or 0 if it is free. The bits to spare hold a *tag*, which is more of the
-hash, so a probe seldom has to read a key that is not the one it wants. A probe tests a whole
-*bucket* of slots in one instruction, and goes on to the next bucket only if this one is full.
+number + 1 in its low bits, or 0 if it is free. The bits to spare hold a *tag*, which is the next
+bits of the hash, so a probe seldom has to read a key that is not the one it wants, and the table
+can double without reading any. A probe tests a whole *bucket* of slots in one instruction, and goes
+on to the next bucket only if this one is full.
 
 An array of keys has one dimension or two. Numba compiles each kernel for either, and keeps only
 the side of a test of `ndim` that applies.
@@ -110,13 +111,46 @@ def place(start: int, stop: int, keys: Array, slots: Array) -> None:
     """Enter some of the distinct `keys` in `slots`. Other threads may be entering others."""
     for number in range(start, stop):
         prefetch(slots, home(keys, min(number + AHEAD, stop - 1), slots)[0])
-        bucket, tag = home(keys, number, slots)
-        while True:
-            free = _free_lanes(slots, bucket)
-            if not free:
-                bucket = _next_bucket(slots, bucket)
-            elif swap_if(slots, bucket + _highest(free), 0, tag | (number + 1)):
-                break
+        _enter(keys, number, number, slots)
+
+
+def place_strays(start: int, stop: int, strays: Array, keys: Array, slots: Array) -> None:
+    """The same for the `keys` that have the numbers in `strays`."""
+    for item in range(start, stop):
+        prefetch(slots, home(keys, min(item + AHEAD, stop - 1), slots)[0])
+        _enter(keys, item, wide(strays[item]), slots)
+
+
+def split(slots: Array, strays: Array) -> int:
+    """Spread a table that fills the first half of `slots` over all of them, from the top down.
+
+    The highest bit of a tag says which of two buckets a key now belongs in. But a key after a full
+    bucket may not be in its own. Such keys are left out and listed in `strays`; it counts them.
+    """
+    half, count = len(slots) // 2, 0
+    is_last_full = not _free_lanes(slots, half - BUCKET)
+    for bucket in range(half - BUCKET, -1, -BUCKET):
+        follows_full = not _free_lanes(slots, bucket - BUCKET) if bucket else is_last_full
+        for slot in range(bucket + BUCKET - 1, bucket - 1, -1):
+            entry, slots[slot] = wide(slots[slot]), 0
+            number, tag = entry & (half - 1), entry & -half
+            if follows_full:
+                strays[count] = number - 1
+                count += number > 0
+            else:  # it keeps its lane, so no two collide
+                slots[slot + bucket + BUCKET * (tag >> 31)] = (tag << 1) & 0xFFFFFFFF | number
+    return count
+
+
+@helper
+def _enter(keys: Array, item: int, number: int, slots: Array) -> None:
+    bucket, tag = home(keys, item, slots)
+    while True:
+        free = _free_lanes(slots, bucket)
+        if not free:
+            bucket = _next_bucket(slots, bucket)
+        elif swap_if(slots, bucket + _highest(free), 0, tag | (number + 1)):
+            break
 
 
 @helper
@@ -124,10 +158,9 @@ def home(keys: Array, item: int, slots: Array) -> tuple[int, int]:
     """Return the first slot of a key's bucket, and the tag that its slot carries."""
     mixed: Any = _stirred(keys, item)
     mixed = (mixed ^ (mixed >> np.uint64(32))) * MIXERS[1]
-    high, low = np.int64(mixed >> np.uint64(32)), np.int64(mixed)
-    slot = (high * len(slots)) >> 32  # scales 32 bits of hash to the table
+    scaled = np.int64(mixed >> np.uint64(32)) * (len(slots) // BUCKET)  # with 32 bits of fraction
     spare_bits = 2**32 - len(slots)
-    return slot & -BUCKET, low & spare_bits  # type: ignore[return-value]
+    return (scaled >> 32) * BUCKET, scaled & spare_bits  # type: ignore[return-value]
 
 
 @helper

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..kernels.arrays import Array, Column, zeros
+from ..kernels.arrays import INDEX, Array, Column, zeros
 from ..kernels.workers import Workers, compiled
 from ..support.memory import require_memory
 from . import probing
@@ -30,8 +30,9 @@ class Table:
 
     def __init__(self, workers: Workers) -> None:
         self.workers, self.words = workers, 1
+        self.slots: Array = None
         self._count, self._column = 0, Column("q")
-        self._grow(1)
+        self._rebuild()
 
     def __len__(self) -> int:
         return self._count
@@ -39,6 +40,14 @@ class Table:
     @property
     def keys(self) -> Array:
         return shaped(self._column.room[: self._count * self.words], self.words)
+
+    @property
+    def capacity(self) -> int:
+        return int(self._slots.count * FULLEST)
+
+    def close(self) -> None:
+        """Give back the memory of the slots. Only the keys are left."""
+        self._slots, self.slots = Column("I"), None
 
     def look_up(self, asked: Array) -> Lookup:
         """Find the keys, which may be narrower than the table's but no wider."""
@@ -61,7 +70,8 @@ class Table:
             room = shaped(self._column.room[: self.capacity * self.words], self.words)
             arrays = padded(lookup.wanted, self.words), self.slots, room, lookup.found
             self._count = compiled(probing.insert)(*arrays, lookup.missing, lookup.seen, len(self))
-        return lookup.found.take(lookup.places)
+        compiled(_gather)(lookup.found, lookup.places)
+        return lookup.places
 
     def widen(self, words: int, pause_readers: Callable[[], object]) -> None:
         """Make room for keys of so many words."""
@@ -71,22 +81,54 @@ class Table:
             wider = Column("q")
             wider.extend(padded(self.keys, words).ravel())
             self._column, self.words = wider, words
-            self._grow(len(self))
+            self._rebuild()
 
     def _grow(self, count: int) -> None:
-        self.slots: Array = None  # it is rebuilt from the keys, so the two never coexist
-        self.slots = slots_for(self.keys, count, self.workers)
-        self.capacity = int(len(self.slots) * FULLEST)
+        """Double the slots in place, which reads them in order and spares fresh pages."""
+        while count > self.capacity:
+            size, self.slots = 2 * len(self.slots), None
+            _require_slots(size // 2)
+            self._slots.reserve(size)
+            self._slots.count = size
+            self.slots = np.asarray(self._slots.filled)
+            strays = np.asarray(zeros(len(self) + 1, INDEX))
+            strays = strays[: compiled(probing.split)(self.slots, strays)]
+            arrays = strays, self.keys[strays], self.slots
+            self.workers.run_compiled(probing.place_strays, 0, len(strays), *arrays)
+        self._make_room()
+
+    def _rebuild(self) -> None:
+        self.close()  # so that old and new slots never coexist
+        self._slots = _filled_slots(self.keys, self.workers)
+        self.slots = np.asarray(self._slots.filled)
+        self._make_room()
+
+    def _make_room(self) -> None:
         self._column.count = self._count * self.words
         self._column.reserve(self.capacity * self.words)
 
 
-def slots_for(keys: Array, room: int, workers: Workers) -> Array:
-    """Return a hash table of these distinct keys, that can take `room` keys in all."""
-    size = max(1 << int(room / FULLEST).bit_length(), 1 << 12)
-    if size > (1 << 20):
-        require_memory(4 * size)
-    slots = np.asarray(zeros(size, "I"))
+def slots_for(keys: Array, workers: Workers) -> Array:
+    """Return a hash table of these distinct keys."""
+    return np.asarray(_filled_slots(keys, workers).filled)
+
+
+def _filled_slots(keys: Array, workers: Workers) -> Column:
+    slots, size = Column("I"), max(1 << int(len(keys) / FULLEST).bit_length(), 1 << 12)
+    _require_slots(size)
+    slots.reserve(size)
+    slots.count = size
     if len(keys):
-        workers.run_compiled(probing.place, 0, len(keys), keys, slots)
+        workers.run_compiled(probing.place, 0, len(keys), keys, slots.filled)
     return slots
+
+
+def _gather(found: Array, places: Array) -> None:
+    """Replace each of `places` by what `found` has there."""
+    for item in range(len(places)):
+        places[item] = found[places[item]]
+
+
+def _require_slots(count: int) -> None:
+    if count > (1 << 20):
+        require_memory(4 * count)

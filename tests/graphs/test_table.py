@@ -72,3 +72,16 @@ def test_keys_are_numbered_as_a_dict_would(make, widths):
     for key in [*list(numbers)[::7], *(make(chance, widths[-1]) for _ in range(200))]:
         assert states.find(key) == numbers.get(key)
         assert key not in numbers or states[numbers[key]] == key
+
+
+@pytest.mark.parametrize("words", [1, 2])
+def test_keys_keep_their_numbers_as_the_table_doubles(words):
+    chance, table, numbers = random.Random(2), Table(Workers(10**9, 2)), {}
+    for size in [900] * 20 + [60_000, 5]:
+        keys = [chance.randrange(10**5) << (64 * words - 20) for _ in range(size)]
+        keys += [colliding(chance, words) for _ in range(9)]
+        table.widen(words, lambda: None)
+        expected = [numbers.setdefault(key, len(numbers)) for key in keys]
+        assert table.insert(table.look_up(as_array(keys, words)), lambda: None).tolist() == expected
+    assert len(table.slots) >= 1 << 17
+    assert table.look_up(table.keys).found.tolist() == list(range(len(numbers)))
