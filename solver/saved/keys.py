@@ -38,7 +38,7 @@ def integers(states: States) -> Array | None:
 
 def key_order(keys: Array) -> Array:
     """Return the order that sorts an array of keys."""
-    return sorting_order(keys) if keys.ndim == 1 else np.lexsort(keys.T)
+    return sorting_order(keys) if keys.ndim == 1 else np.lexsort(keys.view(np.uint64).T)
 
 
 def are_distinct(keys: Array, order: Array) -> bool:

@@ -17,6 +17,7 @@ from ...graphs.store.keys import padded, words_of
 WIDEST_DIGIT = 12  # bits; with more, the places that a pass writes to no longer stay in the cache
 CACHED = 1 << 15  # keys that are sorted within the cache
 ABSENT = -1
+SIGN = -1 << 63  # flipped in the words of a wide key, which have none
 
 
 def ordered(keys: Array) -> tuple[Array, Array]:
@@ -29,7 +30,7 @@ def ordered(keys: Array) -> tuple[Array, Array]:
         _sort(keys, order)
         return keys, order
     for word in keys.T:
-        _sort(word[order], order)
+        _sort(word[order] ^ SIGN, order)
     return keys[order], order
 
 
@@ -172,4 +173,4 @@ def _is_below(keys: Array, item: int, others: Array, other: int) -> bool:
     word = keys.shape[1] - 1
     while word and keys[item, word] == others[other, word]:
         word -= 1
-    return keys[item, word] < others[other, word]
+    return keys[item, word] ^ SIGN < others[other, word] ^ SIGN
