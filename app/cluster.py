@@ -84,7 +84,8 @@ class Cluster:
                 f"refine tier, or try {option('symmetry', True)}."
             ) from None
         finally:
-            self.client.cancel([future for future in futures if not future.done()])
+            if unfinished := [future for future in futures if not future.done()]:
+                self.client.cancel(unfinished)
 
 
 class _Errand:

@@ -79,8 +79,9 @@ class Recipe:
 
 def recipe_for(game: Game) -> tuple[Recipe, dict[str, Any]]:
     """Return how to make a game again elsewhere: from its rules file, if that gives the same."""
-    kind, (positional, parameters) = type(game), arguments_of(game)
-    if kind.__module__.startswith(RULES_MODULES) and not positional:
+    kind = type(game)
+    if kind.__module__.startswith(RULES_MODULES) and not arguments_of(game)[0]:
+        parameters = arguments_of(game)[1]
         with suppress(RetrographError):
             recipe = Recipe.of(f"{sys.modules[kind.__module__].__file__}:{kind.__name__}")
             ours, theirs = (

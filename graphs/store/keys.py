@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..kernels.arrays import Array
+from ..kernels.arrays import Array, Column
 
 
 def words_of(keys: Array) -> int:
@@ -46,3 +46,23 @@ def padded(keys: Array, words: int) -> Array:
     wider = np.zeros((len(keys), words), np.int64)
     wider[:, : words_of(keys)] = keys.reshape(len(keys), words_of(keys))
     return wider
+
+
+class Pile:
+    """An array of keys that grows at its end. Its parts need not be kept until they are joined."""
+
+    def __init__(self) -> None:
+        self._column, self._words = Column("q"), 1
+
+    def __len__(self) -> int:
+        return self._column.count // self._words
+
+    @property
+    def keys(self) -> Array:
+        return shaped(self._column.filled, self._words)
+
+    def add(self, keys: Array) -> None:
+        if words_of(keys) > self._words:
+            keys = joined([self.keys, keys])
+            self._column, self._words = Column("q"), words_of(keys)
+        self._column.extend(padded(keys, self._words).ravel())

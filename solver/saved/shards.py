@@ -15,13 +15,13 @@ import numpy as np
 import zstandard
 
 from ...graphs.kernels.arrays import Array
-from ...graphs.store.keys import as_integers, shaped, words_of
+from ...graphs.store.keys import Pile, as_integers, shaped, words_of
 from ...graphs.support.output import PathLike
 from ..labels import Worth
 from .codec import decode, encode
 from .container import Container, write_container
 
-BLOCK = 1 << 15  # states
+BLOCK = 1 << 16  # states
 LEVEL = 1  # of Zstandard: more is slower, and gains little here
 MOST_UNPACKED = 1 << 28  # bytes, which no block or index of ours comes near
 
@@ -102,7 +102,7 @@ class Shard:
         steps = shaped(self._unpacked(block, block, 8 * words).view("<i8"), words)
         first = self.firsts[block].to_bytes(8 * words, "little", signed=True)
         steps[:1] = np.frombuffer(first, "<i8")
-        return np.cumsum(steps, axis=0, out=steps)
+        return np.cumsum(steps, axis=0)
 
     def labels(self, block: int) -> Array:
         frame = len(self.firsts) + block
@@ -112,7 +112,10 @@ class Shard:
         return self._unpacked(frame, block, kind.itemsize).view(kind)
 
     def all_keys(self) -> Array:
-        return np.concatenate([self.keys(block) for block in self.blocks])
+        pile = Pile()
+        for block in self.blocks:
+            pile.add(self.keys(block))
+        return pile.keys
 
     def all_labels(self) -> Array:
         return np.concatenate([self.labels(block) for block in self.blocks])
@@ -168,7 +171,7 @@ def _packed(items: Array) -> bytes:
     rows = items.reshape(len(items), -1)
     is_used = np.bitwise_or.reduce(rows.view(f"u{rows.itemsize}")).view(np.uint8) != 0
     planes = rows.view(np.uint8).T
-    parts = [is_used.tobytes(), *(planes[place].tobytes() for place in np.flatnonzero(is_used))]
+    parts = [is_used.data, *(planes[place].copy().data for place in np.flatnonzero(is_used))]
     return zstandard.compress(b"".join(parts), LEVEL)
 
 

@@ -18,7 +18,6 @@ from ...graphs.kernels.pipeline import Pipeline
 from ...graphs.kernels.workers import thread_count
 from ...graphs.rules import Rules
 from ...graphs.store.keyed_states import KeyedStates
-from ...graphs.store.keys import joined
 from ...graphs.store.kinds import kind_of
 from ...graphs.store.store import Store
 from ...graphs.support.progress import listening, report
@@ -37,8 +36,7 @@ def verify_shards(file: SavedFile, rules: Rules, engine: Engine) -> None:
     for tier, group in groupby(table.shards, lambda shard: shard.entry.tier):
         own = list(group)
         shelves[tier] = Shelf([shard.entry.first for shard in own], own.__getitem__)
-    for some in in_rounds(examiner.roots()):
-        roots = joined(some)
+    for roots in in_rounds(examiner.roots()):
         if (codes := Lookout(examiner, shelves).codes(roots.copy())).min() == ABSENT:
             raise VerificationError(
                 f"The root {brief(examiner.state(roots, codes.argmin()))} has no label."

@@ -24,7 +24,7 @@ from ...graphs.game import CHANCE, Payoff, State
 from ...graphs.kernels.arrays import Array
 from ...graphs.rules import Rules, as_key
 from ...graphs.sources.traits import traits_of
-from ...graphs.store.keys import joined
+from ...graphs.store.keys import Pile
 from ...graphs.support.notes import note_once
 from ..saved.layouts import LayoutTexts
 from .sorting import ordered
@@ -85,10 +85,19 @@ class Examiner:
 
     def rounds(self, keys: Array) -> Iterator[Examined]:
         """Examine states, as many at a time as have a round of moves."""
-        for some in in_rounds(map(self.examine, self.batches(keys))):
-            columns = list(zip(*some, strict=True))
-            some.clear()
-            yield Examined(*(joined(columns.pop(0)) for _ in Examined._fields))
+        while len(keys):
+            turns, degrees, finishes = (np.empty(len(keys), kind) for kind in "Bii")
+            children, done = Pile(), 0
+            for batch in map(self.examine, self.batches(keys)):
+                own, done = slice(done, done + len(batch.keys)), done + len(batch.keys)
+                turns[own], degrees[own], finishes[own] = batch.turns, batch.degrees, batch.finishes
+                children.add(batch.children)
+                if len(children) >= ROUND:
+                    break
+            yield Examined(
+                keys[:done], turns[:done], degrees[:done], finishes[:done], children.keys
+            )
+            keys = keys[done:]
 
     def batches(self, keys: Array) -> Iterator[Array]:
         while len(keys):
@@ -213,17 +222,16 @@ class Examiner:
             note_once(f"Some states are interpreted, which is slower: {obstacles[0]}")
 
 
-def in_rounds(batches: Iterable[Array | Examined]) -> Iterator[list[Array | Examined]]:
-    """Gather arrays of keys, or examined states, into lists that have a round of keys in all."""
-    some, size = [], 0
-    for batch in batches:
-        some.append(batch)
-        size += len(batch.children if isinstance(batch, Examined) else batch)
-        if size >= ROUND:
-            yield some
-            some, size = [], 0
-    if some:
-        yield some
+def in_rounds(batches: Iterable[Array]) -> Iterator[Array]:
+    """Gather arrays of keys into arrays of about a round."""
+    pile = Pile()
+    for keys in batches:
+        pile.add(keys)
+        if len(pile) >= ROUND:
+            yield pile.keys
+            pile = Pile()
+    if len(pile):
+        yield pile.keys
 
 
 def no_chance() -> InputError:

@@ -6,13 +6,11 @@ A *run* is a shard of the states that some moves lead to. Runs overlap, and a ti
 from collections.abc import Iterator
 from contextlib import closing
 
-import numpy as np
-
 from ...graphs.errors import TooLargeError, option
 from ...graphs.kernels.arrays import Array
 from ...graphs.kernels.pipeline import Pipeline
 from ...graphs.kernels.workers import WORTH_LOADING_NUMBA, Workers
-from ...graphs.store.keys import as_array, joined, words_of
+from ...graphs.store.keys import Pile, as_array, words_of
 from ...graphs.store.store import MOST_STATES
 from ...graphs.store.table import Table
 from ...graphs.support.memory import require_memory
@@ -27,8 +25,7 @@ STATE_BYTES, MOVE_BYTES = 16, 8  # that labelling a whole tier takes, beyond wha
 
 def seed(bench: Bench) -> Iterator[Shard]:
     """Yield runs of the start and the further roots."""
-    for some in in_rounds(bench.examiner.roots()):
-        keys = distinct(joined(some))
+    for keys in map(distinct, in_rounds(bench.examiner.roots())):
         yield from (Shard.of(tier, keys[own]) for tier, own in bench.examiner.by_tier(keys))
 
 
@@ -56,10 +53,11 @@ def merge(
     bench: Bench, tier: int, names: list[str], low: int | None, high: int | None
 ) -> Iterator[Shard]:
     """Yield the shard of a tier's states in some files, from the key `low` up to `high`."""
-    blocks = [keys for name in names for keys in _blocks(bench, tier, name, low, high)]
-    keys = joined(blocks)
-    del blocks
-    yield Shard.of(tier, distinct(keys))
+    pile = Pile()
+    for name in names:
+        for keys in _blocks(bench, tier, name, low, high):
+            pile.add(keys)
+    yield Shard.of(tier, distinct(pile.keys))
 
 
 def close(bench: Bench, tier: int, names: list[str], found: int, limit: float) -> Iterator[Shard]:
@@ -78,9 +76,9 @@ def close(bench: Bench, tier: int, names: list[str], found: int, limit: float) -
         raise too_large_tier(tier, len(table)) from None
     if found + len(table) > limit:
         raise over_limit(limit, found + len(table), tier)
-    table.slots = None
-    for some in in_rounds(bench.examiner.batches(table.keys)):
-        yield Shard.of(tier, distinct(joined(some)))
+    table.close()
+    for keys in in_rounds(bench.examiner.batches(table.keys)):
+        yield Shard.of(tier, distinct(keys))
 
 
 def over_limit(limit: float, found: int, tier: int) -> TooLargeError:
@@ -141,7 +139,7 @@ def _blocks(
                 keys = keys[: _below(keys, stop)]
             if block == first and start > entry.first:
                 keys = keys[_below(keys, start) :]
-            yield np.array(keys) if block in (first, last) else keys  # lest a scrap hold a block
+            yield keys
 
 
 def _below(keys: Array, key: int) -> int:

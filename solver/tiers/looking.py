@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...graphs.errors import VerificationError
 from ...graphs.kernels.arrays import Array
+from ...graphs.kernels.workers import compiled
 from ...graphs.store.keys import as_array
 from ..labels import Worth
 from ..saved.shards import Shard
@@ -47,24 +49,22 @@ class Lookout:
         is_plain = len(self.shelves) == 1 and not own
         groups = [(min(self.shelves), slice(None))] if is_plain else self.examiner.by_tier(keys)
         for tier, some in groups:
-            places = order[some]
             if own and tier == own[0]:
-                found[places] = places_in(own[1], keys[some], exactly=True)
+                found[order[some]] = places_in(own[1], keys[some], exactly=True)
             elif tier in self.shelves:
-                for part, codes in self._on_shelf(self.shelves[tier], keys[some], offset):
-                    found[places[part]] = codes
+                self._look_on(self.shelves[tier], keys[some], offset, order[some], found)
         return found
 
-    def _on_shelf(self, shelf: Shelf, keys: Array, offset: int) -> Iterator[tuple[slice, Array]]:
+    def _look_on(self, shelf: Shelf, keys: Array, offset: int, order: Array, found: Array) -> None:
         for number, start, stop in _split(keys, shelf.firsts):
             shard = shelf.shard(number)
             codes = self.palette.codes(shard.worths) + offset
             for block, first, end in _split(keys[start:stop], shard.firsts):
-                part = slice(start + first, start + end)
+                part, labels = slice(start + first, start + end), shard.labels(block)
+                if labels.max() >= len(codes):  # kernels check no bounds
+                    raise VerificationError("A label stands for no value.")
                 places = places_in(shard.keys(block), keys[part], exactly=True)
-                found = codes.take(shard.labels(block).take(places))
-                found[places == ABSENT] = ABSENT
-                yield part, found
+                compiled(_answer)(places, labels, codes, order[part], found)
 
 
 def source_of(batch: Examined, codes: Array) -> int | None:
@@ -79,3 +79,10 @@ def _split(keys: Array, firsts: list[int]) -> Iterator[tuple[int, int, int]]:
     borders = as_array(firsts, max(firsts[-1], 0).bit_length() // 64 + 1)
     cuts = [*places_in(keys, borders).tolist(), len(keys)]
     return ((n, start, stop) for n, (start, stop) in enumerate(pairwise(cuts)) if start < stop)
+
+
+def _answer(places: Array, labels: Array, codes: Array, order: Array, found: Array) -> None:
+    """Write in `found`, where each key was before the sort, the code of the label at its place."""
+    for item in range(len(places)):
+        if places[item] != ABSENT:
+            found[order[item]] = codes[labels[places[item]]]
