@@ -82,6 +82,19 @@ def kernels_as(monkeypatch):
     return choose
 
 
+@pytest.fixture
+def tiny_shards(monkeypatch):
+    """Cuts the work from disk so fine that a few states fill many blocks, shards and rounds."""
+    for name, size in (
+        ("saved.shards.BLOCK", 2),
+        ("tiers.planning.GRAIN", 1),
+        ("tiers.examiner.BATCH", 12),
+        ("tiers.examiner.ROUND", 9),
+        ("tiers.backward.PIECE", 3),
+    ):
+        monkeypatch.setattr(f"retrograph.solver.{name}", size)
+
+
 @pytest.fixture(scope="session")
 def program():
     """Finds a program. Without it a test is skipped, except where CI has installed them all."""

@@ -2,12 +2,12 @@ import json
 import shutil
 import subprocess
 import sys
-import time
 from contextlib import ExitStack
 from pathlib import Path
 
 import pandas as pd
 import pytest
+from processes import scheduler_in, started, wait_until, workers_for
 from sample_games import TAKE_AWAY_FILE, TakeAway
 
 import retrograph as rg
@@ -52,21 +52,6 @@ def ran(write, tmp_path):
         return piles
 
     return since
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
-def started(stack, *arguments, folder):
-    process = stack.enter_context(
-        subprocess.Popen([sys.executable, "-m", *map(str, arguments)], cwd=folder)
-    )
-    stack.callback(process.kill)
-    return process
 
 
 def test_rows_are_in_grid_order_for_any_number_of_workers():
@@ -192,8 +177,6 @@ def test_mistakes_are_found_before_any_work(cli, arguments, complaint):
 
 
 def test_a_cluster_survives_the_loss_of_a_worker(ran, write, tmp_path):
-    from distributed import Client
-
     home, elsewhere = tmp_path / "home", tmp_path / "elsewhere"
     for folder in home, elsewhere:
         folder.mkdir()
@@ -202,21 +185,8 @@ def test_a_cluster_survives_the_loss_of_a_worker(ran, write, tmp_path):
         "home/rules.py",
         "from helper import MOST\n" + (tmp_path / "unruly.py").read_text().replace("= 3", "= MOST"),
     )
-    contact = elsewhere / "scheduler.json"
-    local = (
-        "--scheduler-file",
-        contact,
-        "--host",
-        "127.0.0.1",
-        "--no-dashboard",
-        "--dashboard-address",
-        "127.0.0.1:0",
-    )
     with ExitStack() as stack:
-        started(stack, "distributed.cli.dask_scheduler", *local, "--port", 0, folder=elsewhere)
-        wait_until(lambda: contact.exists() and contact.read_text().endswith("}"))
-        address = json.loads(contact.read_text())["address"]
-        client = stack.enter_context(Client(address, timeout=30))
+        client = scheduler_in(stack, elsewhere)
         sweep = started(
             stack,
             "retrograph",
@@ -224,7 +194,7 @@ def test_a_cluster_survives_the_loss_of_a_worker(ran, write, tmp_path):
             "rules.py",
             "pile=103,1..6",
             "--scheduler",
-            address,
+            client.scheduler.address,
             "-o",
             "../a.csv",
             folder=home,
@@ -234,11 +204,7 @@ def test_a_cluster_survives_the_loss_of_a_worker(ran, write, tmp_path):
         )
         for name in "rules.py", "helper.py":  # the workers have only what is shipped to them
             (home / name).unlink()
-        options = "distributed.cli.dask_worker", *local, "--no-nanny", "--nthreads", 1
-        workers = {
-            worker.pid: worker
-            for worker in (started(stack, *options, folder=elsewhere) for _ in "ab")
-        }
+        workers = workers_for(stack, client, elsewhere)
         wait_until(lambda: (tmp_path / "waiting").exists() and (tmp_path / "waiting").read_text())
         workers[int((tmp_path / "waiting").read_text())].kill()
         wait_until(lambda: (tmp_path / "ran").read_text().split().count("103") == 2)
