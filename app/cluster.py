@@ -1,6 +1,8 @@
 """Running the tasks of a solve from disk on a Dask cluster."""
 
+import ctypes
 import os
+import platform
 import threading
 from contextlib import nullcontext
 from functools import lru_cache
@@ -22,6 +24,8 @@ from retrograph.graphs.support.notes import note
 from retrograph.shipping import Recipe, recipe_for
 from retrograph.solver.tiers.folder import ATTEMPT, Folder
 from retrograph.solver.tiers.tasks import Outcome, Outcomes, Task, Workshop
+
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # options of glibc's allocator
 
 _opening = threading.Lock()
 
@@ -109,8 +113,19 @@ class _Errand:
 @lru_cache(maxsize=2)
 def _workshop(shipment: Shipment) -> Workshop:
     _require_sharing(shipment)  # it may have joined late
+    _reuse_pages()
     game = shipment.recipe.make(shipment.parameters)
     return Workshop(Rules(game, shipment.symmetry, tiered=True), shipment.engine)
+
+
+def _reuse_pages() -> None:
+    """Set glibc's thresholds to those that it would reach by itself.
+
+    Dask pins them so low that every array gets fresh pages, which takes as long as the work.
+    """
+    if "MALLOC_TRIM_THRESHOLD_" in os.environ and platform.libc_ver()[0] == "glibc":
+        for name, size in (M_MMAP_THRESHOLD, 32 << 20), (M_TRIM_THRESHOLD, 64 << 20):
+            ctypes.CDLL(None).mallopt(name, size)
 
 
 def _require_sharing(shipment: Shipment) -> None:

@@ -1,7 +1,9 @@
 """Measures Retrograph against a textbook solver and its peers, and prints Markdown tables.
 
-python benchmarks/run.py             # everything: about 20 minutes, and 14 GB
-python benchmarks/run.py small search    # some of: small large huge search shapes analysis sweeps
+python benchmarks/run.py             # everything: about 25 minutes, and 14 GB
+python benchmarks/run.py small search
+
+The groups are: small large huge bitboards search shapes analysis sweeps.
 """
 
 import json
@@ -17,7 +19,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 HERE = Path(__file__).resolve().parent
-SHAPES = shlex.quote(str(HERE / "shapes.py"))
+SHAPES, BITBOARDS = (shlex.quote(str(HERE / name)) for name in ("shapes.py", "bitboards.py"))
 # Installed packages start from bytecode, so the programs here may write theirs.
 ENVIRONMENT = {
     name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"
@@ -153,6 +155,14 @@ def huge():
         )
 
 
+def bitboards():
+    solving_table()
+    for words, repeats in ("Connect", 5), ("Dobutsu --symmetry", 1):
+        job = partial(retrograph, f"solve {BITBOARDS}:{words}")
+        baseline, run, again = medians(textbook, job, textbook, repeats=repeats)
+        solving_row(f"`bitboards.py:{words}`", run, min(baseline, again))
+
+
 def search():
     results = json.loads(python(HERE / "peers.py", "alphabeta").output)
     titles = {
@@ -217,7 +227,8 @@ def sweeps():
 
 if __name__ == "__main__":
     groups = {
-        group.__name__: group for group in (small, large, huge, search, shapes, analysis, sweeps)
+        group.__name__: group
+        for group in (small, large, huge, bitboards, search, shapes, analysis, sweeps)
     }
     if unknown := set(sys.argv[1:]) - set(groups):
         sys.exit(f"There is no group {', '.join(unknown)}. Choose from: {', '.join(groups)}.")
