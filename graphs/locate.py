@@ -1,16 +1,20 @@
 """Finding a state by its label, or by the moves that reach it."""
 
+import ast
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from itertools import chain
 
 from .errors import InputError, UnknownStateError, brief, no_such_label, option, suggest
 from .faults import no_equality
 from .game import Game, Move, State, overrides
 from .rules import Rules
-from .seeking import labelled, reachable
+from .seeking import MOST_SCANNED, labelled, reachable, too_many_labels
+from .support.notes import note
 
 SEPARATORS = str.maketrans(",[]'", "    ")
 PUNCTUATION = str.maketrans("", "", " ()[]'\"")  # that a typed tuple may do without
+MOST_KNOWN = 1_250_000_000  # states whose labels are compared: any that a graph in memory can have
 
 
 def locate(
@@ -81,11 +85,30 @@ def _sought(rules: Rules, text: str, known: Collection[State]) -> State:
     def children(state: State) -> list[State]:
         return [child for _, child in rules.examine(state)[2]]
 
+    if len(known) > MOST_SCANNED:
+        spelt = [state for state in _spelt_by(rules, text.strip()) if state in known]
+        if (state := labelled(text, spelt, rules.game, rules.label)) is not None:
+            return state
+        if len(known) > MOST_KNOWN:
+            raise too_many_labels(MOST_KNOWN)
+        note(
+            f"Seeking the label among {len(known):,} states, which is slow. "
+            f"A parse method, or {option('after')}, is quick."
+        )
     if (state := labelled(text, known, rules.game, rules.label)) is not None:
         return state
     # With symmetry, the known states are only one orientation of each.
     states = reachable(chain([rules.start], rules.roots()), children)
     return labelled(text, states, rules.game, rules.label)
+
+
+def _spelt_by(rules: Rules, text: str) -> set[State]:
+    """Return the plain values that a default label could stand for."""
+    if overrides(rules.game, "label"):
+        return set()
+    with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+        return {text, ast.literal_eval(text)}
+    return {text}
 
 
 def _parsed(rules: Rules, text: str) -> State:

@@ -46,9 +46,13 @@ def reachable(
                 continue
             seen.add(state)
             if len(seen) > MOST_SCANNED:
-                raise InputError(
-                    f"The game has over {MOST_SCANNED:,} states to look for a label among. "
-                    f"Give it a parse method, or reach the state with {option('after')}."
-                )
+                raise too_many_labels(MOST_SCANNED)
             yield state
             pending += children(state)
+
+
+def too_many_labels(most: int) -> InputError:
+    return InputError(
+        f"The game has over {most:,} states to look for a label among. "
+        f"Give it a parse method, or reach the state with {option('after')}."
+    )

@@ -108,7 +108,7 @@ class Solution(Position):
         """Write the solution to a file, for `load_solution`.
 
         Args:
-            path: It ends in `.rgs`. The file is written whole or not at all.
+            path: It ends in `.rgs`. The file is compressed, and written whole or not at all.
 
         Raises:
             InputError: The path has another suffix, or cannot be written.

@@ -193,10 +193,10 @@ def test_fingerprints_never_change():
 
 
 def test_the_built_ins_keep_their_names_and_encodings():
-    """Saved files hold these classes' names and states, and their canonical forms."""
+    """Saved files hold these classes' names and states, their canonical forms and their tiers."""
     rows = [line.split("\t") for line in (FORMATS / "encodings.tsv").read_text().splitlines()]
     assert {name for name, *_ in rows} == set(REGISTRY)
-    for name, home, parameters, label, state, canonical in rows:
+    for name, home, parameters, label, state, canonical, tier in rows:
         given = dict(word.split("=") for word in parameters.split())
         game = rg.load_game(name, **{k: int(v) if v.isdigit() else v for k, v in given.items()})
         parsed = game.parse(label)
@@ -205,3 +205,4 @@ def test_the_built_ins_keep_their_names_and_encodings():
             state,
             canonical,
         )
+        assert game.tier(parsed) == int(tier)

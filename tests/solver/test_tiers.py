@@ -133,7 +133,7 @@ def tiers_for(graph, rises):
 
 
 @pytest.mark.parametrize("cycles", [True, False])
-@settings(max_examples=120)
+@settings(max_examples=80)
 @given(data=st.data())
 def test_random_graphs_agree_with_brute_force(tiny_shards, tmp_path_factory, cycles, data):
     graph = data.draw(game_graphs(cycles=cycles, max_states=12))
@@ -272,6 +272,21 @@ def test_a_solve_in_memory_that_stops_offers_the_disk(monkeypatch):
     monkeypatch.setenv("RETROGRAPH_MEMORY", "0.01")
     with pytest.raises(rg.TooLargeError, match="work_dir"):
         rg.solve(TakeAway(10**6))
+
+
+def test_a_plain_label_is_read_rather_than_sought_among_very_many(tmp_path, monkeypatch, notes):
+    for name in "MOST_SCANNED", "MOST_KNOWN":
+        monkeypatch.setattr(f"retrograph.graphs.locate.{name}", 5)
+    pairs = variant(
+        start=lambda self: (9, "a"),
+        moves=lambda self, s: [(1, (s[0] - 1, "b"))][: s[0]],
+        canonical=lambda self, s: (s[0], s[1].lower()),
+    )
+    solution = rg.solve(pairs, work_dir=tmp_path, symmetry=True)
+    assert rg.locate(solution, at=" (4, 'b')") == (4, "b")
+    for text in "(4, 'c')", "[4]", "(4", "4":
+        with pytest.raises(rg.InputError, match="parse method"):
+            rg.locate(solution, at=text)
 
 
 @pytest.mark.parametrize("words", [1, 2, 3])

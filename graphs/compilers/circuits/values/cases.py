@@ -125,11 +125,6 @@ def merged(trace: Trace, cases: Sequence[Slot]) -> Value:
     return merge(trace.gates, left)
 
 
-def tabled(trace: Trace, guards: tuple[Bit, ...], values: list[Value]) -> Value:
-    """Like `merged`, but keeping the guards."""
-    return table(trace.gates, guards, _filled(trace, values))
-
-
 def narrowed(trace: Trace, value: Value) -> list[Slot]:
     """Return a value's alternatives, but if they are many just those that the samples take."""
     if type(value) is Choice and value.plain and (mask := trace.ruled_out(value.guards)):
