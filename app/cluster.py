@@ -5,6 +5,7 @@ import os
 import platform
 import threading
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -18,7 +19,10 @@ from retrograph.graphs.errors import (
     option,
 )
 from retrograph.graphs.expansion.expand import Engine
+from retrograph.graphs.game import Game
+from retrograph.graphs.identity.fingerprint import Fingerprint
 from retrograph.graphs.rules import Rules
+from retrograph.graphs.sources.traits import traits_of
 from retrograph.graphs.support.memory import limited_to
 from retrograph.graphs.support.notes import note
 from retrograph.shipping import Recipe, recipe_for
@@ -35,6 +39,8 @@ class Shipment(NamedTuple):
 
     recipe: Recipe
     parameters: dict[str, Any]
+    digest: str | None  # that the game must have, if it is made from its file
+    environment: dict[str, str | None]
     symmetry: bool
     engine: Engine
     folder: Folder
@@ -52,20 +58,26 @@ class Shipment(NamedTuple):
 class Cluster:
     """A `Crew`. Dask schedules the tasks, and runs those of a lost worker again."""
 
-    def __init__(self, client: Any) -> None:
+    def __init__(self, client: Any, game: Game) -> None:
         if not hasattr(client, "nthreads"):
             raise InputError(f"client must be a dask.distributed.Client, not {brief(client)}.")
         self.client = client
+        # Before any play, which may fill the rules' caches.
+        (recipe, parameters), fingerprint = recipe_for(game), Fingerprint(Rules(game).game)
+        digest, doubt = fingerprint.verdict
+        if doubt and not traits_of(game).is_data:
+            note(f"The rules {doubt}, so the workers' may differ unseen. Verify the answer.")
+        recipe = replace(recipe, digest=os.urandom(16).hex())  # so workers load the file afresh
+        digest = digest if recipe.files else None
+        self._rules = recipe, parameters, digest, fingerprint.environment()
 
     @property
     def size(self) -> int:
         return max(sum(self.client.nthreads().values()), 1)
 
     def prepare(self, workshop: Workshop, folder: Folder) -> None:
-        rules = workshop.rules
-        recipe, parameters = recipe_for(rules.game)
-        facts = rules.symmetry, workshop.engine, folder, names_flags(), __version__, os.urandom(8)
-        self._shipment = Shipment(recipe, parameters, *facts)
+        work = workshop.rules.symmetry, workshop.engine, folder
+        self._shipment = Shipment(*self._rules, *work, names_flags(), __version__, os.urandom(8))
         if not self.client.nthreads():
             note("The cluster has no worker yet. Waiting for one.")
             self.client.wait_for_workers(1)
@@ -114,8 +126,19 @@ class _Errand:
 def _workshop(shipment: Shipment) -> Workshop:
     _require_sharing(shipment)  # it may have joined late
     _reuse_pages()
-    game = shipment.recipe.make(shipment.parameters)
-    return Workshop(Rules(game, shipment.symmetry, tiered=True), shipment.engine)
+    for name, value in shipment.environment.items():
+        if os.environ.get(name) != value:
+            raise InputError(
+                f"The rules read the variable {name}, which has another value on a worker. "
+                "Give it the same everywhere, or make it a parameter."
+            )
+    rules = Rules(shipment.recipe.make(shipment.parameters), shipment.symmetry, tiered=True)
+    if shipment.digest and Fingerprint(rules.game).verdict.digest != shipment.digest:
+        raise InputError(
+            "The rules come out differently on a worker. Give the workers the same libraries, "
+            "environment and data as here, seed any random tables, and restart them."
+        )
+    return Workshop(rules, shipment.engine)
 
 
 def _reuse_pages() -> None:

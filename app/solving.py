@@ -83,6 +83,7 @@ def solve(
     from retrograph.solver.tiers.solving import solve_in_tiers
     from retrograph.solver.tiers.tasks import Threads
 
-    crew = Threads(jobs or thread_count(threads)) if client is None else Cluster(client)
     symmetry = symmetry or (isinstance(game, GameGraph) and game.graph["symmetry"])
-    return Solution(solve_in_tiers(as_game(game), work_dir, crew, symmetry, engine, max_states))
+    game = as_game(game)
+    crew = Threads(jobs or thread_count(threads)) if client is None else Cluster(client, game)
+    return Solution(solve_in_tiers(game, work_dir, crew, symmetry, engine, max_states))

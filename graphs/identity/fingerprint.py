@@ -7,6 +7,7 @@ import dataclasses
 import dis
 import hashlib
 import importlib.util
+import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum
@@ -17,8 +18,9 @@ from typing import Any, NamedTuple
 
 from ..game import Game
 from ..sources.traits import Traits
+from ..support.notes import note_once
 from ..support.parts import ATOMS, attributes_of, steady_text
-from .sources import READS, outside_input, spelt
+from .sources import READS, outside_input, probe_in, spelt
 
 MOST_VALUES = 500_000
 WRAPPED = "__wrapped__", "func", "args", "keywords"
@@ -50,16 +52,28 @@ class Fingerprint:
 
     @cached_property
     def verdict(self) -> Verdict:
-        digest = hashlib.sha256()
+        digest, probe = hashlib.sha256(), None
         for fact in self._facts:
             if isinstance(fact, CodeType):
-                doubt, environment = outside_input(fact)
-                self._doubt, fact = self._doubt or doubt, spelt(fact) + environment
+                doubt, variables = outside_input(fact)
+                values = "" if variables is None else repr(list(map(os.environ.get, variables)))
+                self._doubt, probe = self._doubt or doubt, probe or probe_in(fact)
+                fact = spelt(fact) + values
             elif isinstance(fact, _Installed):
                 fact = _version(fact)
             digest.update(fact if isinstance(fact, bytes) else fact.encode(errors="surrogatepass"))
             digest.update(b"\0")
+        if probe and not self._doubt:  # which is more often to pause or to log than to decide
+            note_once(
+                f"The rules use {probe}, and a change to the files would go unseen. If it can "
+                "change an answer, delete what was stored before it."
+            )
         return Verdict(None, self._doubt) if self._doubt else Verdict(digest.hexdigest())
+
+    def environment(self) -> dict[str, str | None]:
+        """Return the variables that the rules look up, with their values here."""
+        codes = (fact for fact in self._facts if isinstance(fact, CodeType))
+        return {name: os.environ.get(name) for c in codes for name in outside_input(c)[1] or ()}
 
     def __getstate__(self) -> dict[str, Any]:
         return {"verdict": self.verdict, "modules": [], "classes": []}  # code does not pickle

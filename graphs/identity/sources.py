@@ -2,7 +2,6 @@
 
 import ast
 import linecache
-import os
 import re
 import warnings
 from collections.abc import Iterator
@@ -18,6 +17,7 @@ READS = re.compile(
     r"|listdir|scandir|r?glob|iterdir|import_module|popen|environ|getenv|argv|modules|open"
     r"|__subclasses__"
 )
+PROBES = frozenset("exists lexists isfile isdir is_file is_dir getsize getmtime".split())  # noqa: SIM905
 WRITING = re.compile(r"[wax][bt]?")
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
@@ -34,27 +34,35 @@ def spelt(code: CodeType) -> str:
     return repr((code.co_code, code.co_exceptiontable, names, *constants))
 
 
-def outside_input(code: CodeType) -> tuple[str, str]:
+def outside_input(code: CodeType) -> tuple[str, list[str] | None]:
     """Return how some code may read what is outside the program, and any variables that it names.
 
-    Writing a file is harmless, and a variable of the environment can simply be looked at.
+    Writing a file is harmless, and a variable of the environment can simply be looked at. Without
+    the source, the variables are None.
     """
     if (found := _syntax(code)) is None:
         words = [name for inner in _nested(code) for name in inner.co_names]
         suspects = [word for word in words if word in RUNS_CODE or READS.fullmatch(word)]
-        return f"use {suspects[0]}" if suspects else "", ""
+        return f"use {suspects[0]}" if suspects else "", None
     harmless, variables = set(), []
     own = {name for inner in _nested(code) for name in (*inner.co_varnames, *inner.co_cellvars)}
     own -= {name for inner in _nested(code) for name in inner.co_names}  # as imports are
     for node in (node for function in found[1:] for node in ast.walk(function)):
         if (word := _word(node)) and word not in own and id(node) not in harmless:
-            return f"use {word} (in {code.co_name})", ""
+            return f"use {word} (in {code.co_name})", None
         if isinstance(node, ast.Call) and _word(node.func) == "open" and _writes(node):
             harmless.add(id(node.func))
         elif lookup := _variable(node):
             harmless.add(id(lookup[0]))
-            variables.append(os.environ.get(lookup[1]))
-    return "", repr(variables)
+            variables.append(lookup[1])
+    return "", variables
+
+
+def probe_in(code: CodeType) -> str | None:
+    """Return a name by which some code may ask about files without reading them."""
+    return next(
+        (name for inner in _nested(code) for name in inner.co_names if name in PROBES), None
+    )
 
 
 def _word(node: ast.AST) -> str | None:

@@ -117,14 +117,14 @@ class LayoutTexts:
     def _reached(self) -> dict[str, type]:
         """The classes that the rules reach, but for any that share a name."""
         classes = Fingerprint(self.game).classes
-        names = [kind.__qualname__ for kind in classes]
+        names = [kind.__name__ for kind in classes]
         return {
             name: kind for name, kind in zip(names, classes, strict=True) if names.count(name) == 1
         }
 
     def _name(self, kind: type) -> str:
-        # The bare name outlasts a move of the rules to another file.
-        for name in kind.__qualname__, f"{kind.__module__}:{kind.__qualname__}":
+        # The bare name outlasts a move of the rules to another file, or to a worker.
+        for name in kind.__name__, f"{kind.__module__}:{kind.__qualname__}":
             if self._find(name) is kind:
                 return name
         raise TypeError(f"states hold a {kind.__name__}, which no name in the rules stands for")
