@@ -53,6 +53,8 @@ def make_folder(path: PathLike) -> Path:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         _new_draft(folder / "any").unlink()
+    except FileExistsError:
+        raise InputError(f"Cannot write in {path}: it is a file. Name a folder.") from None
     except OSError as error:
         raise InputError(f"Cannot write in {path}: {error.strerror}. Choose another.") from None
     return folder

@@ -29,6 +29,7 @@ from .origins import is_same_game
 
 CHECKED_IN_FULL = 50_000  # states and moves
 SAMPLED_MOVES = 2_000
+REMEDY = "Pass the rules that it was saved with, or solve the game again."
 STATE_BYTES, MOVE_BYTES = 40, 4  # the least that a graph takes while it is paired with the file
 
 
@@ -231,7 +232,4 @@ class FileLabelling:
         return self._disagreement(words[:1].lower() + words[1:])
 
     def _disagreement(self, how: str) -> InputError:
-        return InputError(
-            f"The rules no longer agree with {self.file.path}: {how}. "
-            "Pass the rules that it was saved with, or solve the game again."
-        )
+        return InputError(f"The rules no longer agree with {self.file.path}: {how}. {REMEDY}")

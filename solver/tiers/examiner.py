@@ -4,8 +4,9 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
+from math import inf
 from time import perf_counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from ...graphs.compilers.circuits.rules import CircuitRules
 from ...graphs.compilers.circuits.sampling import sample
 from ...graphs.compilers.declining import Declining
 from ...graphs.compilers.interface import DECLINED, Batch, CompiledRules
-from ...graphs.compilers.pacing import Deadline
+from ...graphs.compilers.pacing import Deadline, OutOfTime
 from ...graphs.compilers.packed.rules import IntegerCodec, PackedRules
 from ...graphs.compilers.referee import Referee, disagreement
 from ...graphs.errors import CompileError, InputError, option
@@ -33,6 +34,9 @@ BATCH = 1 << 17  # states and moves that the rules are applied to at once
 ROUND = 1 << 24  # moves that are sorted together, which bounds a task's memory
 CHECKED_AT_FIRST = 200  # states that are all compared with the interpreter
 NOTICED, SLOWED = 2.0, 0.3  # seconds of interpreting, and share of the time, that earn a note
+# A trace may never finish, so it gets a grace and a share of the seconds spent interpreting.
+GRACE, SHARE = 1.0, 0.5
+FIRST_TRY, LAST_TRY = 0.25, 300.0  # those seconds; between them it is tried at each fourfold
 INTEGERS = ""  # in place of a layout, where states are their own keys
 
 
@@ -49,6 +53,7 @@ class Examiner:
 
     def __init__(self, rules: Rules, engine: Engine, layout: str | bool | None) -> None:
         self.rules, self._texts = rules, LayoutTexts(rules.game)
+        self._next_try = inf
         self.compiled = self._compile(engine, layout)
         self.payoffs: dict[Payoff | None, int] = {None: 0}  # each one's place
         self._referee = Referee(rules, self.compiled)
@@ -56,6 +61,8 @@ class Examiner:
         self._finishes: dict[int, int] = {}  # the place in `payoffs` of each compiled result
         self._examined = self._classified = 0  # states so far
         self._branching, self._began, self._noted = 8.0, perf_counter(), False
+        if self._next_try < inf and not isinstance(layout, str):
+            self._try_to_trace()  # which also finds rules that go by the order of a set
 
     def layout(self) -> str:
         """Return what the keys mean, which grows as states come to hold new values."""
@@ -106,9 +113,10 @@ class Examiner:
             keys = keys[size:]
 
     def examine(self, keys: Array) -> Examined:
-        batch, referee = self.compiled.examine(keys, self._branching), self._referee
+        batch = self.compiled.examine(keys, self._branching)
         is_whole, finishes = batch.degrees.min() != DECLINED, np.zeros(len(keys), np.int32)
         with self._lock:
+            referee = self._referee  # which another thread may just have given compiled rules
             while not is_whole and referee.rehearse(batch):
                 batch = self.compiled.examine(keys, self._branching)
                 is_whole = batch.degrees.min() != DECLINED
@@ -171,12 +179,26 @@ class Examiner:
             if layout == INTEGERS:
                 return Declining(rules, IntegerCodec())
         known = self._texts.read(layout) if isinstance(layout, str) else None
-        if interprets:
+        if interprets or engine == "auto":
+            self._next_try = inf if interprets else FIRST_TRY
             return Declining(rules, known or Layout([*chain(*sample(rules, (), Deadline()))]))
         circuits = CircuitRules(rules, layout=known)
-        if circuits.share == 0 and engine == "compiled":
+        if circuits.share == 0:
             raise CompileError(f"The rules do not compile: {circuits.obstacles()[0]}")
         return circuits
+
+    def _try_to_trace(self) -> None:
+        layout: Any = self.compiled.codec
+        spent = self._referee.seconds
+        try:
+            circuits = CircuitRules(self.rules, (), Deadline(GRACE + SHARE * spent), layout)
+        except OutOfTime:
+            self._next_try = max(4 * spent, FIRST_TRY) if spent < LAST_TRY else inf
+            if self._next_try == inf:
+                note_once("The rules take too long to compile. Interpreting them is slower.")
+        else:
+            self._next_try, self._referee = inf, Referee(self.rules, circuits)
+            self.compiled, self._examined, self._classified = circuits, 0, 0
 
     def _tiers(self, keys: Array) -> Array:
         tiers, declined = self.compiled.tiers(keys)
@@ -216,6 +238,8 @@ class Examiner:
         self._examined += len(batch.keys)
 
     def _mind_the_time(self) -> None:
+        if self._referee.seconds > self._next_try:
+            self._try_to_trace()
         slowed = self._referee.seconds > max(NOTICED, SLOWED * (perf_counter() - self._began))
         if slowed and not self._noted and (obstacles := self.compiled.obstacles()):
             self._noted = True

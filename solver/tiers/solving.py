@@ -12,6 +12,7 @@ from typing import Any
 
 import filelock
 
+from ...graphs.compilers.circuits.layout import NoKeyError
 from ...graphs.compilers.interface import DisagreementError
 from ...graphs.errors import CompileError, InputError, RulesError, brief, option
 from ...graphs.expansion.expand import Engine
@@ -22,18 +23,20 @@ from ...graphs.kernels.workers import numba_obstacle
 from ...graphs.rules import Rules
 from ...graphs.sources.traits import has_chance, traits_of
 from ...graphs.support.notes import note, note_once
-from ...graphs.support.output import PathLike, make_folder
+from ...graphs.support.output import PathLike, as_path, make_folder
 from ..saved.file import SavedFile
 from ..saved.origins import describe
+from ..saved.reading import REMEDY
 from .examiner import INTEGERS, Examiner, no_chance
 from .folder import ATTEMPT, Facts, Folder, sound_header
+from .forward import over_limit
 from .planning import Planner
 from .reading import TieredLabelling
 from .tasks import Crew, Workshop
 
 VERSION = 1  # of the work folder
 LOCK, SOLUTION = "retrograph.lock", "solution.rgs"
-GAME_FOLDERS = "*-" + "[0-9a-f]" * 16
+UNFINISHED = f"*-{'[0-9a-f]' * 16}/tier*/plan"
 
 
 def solve_in_tiers(
@@ -44,17 +47,24 @@ def solve_in_tiers(
     fingerprint = None if traits_of(game).is_data else Fingerprint(game)
     header = {"game": describe(game, fingerprint), "symmetry": rules.symmetry, "tiered": True}
     header["work"] = identity = _identity(header, fingerprint)
-    with _locked(top := make_folder(work_dir).resolve()):
-        path = (
-            top / f"{re.sub(r'[^A-Za-z0-9_]', '', type(game).__name__)[:40] or 'game'}-{identity}"
-        )
-        if not path.exists() and (others := sorted(top.glob(f"{GAME_FOLDERS}/{ATTEMPT}"))):
-            note(f"{others[0].parent} has unfinished work of other rules. It is left alone.")
+    title = re.sub(r"[^A-Za-z0-9_]", "", type(game).__name__)[:40] or "game"
+    if work_dir == "":
+        raise InputError(f"{option('work_dir')} is empty. Name a folder.")
+    with _locked(top := make_folder(os.path.expanduser(as_path(work_dir))).resolve()):
+        path = top / f"{title}-{identity}"
+        if not path.exists() and (other := min(top.glob(UNFINISHED), default=None)):
+            note(f"{other.parents[1]} has unfinished work of other rules. It is left alone.")
         finished = sound_header(make_folder(path) / SOLUTION) or {}
-        if finished.get("work") != identity or finished["counts"]["states"] > (limit or math.inf):
+        if finished.get("work") != identity:
             _solve(rules, engine, path, crew, header, limit or math.inf)
+        elif limit and (count := finished["counts"]["states"]) > limit:
+            raise over_limit(limit, count, finished["shards"][-1][0])
         Folder(path, "").clear()
-        return TieredLabelling(SavedFile(path / SOLUTION), game, is_its_own=True)
+        try:
+            return TieredLabelling(SavedFile(path / SOLUTION), game, is_its_own=True)
+        except InputError as error:
+            problem = str(error).removesuffix(REMEDY)
+            raise InputError(f"{problem}Delete that folder, and solve again.") from error
 
 
 def _solve(
@@ -62,14 +72,15 @@ def _solve(
 ) -> None:
     earlier = sound_header(path / ATTEMPT) or {}
     earlier = earlier if earlier.get("work") == header["work"] else {}
-    examiner = Examiner(rules, engine, earlier.get("layout"))
-    try:
-        _attempt(examiner, engine, path, earlier.get("stamp"), crew, header, limit)
-    except CompileError as error:
-        if examiner.layout() != INTEGERS or isinstance(error, DisagreementError):
-            raise
-        note("Some states are not 64-bit integers, as the start is, so the work begins again.")
-        _attempt(Examiner(rules, engine, True), engine, path, None, crew, header, limit)
+    with _about_the_disk():
+        examiner = Examiner(rules, engine, earlier.get("layout"))
+        try:
+            _attempt(examiner, engine, path, earlier.get("stamp"), crew, header, limit)
+        except CompileError as error:
+            if examiner.layout() != INTEGERS or isinstance(error, DisagreementError):
+                raise
+            note("Some states are not 64-bit integers, as the start is, so the work begins again.")
+            _attempt(Examiner(rules, engine, True), engine, path, None, crew, header, limit)
 
 
 def _attempt(
@@ -112,6 +123,7 @@ def _require_fit(rules: Rules) -> None:
     if not callable(game.tier):
         raise RulesError(f"tier is {brief(game.tier)}. Make it a method: tier(self, state).")
     require_values(rules, rules.start)
+    rules.tier(rules.start)
     if not rules.tiered:
         note_once("The game has no tier(self, state), so it is one tier, which must fit in memory.")
     if rules.symmetry and not (overrides(game, "canonical") or traits.reduced):
@@ -127,6 +139,16 @@ def _identity(header: Facts, fingerprint: Fingerprint | None) -> str:
         return os.urandom(8).hex()
     text = json.dumps([VERSION, origin, header["symmetry"]])
     return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+@contextmanager
+def _about_the_disk() -> Iterator[None]:
+    """In memory, states without keys only keep the rules from compiling."""
+    try:
+        yield
+    except NoKeyError as error:
+        problem = str(error).partition(": ")[2]
+        raise CompileError(f"The states cannot be kept on disk: {problem}") from None
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from sample_games import Scatter, TakeAway, variant
 
 import retrograph as rg
 from retrograph.graphs.store.keys import as_array, as_integers
-from retrograph.solver.tiers import sorting
+from retrograph.solver.tiers import examiner, sorting
 from retrograph.testing import CheckError, check_game, game_graphs
 
 
@@ -239,8 +239,10 @@ def test_a_move_that_lowers_the_tier_is_shown(tmp_path, stays):
     ],
 )
 def test_a_faulty_tier_is_an_error(tmp_path, members, complaint):
-    with pytest.raises(rg.RulesError, match=complaint):
-        rg.solve(variant(**members), work_dir=tmp_path, symmetry="canonical" in members)
+    for engine in "python", "compiled":
+        with pytest.raises(rg.RulesError, match=complaint):
+            symmetry = "canonical" in members
+            rg.solve(variant(**members), work_dir=tmp_path, symmetry=symmetry, engine=engine)
 
 
 @pytest.mark.parametrize("member", ["gold", lambda self: 3, lambda self, a, b: 3])
@@ -252,14 +254,42 @@ def test_what_cannot_be_solved_from_disk_is_refused(cli, tmp_path):
     for words, complaint in (
         ("pig --work-dir w", "chance is solved only in memory"),
         ("openspiel:tic_tac_toe --work-dir w", "another library's game"),
+        ("nim --work-dir=", "is empty"),
+        (f"nim --work-dir {__file__}", "it is a file"),
         ("nim --jobs 2", "Add --work-dir"),
         ("nim --work-dir w --jobs 0", "--jobs"),
     ):
         run = cli("solve", *words.split())
         assert (run.status, complaint in run.err) == (2, True), run.err
     odd = variant(start=lambda self: (1, len), moves=lambda self, state: [])
-    with pytest.raises(rg.RetrographError, match="a state holds <built-in function len>"):
+    with pytest.raises(rg.RetrographError, match="cannot be kept on disk: a state holds"):
         rg.solve(odd, work_dir=tmp_path)
+
+
+def test_rules_that_go_by_the_order_of_a_set_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(examiner, "GRACE", 60)
+    game = variant(
+        start=lambda self: frozenset(range(0, 80, 8)),
+        moves=lambda self, s: [(n, s - {n}) for n in sorted(s)],
+        result=lambda self, s: next(iter(s)) if len(s) == 3 else None,
+    )
+    with pytest.raises(rg.CompileError, match="order"):
+        rg.solve(game, work_dir=tmp_path)
+
+
+def test_rules_are_interpreted_until_a_trace_is_in_time(tiny_shards, tmp_path, monkeypatch):
+    tries, circuits = [], examiner.CircuitRules
+
+    def slow(rules, seeds, deadline, layout):
+        tries.append(deadline)
+        if len(tries) < 3:
+            raise examiner.OutOfTime
+        return circuits(rules, layout=layout)
+
+    monkeypatch.setattr(examiner, "CircuitRules", slow)
+    monkeypatch.setattr(examiner, "FIRST_TRY", 1e-4)
+    assert_as_in_memory(rg.load_game("nim"), tmp_path, jobs=3)
+    assert len(tries) >= 3
 
 
 def test_a_tier_that_does_not_fit_is_named(tmp_path, monkeypatch):

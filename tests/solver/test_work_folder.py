@@ -8,11 +8,12 @@ import shlex
 import shutil
 import subprocess
 from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 from processes import scheduler_in, started, wait_until, workers_for
-from sample_games import TakeAway, variant
+from sample_games import TAKE_AWAY_FILE, TakeAway, variant
 from test_tiers import Growing, Stairs, assert_as_in_memory
 
 import retrograph as rg
@@ -143,6 +144,18 @@ def test_the_work_of_other_rules_is_neither_used_nor_touched(tmp_path, tasks, no
     assert all(path.exists() == (path.name == "keys.txt") for path in before)
 
 
+def test_rules_that_ask_about_files_are_warned_of(tmp_path, notes):
+    game = variant(result=lambda self, s: 0 if os.path.exists("/no/such") else None)
+    rg.solve(game, work_dir=tmp_path)
+    assert "use exists, and a change to the files would go unseen" in notes()
+
+
+def test_a_tilde_is_the_home_folder(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    assert cli("solve", "nim", "--work-dir=~/work").status == 0
+    assert os.listdir(tmp_path) == ["home"]
+
+
 def test_a_full_disk_loses_nothing(tmp_path, tasks, monkeypatch):
     def fsync(file):
         if len(tasks) == 12:
@@ -166,6 +179,7 @@ def test_a_higher_limit_goes_on_from_a_lower(tmp_path, name):
     assert_as_in_memory(rg.load_game(name), tmp_path, max_states=count)
     with pytest.raises(rg.TooLargeError):
         rg.solve(rg.load_game(name), work_dir=tmp_path, max_states=count - 1)
+    assert len(files_in(tmp_path)) == 1
 
 
 @pytest.fixture
@@ -190,7 +204,19 @@ def test_a_second_run_is_refused_until_the_first_is_killed(cli, waiting, write, 
     assert cli(*words, "--verify").json["distance"] == rg.solve(TakeAway(30)).distance
 
 
-def test_a_cluster(waiting, write, tmp_path, tiny_shards):
+def with_local_states():
+    @dataclass(frozen=True)
+    class Heap:
+        size: int
+
+    return variant(
+        start=lambda self: Heap(5),
+        moves=lambda self, s: [(1, Heap(s.size - 1))][: s.size],
+        tier=lambda self, s: -s.size,
+    )
+
+
+def test_a_cluster(waiting, write, tmp_path, tiny_shards, monkeypatch):
     (elsewhere := tmp_path / "elsewhere").mkdir()
     with ExitStack() as stack:
         client = scheduler_in(stack, elsewhere)
@@ -198,6 +224,13 @@ def test_a_cluster(waiting, write, tmp_path, tiny_shards):
         client.wait_for_workers(2, 60)
         for game in Stairs(), Growing(), rg.load_game("tictactoe"), rg.load_game([[1, 2], [3]]):
             assert_as_in_memory(game, tmp_path / "work", client=client)
+        assert_as_in_memory(with_local_states(), tmp_path / "work", client=client)
+        monkeypatch.setenv("PILE", "7")
+        for where, complaint in ('os.getenv("PILE", 9)', "variable PILE"), ("PILE", "differently"):
+            text = TAKE_AWAY_FILE.replace("return self.pile", f"return int({where})")
+            path = write("own.py", f'import os\nPILE = os.getenv("PILE", 9)\n{text}')
+            with pytest.raises(rg.InputError, match=complaint):
+                rg.solve(rg.load_game(path), work_dir=tmp_path / "work", client=client)
         with pytest.raises(rg.RulesError, match="lowers the tier"):
             rg.solve(variant(tier=lambda self, s: s), work_dir=tmp_path / "work", client=client)
         if Path("/proc/self/cwd").exists():  # which is another folder to each process

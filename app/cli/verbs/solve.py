@@ -1,6 +1,5 @@
 """`retrograph solve`."""
 
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -33,7 +32,7 @@ def command(
     threads: flags.Threads = None,
     tolerance: flags.Tolerance = TOLERANCE,
     work_dir: Annotated[
-        Path | None, Option(metavar="DIR", help="Solve tier by tier in this folder, past memory.")
+        str | None, Option(metavar="DIR", help="Solve tier by tier in this folder, past memory.")
     ] = None,
     jobs: Annotated[
         int | None, Option(help="With --work-dir, tasks at once. By default, one for each core.")
@@ -78,7 +77,7 @@ def command(
         check_export(path, TABLES if strategy else EXPORTS)
     if side and not strategy:
         raise rg.InputError("--side says whose strategy is meant. Add --strategy.")
-    if scheduler and not work_dir:
+    if scheduler and work_dir is None:
         raise rg.InputError("--scheduler is for solving from disk. Add --work-dir.")
     opened = open_game(game, assignments, rules)
     is_chosen = at is not None or bool(after)

@@ -14,6 +14,7 @@ from typing import Any, TypeAlias
 
 from ...errors import CompileError, brief
 from ...game import State
+from ...support.parts import steady_text
 from .values.classes import inherited, is_frozen_dataclass, is_generated
 from .values.kinds import fields_of, real_record, real_row, spelling
 
@@ -314,20 +315,25 @@ class Layout:
         return self.root.decode(key)
 
 
+class NoKeyError(CompileError):
+    """States that no layout can hold."""
+
+
 def unfit(problem: str) -> CompileError:
-    return CompileError(f"The rules do not compile: {problem}")
+    return NoKeyError(f"The rules do not compile: {problem}")
 
 
 def _foreign(value: Piece) -> CompileError:
+    shown = steady_text(value, lambda part: brief(part, 80))
     return unfit(
-        f"a state holds {brief(value, 40)}, a {type(value).__name__} with an equality of its own. "
+        f"a state holds {shown}, whose class {type(value).__name__} has an equality of its own. "
         "Use tuples, frozensets and frozen dataclasses, with every field compared."
     )
 
 
 def _mixture(a: type, b: type) -> CompileError:
     return unfit(
-        f"states hold both a {a.__name__} and a {b.__name__} in one place, which may be equal. "
+        f"states hold both {a.__name__} and {b.__name__} in one place, which may be equal. "
         "Use one of them."
     )
 

@@ -103,8 +103,8 @@ def test_any_equal_state_is_found_and_the_stored_type_comes_back():
     ("planned", "state", "complaint"),
     [
         ([(0, 1)], (0, True), "1 and True"),
-        ([(n,) for n in range(50)], (1.0,), "float and a int"),
-        ([Pair(0, 1)], (5, 5), "tuple and a Pair"),
+        ([(n,) for n in range(50)], (1.0,), "float and int"),
+        ([Pair(0, 1)], (5, 5), "tuple and Pair"),
         ([frozenset([1])], frozenset([True]), "1 and True"),
         ([(0,)], (Noted(1, "a"),), "every field compared"),
         ([(0,)], (float("nan"),), "nan"),
