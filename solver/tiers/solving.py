@@ -12,7 +12,7 @@ from typing import Any
 
 import filelock
 
-from ...graphs.compilers.circuits.layout import NoKeyError
+from ...graphs.compilers.circuits.layout import why_unfit
 from ...graphs.compilers.interface import DisagreementError
 from ...graphs.errors import CompileError, InputError, RulesError, brief, option
 from ...graphs.expansion.expand import Engine
@@ -146,8 +146,9 @@ def _about_the_disk() -> Iterator[None]:
     """In memory, states without keys only keep the rules from compiling."""
     try:
         yield
-    except NoKeyError as error:
-        problem = str(error).partition(": ")[2]
+    except CompileError as error:
+        if (problem := why_unfit(error)) is None:
+            raise
         raise CompileError(f"The states cannot be kept on disk: {problem}") from None
 
 

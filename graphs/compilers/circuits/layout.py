@@ -315,12 +315,16 @@ class Layout:
         return self.root.decode(key)
 
 
-class NoKeyError(CompileError):
-    """States that no layout can hold."""
-
-
 def unfit(problem: str) -> CompileError:
-    return NoKeyError(f"The rules do not compile: {problem}")
+    """Return the error for states that no layout can hold."""
+    error = CompileError(f"The rules do not compile: {problem}")
+    vars(error)["_unfit"] = problem  # a private subclass would show its name to users
+    return error
+
+
+def why_unfit(error: CompileError) -> str | None:
+    """Return the problem that `unfit` made this error from, if it did."""
+    return vars(error).get("_unfit")
 
 
 def _foreign(value: Piece) -> CompileError:
