@@ -2,9 +2,11 @@ import os
 import re
 import subprocess
 import sys
+import time
 from xml.etree import ElementTree
 
 import networkx as nx
+import psutil
 import pytest
 from sample_games import TakeAway, variant
 
@@ -187,9 +189,21 @@ def test_the_print_theme_has_no_colour():
 
 
 def test_graphviz_has_a_time_limit(monkeypatch, tmp_path):
-    monkeypatch.setattr(layout, "TIME_LIMIT", -0.999)
-    with pytest.raises(rg.TooLargeError, match="Show less"):
-        rg.draw(TakeAway()).save(tmp_path / "late.svg")
+    with monkeypatch.context() as hurried, pytest.raises(rg.TooLargeError, match="Show less"):
+        hurried.setattr(layout, "TIME_LIMIT", 0)
+        rg.draw(TakeAway(60)).save(tmp_path / "late.png")
+    assert rg.draw(TakeAway()).svg
+
+
+def test_graphviz_is_started_again_after_a_crash():
+    drawing = rg.draw(line())
+    before = drawing.svg
+    for child in psutil.Process().children():
+        if "graphviz_child" in " ".join(child.cmdline()):
+            child.kill()
+            while child.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.01)
+    assert drawing.svg == before
 
 
 @pytest.mark.parametrize("use", [rg.solve, rg.alphabeta])
