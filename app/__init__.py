@@ -33,6 +33,7 @@ _HOMES = {
     "analysis": "analyze",
     "status": "showing_progress",
     "sweeps.running": "sweep",
+    "teaching.marking": "mark",
     "teaching.sheets": "write_exercises",
     "teaching.tutorial": "write_tutorial",
 }
@@ -93,5 +94,6 @@ if TYPE_CHECKING:  # what `__getattr__` gives, for editors and type checkers
     from retrograph.solving import solve
     from retrograph.status import showing_progress
     from retrograph.sweeps.running import sweep
+    from retrograph.teaching.marking import mark
     from retrograph.teaching.sheets import write_exercises
     from retrograph.teaching.tutorial import write_tutorial

@@ -24,6 +24,20 @@ class UnknownStateError(InputError, KeyError):
     __str__ = Exception.__str__  # KeyError would quote the whole message
 
 
+class UnknownLeafError(InputError):
+    """The answer needs a leaf that was written as `?` or `?x`."""
+
+    def __init__(self, label: str, name: str) -> None:
+        super().__init__(label, name)
+        self.label, self.name = label, name
+
+    def __str__(self) -> str:
+        remedy = "Give it a number, or write it as ?x and search the tree for each range of x."
+        if self.name:
+            remedy = "Give it a number. Only a search can go by ranges, and of just one unknown."
+        return f"The leaf {self.label[:80]} has to be read, but it is ?{self.name}. {remedy}"
+
+
 class LoopError(InputError):
     """A search met a state that is already on its path."""
 

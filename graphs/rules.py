@@ -23,6 +23,7 @@ from .freezing.freezer import Freezer, KeyFreezer, is_changeable
 from .game import CHANCE, MAX, MIN, Game, Move, Payoff, State, overrides, speaks_of_chance
 from .seeking import breadth_first
 from .support.parts import steady_text, within
+from .support.text import spelling_of
 from .support.types import Fields
 from .traits import traits_of
 
@@ -52,6 +53,8 @@ def shares(weights: Sequence[Payoff], exactly: bool = False) -> list[Payoff]:
 
     exact = list(map(Fraction, weights))
     total, kind = sum(exact), Fraction if exactly or all(map(is_exact, weights)) else float
+    if total == 1 and all(map(spelling_of, weights)):  # so that they are shown as they were typed
+        return list(weights)
     return [kind(weight / total) for weight in exact]  # type: ignore[misc]
 
 

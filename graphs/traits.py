@@ -18,6 +18,7 @@ class Traits(Aliased):
 
     is_data = False  # whether `origin` holds the whole game
     has_dice = False  # whether any of its states is chance's
+    has_unknowns = False  # whether any of its leaves has no value given
     is_tree = False  # whether it was written as one
     compilable = True  # whether it has rules of its own that could be compiled
     has_attributes = False  # whether its states and moves came with any
@@ -46,6 +47,17 @@ class Traits(Aliased):
     def title(self, state: State) -> str | None:
         """Return what a search tree's picture shows above a state, if that is not its label."""
         return None
+
+    def unknown_at(self, state: State) -> str | None:
+        """Return the name of a leaf whose value is not given: "x" for `?x`, and "" for `?`."""
+        return None
+
+    def has_unknown_below(self, state: State) -> bool:
+        return False
+
+    def supposing(self, name: str, value: Payoff) -> Game:
+        """Return the same game with a value for the unknown leaves of this name."""
+        raise NotImplementedError
 
     def graph_attributes(self) -> Fields:
         """Return the attributes that came with the whole game."""

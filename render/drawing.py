@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, get_args
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, cast, get_args
 
 import networkx as nx
 
@@ -14,31 +14,35 @@ from ..graphs.game import State
 from ..graphs.graph import GameGraph, annotations_of, store_of
 from ..graphs.rules import Rules, as_payoff
 from ..graphs.sources.conversion import GameLike, as_game
-from ..graphs.support.notes import note
-from ..graphs.support.output import PathLike, check_output, make_folder, write_file
+from ..graphs.support.notes import note, note_once
+from ..graphs.support.output import PathLike, as_path, check_output, make_folder, write_file
 from ..graphs.support.types import Fields
 from ..graphs.traits import has_chance
 from ..solver.labels import GraphLabelling, Labelling, Outcome, Worth, confirmed_worth
 from ..solver.position import Option, Position, labelling_of, state_of
 from ..solver.proof.proof import Proof
+from ..solver.search.cases import SearchByCases
 from ..solver.search.search import Search
 from ..solver.solution import Solution
 from ..solver.solve import solve
 from ..solver.strategy import strategy_in
+from .figures.cases import CasesFigure
 from .figures.constraints import ConstraintFigure
 from .figures.frame import LEGIBLE
 from .figures.graph import GraphFigure
+from .figures.grid import GridFigure
 from .figures.poster import PosterFigure
 from .figures.puzzles import PuzzleFigure
 from .figures.tree import TreeFigure
 from .figures.view import View
 from .formats.canvas import smallest_text, unpinned
-from .formats.layout import run_graphviz
-from .formats.tikz import tikz_files
-from .limits import FORMATS, POSITION_NODES, SUFFIXES, Format
+from .formats.layout import inline_svg, run_graphviz
+from .formats.pdf import joined
+from .formats.tikz import beamer_file, tikz_files
+from .limits import DECKS, FORMATS, POSITION_NODES, SUFFIXES, Format
 from .pages.search import search_page
 from .pages.solution import solution_page
-from .style import Direction, checked_style
+from .style import Annotations, Bold, Direction, Style, checked_style, space_of
 from .themes import ThemeName
 
 if TYPE_CHECKING:
@@ -49,7 +53,7 @@ Drawable: TypeAlias = GameLike | Position | Option | Search | Proof | list[Posit
 
 
 class Figure(Protocol):
-    def source(self) -> str: ...
+    def parts(self) -> list[str]: ...
     def frames(self) -> list[str]: ...
 
 
@@ -60,21 +64,34 @@ class Drawing:
     that is too large is refused then, with `RefusedError`.
     """
 
-    def __init__(self, figure: Figure, page: Callable[[], str] | None = None) -> None:
-        self._figure, self._page = figure, page
+    def __init__(
+        self,
+        figure_for: Callable[[Style], Figure],
+        style: Style,
+        page: Callable[[], str] | None = None,
+    ) -> None:
+        self._figure_for, self._style, self._page = figure_for, style, page
 
     @cached_property
+    def sources(self) -> list[str]:
+        """Each part in Graphviz's DOT language. There is one, unless `fit` splits the picture."""
+        return noting_size(self._figure.parts())
+
+    @property
     def source(self) -> str:
-        """The picture in Graphviz's DOT language."""
-        return noting_size(self._figure.source())
+        """The picture, or its first part, in Graphviz's DOT language."""
+        return self.sources[0]
 
     @property
     def svg(self) -> str:
-        """The picture as SVG."""
+        """The picture, or its first part, as SVG."""
         return run_graphviz([self.source], "svg")[0].decode()
 
     def save(self, path: PathLike) -> None:
         """Write the picture to a file, whole or not at all.
+
+        If it is split, a PDF has a page for each part. In other formats the later parts go beside
+        the first, as NAME-part2.svg and so on.
 
         Args:
             path: It ends in .svg, .png, .pdf, .dot, .gv, .tex (TikZ) or .html (a page to explore).
@@ -86,7 +103,7 @@ class Drawing:
         """
         suffix = check_output(path, SUFFIXES)
         if suffix != ".html":
-            write_file(path, rendered([self.source], suffix)[0])
+            write_parts(as_path(path), rendered(self.sources, suffix))
         elif self._page:
             write_file(path, self._page())
         else:
@@ -109,17 +126,31 @@ class Drawing:
             RefusedError: There would be too many nodes or frames.
         """
         require_choice("format", format, FORMATS)
-        sources = self._figure.frames()
-        noting_size(sources[-1])
-        frames = rendered(sources, f".{format}")
+        frames = rendered(_frames_of(self._figure), f".{format}")
         folder = make_folder(folder)
         paths = [folder / f"step-{number:03}.{format}" for number in range(len(frames))]
         for path, frame in zip(paths, frames, strict=True):
             write_file(path, frame)
         return paths
 
+    def save_deck(self, path: PathLike) -> None:
+        """Write the same frames as one file, each with its sentence.
+
+        Args:
+            path: It ends in .pdf, or in .tex for Beamer frames, which by default fit a slide.
+
+        Raises:
+            InputError: What is drawn has no steps, or the file cannot be written.
+            RefusedError: There would be too many nodes or frames.
+        """
+        if check_output(path, DECKS) == ".pdf":
+            write_file(path, joined(run_graphviz(_frames_of(self._figure), "pdf")))
+        else:
+            style = self._style._replace(space=self._style.space or space_of("slide"))
+            write_file(path, beamer_file(_frames_of(self._figure_for(style))))
+
     def to_pydot(self) -> "pydot.Dot":
-        """Return the picture as a `pydot.Dot`, to edit.
+        """Return the picture, or its first part, as a `pydot.Dot` to edit.
 
         A graph is left for Graphviz to lay out afresh, so that nodes and edges can be added. In
         other pictures, and with boards of points and lines, everything is pinned in its place.
@@ -130,19 +161,57 @@ class Drawing:
         source = unpinned(self.source) if is_graph else self.source
         return (pydot.graph_from_dot_data(source) or [])[0]
 
+    @cached_property
+    def _figure(self) -> Figure:
+        return self._figure_for(self._style)
+
     def _repr_svg_(self) -> str:
         return self.svg
 
+    def _repr_html_(self) -> str | None:
+        """A notebook prefers this, so it is only for a picture in several parts."""
+        parts = run_graphviz(self.sources, "svg") if self.sources[1:] else []
+        return "".join(f"<div>{inline_svg(part)}</div>" for part in parts) or None
 
-def noting_size(source: str) -> str:
-    """Return a picture's source, with a note if it had to be made too small to read."""
-    if (size := smallest_text(source)) < LEGIBLE:
-        note(
+
+def noting_size(sources: list[str]) -> list[str]:
+    """Return a picture's parts, with a note if there are several, or if they are hard to read."""
+    if len(sources) > 1:
+        note_once(
+            f"The picture is split into {len(sources)} parts, to keep its text at {LEGIBLE} pt or "
+            f"more. To have it whole, show less or give {option('fit')} more room."
+        )
+    if (size := min(map(smallest_text, sources))) < LEGIBLE:
+        note_once(
             f"In that space the smallest text is {int(10 * size) / 10} pt, and under {LEGIBLE} is "
             f"hard to read. Show less, as with {option('depth')} or {option('hide')}, "
             f"or give {option('fit')} more room."
         )
-    return source
+    return sources
+
+
+def write_parts(path: Path, parts: Sequence[str | bytes]) -> list[Path]:
+    """Write a picture, and return its files."""
+    count = len(parts)
+    if path.suffix.lower() == ".pdf":
+        parts = [joined(cast(list[bytes], parts))]
+    paths = [path, *(path.with_stem(f"{path.stem}-part{n + 2}") for n in range(len(parts)))]
+    for one, part in zip(paths, parts, strict=False):
+        write_file(one, part)
+    if count > 1:
+        later = " to ".join(dict.fromkeys((paths[1].name, paths[-2].name)))
+        note(
+            f"The other parts are in {later}." if parts[1:] else f"{path.name} has a page for each."
+        )
+    if paths[-1].exists():
+        note(f"{paths[-1].name} is left from an earlier picture, and is no part of this one.")
+    return paths[:-1]
+
+
+def _frames_of(figure: Figure) -> list[str]:
+    frames = figure.frames()
+    noting_size([min(frames, key=smallest_text)])
+    return frames
 
 
 def rendered(sources: list[str], suffix: str) -> Sequence[str | bytes]:
@@ -167,6 +236,10 @@ def draw(
     title: str | None = None,
     hide: str | Iterable[str] = (),
     colours: str | Sequence[str] | None = None,
+    highlight: Iterable[State] | State = None,
+    annotate: Annotations | None = None,
+    bold: Bold = "best",
+    grid: bool = False,
 ) -> Drawing:
     """Return a picture of a game or of a result.
 
@@ -182,20 +255,27 @@ def draw(
         theme: The colours. "print" has black, white and grey.
         max_nodes: Refuse a picture with more nodes than this, when it is first used. By default
             1,000, and a page has its graph up to 300.
-        fit: Lay it out for a "slide", a "page", a "column", or a size such as "120x60mm". A note
-            says so if any text falls under 6 pt.
+        fit: Lay it out for a "slide", a "page", a "column", or a size such as "120x60mm". To keep
+            its text at 6 pt, it may lose the moves' names or be split into parts. A note says so.
         direction: Whether play runs "down" or to the "right". By default, whichever fits better.
         title: A heading.
         hide: Any of "legend", "moves", "boards", "values" and "windows" (α and β). With `blank`,
             boards and values leave room to fill them in.
         colours: MAX's and MIN's, by name or as "#rrggbb". By default, a player who is called by a
             colour has it.
+        highlight: A list of states, positions or labels to mark. A search's nodes may also be given
+            by their letters.
+        annotate: A dict from any of those to a text, which is written beside it.
+        bold: Which of a solution's moves are bold: the "best", which win soonest or lose latest, or
+            with "winning" all that keep the value.
+        grid: Draw a game whose states are pairs of integers as a table.
 
     Returns:
         The drawing, to save or to show in a notebook.
 
     Raises:
-        InputError: A search is given `at`, `depth` or `best`, or an unsolved game `best`.
+        InputError: An option does not suit what is drawn, as `at`, `depth`, `best`, `bold` and
+            `grid` do not suit a search.
 
     Examples:
         >>> import retrograph as rg
@@ -212,23 +292,34 @@ def draw(
         blank=blank,
         names=names,
         max_nodes=max_nodes,
+        highlight=highlight,
+        annotate=annotate,
+        bold=bold,
     )
     if isinstance(thing, Search):
         if at is not None or depth is not None or best:
             raise InputError("A search is drawn whole. Give at and depth to the search itself.")
-        return Drawing(TreeFigure(thing, style), partial(search_page, thing, style))
+        if grid or bold != "best":
+            raise InputError("A search is drawn as a tree, with its line bold. Solve the game.")
+        page = partial(search_page, thing, style)
+        if isinstance(thing, SearchByCases):
+            return Drawing(partial(CasesFigure, thing), style, page)
+        return Drawing(partial(TreeFigure, thing), style, page)
     if isinstance(thing, list) and thing and all(isinstance(item, Position) for item in thing):
-        return Drawing(PuzzleFigure(thing, style))
+        return Drawing(partial(PuzzleFigure, thing), style)
     if isinstance(thing, nx.DiGraph) and is_constraint_graph(thing):
-        return Drawing(ConstraintFigure(thing, style))
+        return Drawing(partial(ConstraintFigure, thing), style)
     view = _chosen_view(thing.strategy() if isinstance(thing, Proof) else thing, at, depth, best)
     if blank and (best or view.plan is not None):
         note("This blank leaves out moves that are not best, and so gives away which are.")
-    figure = GraphFigure(view, style)
-    page = partial(solution_page, view, style)
-    return Drawing(
-        PosterFigure(figure) if view.plan is not None and view.worth_of else figure, page
-    )
+
+    def figure_for(style: Style) -> Figure:
+        if grid:
+            return GridFigure(view, style)
+        figure = GraphFigure(view, style)
+        return PosterFigure(figure) if view.plan is not None and view.worth_of else figure
+
+    return Drawing(figure_for, style, partial(solution_page, view, style))
 
 
 def _chosen_view(thing: Any, at: State, depth: int | None, best: bool) -> View:

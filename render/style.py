@@ -1,14 +1,17 @@
 """The options that all figures share, checked. Cheap to import, for the command line."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, MappingView, Sequence
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from ..graphs.errors import InputError, brief, option, require_choice, require_count
+from ..graphs.game import State
 from .limits import MAX_NODES
 from .themes import THEMES, Colours, Theme, ThemeName, read_colours, theme_for
 
 Direction: TypeAlias = Literal["down", "right"]
+Bold: TypeAlias = Literal["best", "winning"]
+Annotations: TypeAlias = Mapping[State, object] | str | Iterable[str]
 
 DIRECTIONS: tuple[Direction, ...] = get_args(Direction)
 HIDEABLE = "legend", "moves", "boards", "values", "windows"
@@ -29,6 +32,9 @@ class Style(NamedTuple):
     blank: bool = False
     names: bool = False
     max_nodes: int | None = None
+    highlight: tuple[State, ...] = ()
+    annotate: tuple[tuple[State, str] | str, ...] = ()  # a text is LABEL=text
+    bold: Bold = "best"
 
     @property
     def most_nodes(self) -> int:
@@ -60,13 +66,17 @@ def checked_style(
     blank: bool = False,
     names: bool = False,
     max_nodes: int | None = None,
+    highlight: Iterable[State] | State = None,
+    annotate: Annotations | None = None,
+    bold: Bold = "best",
 ) -> Style:
     require_choice("theme", theme, list(THEMES))
+    require_choice("bold", bold, get_args(Bold))
     if direction is not None:
         require_choice("direction", direction, DIRECTIONS)
     if max_nodes is not None:
         require_count(option("max_nodes"), max_nodes, 1)
-    hidden = _listed(hide or ())
+    hidden = words_in(hide or ())
     for part in hidden:
         require_choice("hide", part, HIDEABLE)
     return Style(
@@ -75,14 +85,37 @@ def checked_style(
         direction,
         "" if title is None else str(title),
         frozenset(hidden),
-        None if colours is None else read_colours(_listed(colours)),
+        None if colours is None else read_colours(words_in(colours)),
         blank,
         names,
         max_nodes,
+        _several(highlight),
+        _annotations(annotate or ()),
+        bold,
     )
 
 
-def _listed(given: str | Iterable[str]) -> list[str]:
+def _several(given: Iterable[State] | State) -> tuple[State, ...]:
+    """A tuple is more likely one state than several."""
+    if isinstance(given, list | set | Iterator | MappingView | range):
+        return tuple(given)  # type: ignore[arg-type]
+    return () if given is None else (given,)
+
+
+def _annotations(given: Annotations) -> tuple[tuple[State, str] | str, ...]:
+    if isinstance(given, Mapping):
+        return tuple((state, str(text)) for state, text in given.items())
+    texts = tuple(given if isinstance(given, Iterable) and not isinstance(given, str) else [given])
+    for text in texts:
+        if not isinstance(text, str) or "=" not in text:
+            raise InputError(
+                f"{option('annotate')} cannot be {brief(text)}. Write 'LABEL=text', "
+                "or in Python give a dict from states or labels to texts."
+            )
+    return texts
+
+
+def words_in(given: str | Iterable[str]) -> list[str]:
     items = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     return [word.strip() for item in items for word in str(item).split(",") if word.strip()]
 

@@ -25,6 +25,8 @@ class Theme(NamedTuple):
     min_line: str
     min_fill: str
     draw_fill: str
+    highlight: str
+    note: str
 
     def of_player(self, player: int) -> tuple[str, str]:
         return self.of_value(-1 if player else 1)
@@ -48,10 +50,15 @@ def _theme(colours: str) -> Theme:
 
 
 THEMES = {
-    #                paper  cell   ink    muted  faint  MAX's         MIN's         draw
-    "light": _theme("ffffff fefefe 1c2530 566270 a3adb8 0072b2 dbedf9 d55e00 fde5d4 eceef1"),
-    "dark": _theme("14181d 1b2128 eef2f6 aab5c1 606b78 56b4e9 16374d ff8c42 4d2a12 2c333c"),
-    "print": _theme("ffffff ffffff 000000 333333 999999 000000 ffffff 000000 c4c4c4 ebebeb"),
+    "light": _theme(
+        "ffffff fefefe 1c2530 566270 a3adb8 0072b2 dbedf9 d55e00 fde5d4 eceef1 ffd400 7b2d9e"
+    ),
+    "dark": _theme(
+        "14181d 1b2128 eef2f6 aab5c1 606b78 56b4e9 16374d ff8c42 4d2a12 2c333c f0e442 dcb0ff"
+    ),
+    "print": _theme(
+        "ffffff ffffff 000000 333333 999999 000000 ffffff 000000 c4c4c4 ebebeb 8c8c8c 000000"
+    ),
 }
 # A board with figures such as ♔ is light in every theme, since light ink swaps black and white.
 WOOD = {"cell": "#fbf6ea", "draw_fill": "#dcc9a3", "ink": "#000001", "muted": "#666667"}

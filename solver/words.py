@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from ..graphs.game import MAX, MIN, Payoff
 from ..graphs.rules import Rules
 from ..graphs.support.bounded import Bounded, bounds_of, is_unsettled, sign_of
-from ..graphs.support.text import counted, number_text, short_text
+from ..graphs.support.text import counted, number_text, short_text, spelling_of
 from ..graphs.support.types import Fields
 from .labels import Stakes
 
 MOST_CUTS, MOST_ITERATIONS = 12, 24  # that an answer lists
+UNREAD = "No unknown leaf is read, so the answer is the same whatever they are worth."
 
 
 def verdict(rules: Rules, value: Payoff, distance: int | None, stakes: Stakes | None = None) -> str:
@@ -35,12 +36,14 @@ def win_chance(value: Payoff, stakes: Stakes | None) -> Payoff | None:
 
 
 def chance_text(chance: Payoff) -> str:
-    """Return a probability as a short fraction, or else as a percentage.
+    """Return a probability as it was typed, as a short fraction, or else as a percentage.
 
     >>> from fractions import Fraction
     >>> chance_text(Fraction(4, 7)), chance_text(0.53059), chance_text(Bounded(0.4999999, 0.5))
     ('4/7', '53.06%', '50%')
     """
+    if spelling := spelling_of(chance):
+        return spelling
     if 1 < getattr(chance, "denominator", 0) < 1000:
         return str(chance)
     is_bounded = isinstance(chance, Bounded)
@@ -139,6 +142,8 @@ def best_play(moves: Sequence[str], goes_on: bool) -> str:
 
 def search_answer(value: Payoff, summary: Fields, prunes: bool) -> list[str]:
     """Return what a search found, from its summary, as a few lines."""
+    if "cases" in summary:
+        return [case_line(case, prunes) for case in summary["cases"]]
     lines, letters = [f"Value {short_text(value, digits=10)}."], summary.get("names")
     if iterations := summary.get("iterations"):
         lines[0] = f"{lines[0][:-1]}, at depth {iterations[-1]['depth']}."
@@ -146,6 +151,10 @@ def search_answer(value: Payoff, summary: Fields, prunes: bool) -> list[str]:
         line = letters["line"] if letters else summary["line"]
         onward = f", to {line[1]}" if letters and line[1] != summary["move"] else ""
         lines.append(f"Move: {summary['move']}{onward}")
+        if others := [move for move in summary.get("best_moves", ()) if move != summary["move"]]:
+            lines.append(f"Just as good: {shortened(others, apart=', ')}")
+        if doubtful := summary.get("possible_ties"):
+            lines.append(f"No better, but perhaps as good: {shortened(doubtful, apart=', ')}")
         lines.append(f"Line: {shortened(line)}")
         end = "Then chance, at" if summary.get("ends_by_chance") else "Target leaf"
         lines.append(f"{end}: {line[-1] if letters else summary['target']}")
@@ -154,13 +163,28 @@ def search_answer(value: Payoff, summary: Fields, prunes: bool) -> list[str]:
         leaves += f" and {counted(summary['table_hits'], 'hit')} in the table"
     lines.append(f"Visited {counted(summary['node_count'], 'node')}, with {leaves}.")
     if prunes and "pruned" in summary:
-        paths = [f"({' '.join(arc)})" for arc in summary["pruned"][: MOST_CUTS + 1]]
-        arcs = letters["pruned"] if letters else paths
-        listed = f": {shortened(arcs, MOST_CUTS)}" if arcs else "."
+        listed = f": {arcs}" if (arcs := _arcs(summary)) else "."
         lines.append(f"Cut {counted(len(summary['pruned']), 'arc')}{listed}")
+    if "unknown_leaves" in summary:
+        lines += [*summary["unknown_leaves"], UNREAD]
     if summary.get("ordered_by") == "true values":
         lines.append("The tree has no estimates, so its true values ranked it: the best case.")
     return lines + iteration_lines(iterations or ())
+
+
+def case_line(case: Fields, prunes: bool) -> str:
+    """Return what a search finds for one range of an unknown leaf."""
+    value, letters = case["value_text"], case.get("names")
+    move = "" if case["move"] is None else f", move {case['move']}"
+    if letters and case["move"] is not None and letters["line"][1] != case["move"]:
+        move += f" to {letters['line'][1]}"
+    cuts = f", cut {_arcs(case) or 'nothing'}" if prunes else ""
+    return f"For {case['range']}: value {value}{move}{cuts}."
+
+
+def _arcs(summary: Fields) -> str:
+    paths = [f"({' '.join(arc)})" for arc in summary["pruned"][: MOST_CUTS + 1]]
+    return shortened(summary["names"]["pruned"] if "names" in summary else paths, MOST_CUTS)
 
 
 def iteration_lines(iterations: Sequence[Fields]) -> list[str]:
@@ -175,5 +199,5 @@ def iteration_lines(iterations: Sequence[Fields]) -> list[str]:
     return lines if len(lines) <= MOST_ITERATIONS else [*lines[:3], "…", *lines[-3:]]
 
 
-def shortened(words: Sequence[str], most: int = 40) -> str:
-    return " ".join([*words[:most], "…"] if len(words) > most else words)
+def shortened(words: Sequence[str], most: int = 40, apart: str = " ") -> str:
+    return apart.join([*words[:most], "…"] if len(words) > most else words)

@@ -26,6 +26,7 @@ VERBS = (
     "sweep",
     "check",
     "exercise",
+    "mark",
     "binarize",
     "tutorial",
     "games",

@@ -74,6 +74,16 @@ Colours = Annotated[
 Frames = Annotated[
     Path | None, Option(metavar="DIR", help="Write a picture for each step, all in one layout.")
 ]
+Deck = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="Write all the steps as one .pdf, or as Beamer's .tex."),
+]
+Highlight = Annotated[
+    list[str] | None, Option(metavar="LABEL", help="Mark this in the picture. Repeatable.")
+]
+Annotate = Annotated[
+    list[str] | None, Option(metavar="LABEL=TEXT", help="Write a note beside it. Repeatable.")
+]
 Format = Annotated[limits.Format, choice(limits.Format, "Of a folder's pictures.", "--format")]
 Names = Annotated[bool, Option("--names", help="Letter the nodes A, B, C… level by level.")]
 Order = Annotated[options.Order, choice(options.Order, "The moves to try first.")]

@@ -10,7 +10,7 @@ from retrograph.graphs.support.output import check_output, make_folder, spare_in
 from retrograph.graphs.support.progress import report
 from retrograph.graphs.support.types import Fields
 from retrograph.loading.games import is_saved_solution
-from retrograph.render.limits import FORMATS, Format
+from retrograph.render.limits import DECKS, FORMATS, Format
 from retrograph.render.style import Direction, checked_style
 from retrograph.render.themes import ThemeName
 
@@ -23,10 +23,11 @@ def picture_options(
     title: str | None,
     hide: list[str] | None,
     colours: str | None,
+    **pointing: object,
 ) -> Fields:
     """Return the options for `draw`, once they prove sound. Call it before the work."""
     options: Fields = {"blank": blank, "theme": theme, "fit": fit, "direction": direction}
-    options |= {"title": title, "hide": hide or (), "colours": colours}
+    options |= {"title": title, "hide": hide or (), "colours": colours, **pointing}
     checked_style(**options)
     return options
 
@@ -37,13 +38,17 @@ def check_outputs(
     suffixes: Collection[str],
     frames: Path | None = None,
     kind: str = "svg",
+    deck: Path | None = None,
 ) -> dict[Path, str]:
     """Return each output with its suffix, once all prove writable. Call it before the work."""
     require_choice("format", kind, FORMATS)
     checked = {path: check_output(path, suffixes) for path in outputs or ()}
+    decks = [deck] if deck and check_output(deck, DECKS) else []
+    if deck in checked:
+        raise rg.InputError(f"{deck} is named for both the deck and a picture. Choose another.")
     # A saved solution may replace itself, which loses nothing and brings it up to date.
     read = [one for one in inputs if not is_saved_solution(one)]
-    spare_inputs([*checked, *(frames.glob(f"step-*.{kind}") if frames else ())], *read)
+    spare_inputs([*checked, *decks, *(frames.glob(f"step-*.{kind}") if frames else ())], *read)
     if frames:
         make_folder(frames)
     return checked
@@ -54,9 +59,10 @@ def save_drawing(
     paths: Collection[Path],
     frames: Path | None = None,
     kind: Format = "svg",
+    deck: Path | None = None,
 ) -> None:
     """Draw, if a picture is wanted, and write as many of the files as can be written."""
-    if not (paths or frames):
+    if not (paths or frames or deck):
         return
     with dispensable():
         report("drawing", 0)
@@ -64,5 +70,8 @@ def save_drawing(
         for path in paths:
             with dispensable():
                 drawing.save(path)
+        if deck:
+            with dispensable():
+                drawing.save_deck(deck)
         if frames:
             drawing.save_frames(frames, kind)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from retrograph.analysis import analyze
@@ -89,7 +89,7 @@ def _diagram(solution: Solution) -> str:
 
     def svg(**view: Any) -> str:
         style = Style(max_nodes=MOST_DRAWN)
-        return Drawing(GraphFigure(replace(view_of(solution), **view), style)).svg
+        return Drawing(partial(GraphFigure, replace(view_of(solution), **view)), style).svg
 
     try:
         return svg(most=MOST_DRAWN)

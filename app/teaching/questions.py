@@ -1,18 +1,29 @@
-"""An exercise as a question on a sheet, and as a row of a key."""
+"""An exercise with its answer: as a question on a sheet, and as an entry of a key."""
 
-from collections.abc import Sequence
-from typing import Any
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from string import ascii_uppercase
 
-from retrograph.graphs.support.text import number_text
+from retrograph.graphs.sources.texts import game_in_text
+from retrograph.graphs.support.text import json_number, number_text
+from retrograph.graphs.support.types import Fields
 from retrograph.render.drawing import noting_size, view_of
+from retrograph.render.figures.cases import CasesFigure
 from retrograph.render.figures.graph import GraphFigure
 from retrograph.render.figures.tree import TreeFigure
 from retrograph.render.formats.canvas import smallest_text
-from retrograph.render.style import Style, space_of
+from retrograph.render.style import Direction, Style, space_of
+from retrograph.solver.search.cases import SearchByCases
 from retrograph.solver.search.explain import conventions_of
-from retrograph.solver.search.search import Search, walk_of
+from retrograph.solver.search.ranges import Range, joined
+from retrograph.solver.search.search import Search, trace_of, walk_of
+from retrograph.solver.search.textbook import alphabeta, minimax
 from retrograph.solver.solution import Solution
+from retrograph.solver.solve import solve
 from retrograph.teaching.documents import Field, Question
+from retrograph.teaching.exercises import LEAF, Exercise
 
 TREE_TASK = (
     "Search the tree by alpha-beta; MAX moves at its root. Give each visited node its value, mark "
@@ -30,95 +41,197 @@ GRAPH_CONVENTIONS = (
     "Play that never ends is a draw. Give the number of plies to the end with each win or loss: "
     "the winner hurries, and the loser holds out. The best move is the best by that measure too."
 )
+UNKNOWN_TASK = (
+    "Search the tree by alpha-beta; MAX moves at its root. One leaf is worth x, which may be any "
+    "number, whole or not. For which values of x is the arc {} cut?"
+)
 SPACES = "170x78mm", "170x195mm"  # for two questions on a page of A4, and for one
 COMFORTABLE = 7  # points
+WIDEST = {"chance": "-12"}  # leaf, where that is not 20
 
 
-def figure_of(answer: Search | Solution, style: Style) -> TreeFigure | GraphFigure:
-    if isinstance(answer, Search):
+@dataclass
+class Worked:
+    exercise: Exercise
+    options: Fields  # of `alphabeta`
+
+    @cached_property
+    def answer(self) -> Search | Solution:
+        kind, game = self.exercise.kind, self.exercise.game
+        if kind == "graph":
+            return solve(game)
+        return minimax(game) if kind == "chance" else alphabeta(game, **self.options)
+
+    @cached_property
+    def entry(self) -> Fields:
+        """What the JSON key has. Moves and arcs are as `search --json` gives them."""
+        answer, given = self.answer, {"kind": self.exercise.kind, "game": self.exercise.text}
+        if isinstance(answer, Solution):
+            found = {"value": answer.value, "move": answer.best_moves[0], "pruned": []}
+            return given | found | {"distance": answer.distance}
+        if not isinstance(answer, SearchByCases):
+            summary = answer.summary(names=True)
+            return given | {key: summary[key] for key in ("value", "move", "pruned", "names")}
+        value = None if answer.value is None else json_number(answer.value)
+        move, arcs = None if answer.move is None else str(answer.move), answer.pruned
+        found = {"value": value, "move": move, "pruned": [list(map(str, arc)) for arc in arcs]}
+        return given | found | {"arc": self._arc, "range": str(self._range)}
+
+    @cached_property
+    def fields(self) -> list[Field]:
+        answer, entry = self.answer, self.entry
+        if isinstance(answer, Solution):
+            verdict = answer.verdict.replace("mover ", "").replace("draw", "draws")
+            return [
+                Field("The first player", verdict, 40),
+                Field("The best move is to", entry["move"], 14),
+            ]
+        if "arc" in entry:
+            return [Field(f"{entry['arc']} is cut if", entry["range"], 40)]
+        fields = [
+            Field("The root's value", number_text(answer.value), 14),
+            Field("MAX moves to", entry["names"]["line"][1], 14),
+            Field("Arcs cut", ", ".join(entry["names"]["pruned"]) or "none", 55),
+        ]
+        return fields[:2] if self.exercise.kind == "chance" else fields
+
+    @property
+    def task(self) -> str:
+        tasks = {"tree": TREE_TASK, "chance": CHANCE_TASK, "graph": GRAPH_TASK}
+        return tasks.get(self.exercise.kind) or UNKNOWN_TASK.format(self._arc)
+
+    def figure(self, style: Style) -> TreeFigure | GraphFigure:
+        answer = self.answer
+        if isinstance(answer, Solution):
+            return GraphFigure(view_of(answer), style)
+        if isinstance(answer, SearchByCases):
+            return CasesFigure(answer, style)
         return TreeFigure(answer, style)
-    return GraphFigure(view_of(answer), style)
+
+    def question(self, style: Style, is_key: bool) -> Question:
+        figure = self._on_a_sheet(style, is_key)
+        return self._asked(figure, noting_size(figure.parts()))
+
+    def form(self, style: Style) -> Question:
+        """Return the question with places, in its figure, for what `filling` gives.
+
+        Drawing takes far longer than all else, so a class shares a few such figures.
+        """
+        exercise = self.exercise
+        if exercise.kind == "graph":
+            original = exercise._replace(text=exercise.original or exercise.text)
+            return Worked(original, self.options).question(style, is_key=False)
+        widest = game_in_text(
+            LEAF.sub(WIDEST.get(exercise.kind, "20"), exercise.text.replace("?x", "0"))
+        )
+        search = minimax(widest) if exercise.kind == "chance" else alphabeta(widest, **self.options)
+        figure = _fitted(lambda style: TreeFigure(search, style), style._replace(blank=True))
+        assert isinstance(figure, TreeFigure)
+        leaves = sorted((v for v in figure.trace.visits if v.kind), key=lambda visit: visit.state)
+        places = {leaf: f"leaf{number}" for number, leaf in enumerate(leaves)}
+        return self._asked(figure, noting_size(figure.blanks(places)))
+
+    @property
+    def filling(self) -> dict[str, str]:
+        if self.exercise.kind == "graph":
+            return dict(zip(ascii_uppercase, self.exercise.letters, strict=False))
+        leaves = re.findall(rf"{LEAF.pattern}|(?<=\?)x", self.exercise.text)
+        return {f"leaf{number}": leaf.replace("-", "−") for number, leaf in enumerate(leaves)}
+
+    def _on_a_sheet(self, style: Style, is_key: bool) -> TreeFigure | GraphFigure:
+        """The key is drawn the way that the question is, since the conventions name that."""
+        blank = _fitted(self.figure, style._replace(blank=True))
+        if not is_key:
+            return blank
+        return _fitted(self.figure, style._replace(direction=_direction(blank)))
+
+    def _asked(self, figure: TreeFigure | GraphFigure, sources: list[str]) -> Question:
+        conventions = GRAPH_CONVENTIONS
+        if isinstance(figure, TreeFigure):
+            sideways = _direction(figure) == "right"
+            said = conventions_of(walk_of(figure.search), sideways, figure.facts.has_windows)
+            conventions = said[-1] if self.exercise.kind == "chance" else " ".join(said)
+        return Question(self.task, conventions, sources, self.fields)
+
+    @cached_property
+    def _arc(self) -> str:
+        letters = letters_of(self.exercise.text)
+        return f"{letters[self.exercise.arc[:-1]]}–{letters[self.exercise.arc]}"
+
+    @cached_property
+    def _range(self) -> Range:
+        assert isinstance(self.answer, Search)
+        (found,) = joined(c.range for c in self.answer.cases if self.exercise.arc in c.pruned)
+        return found
 
 
-def question_and_key(answer: Search | Solution, style: Style) -> tuple[Question, Question]:
+def letters_of(text: str) -> dict[tuple[int, ...], str]:
+    """Return each node's letter, by the moves that reach it."""
+    return _letters_of(LEAF.sub("0", text.replace("?x", "0")))
+
+
+@lru_cache(maxsize=1000)
+def _letters_of(shape: str) -> dict[tuple[int, ...], str]:
+    return {
+        visit.state: name for visit, name in trace_of(minimax(game_in_text(shape))).letters.items()
+    }
+
+
+def _fitted(
+    figure_for: Callable[[Style], TreeFigure | GraphFigure], style: Style
+) -> TreeFigure | GraphFigure:
     for space in [style.space] if style.space else map(space_of, SPACES):
-        figure = figure_of(answer, style._replace(space=space, title=""))
-        if smallest_text(solved := figure.source()) >= COMFORTABLE:
+        figure = figure_for(style._replace(space=space, title=""))
+        if len(parts := figure.parts()) == 1 and smallest_text(parts[0]) >= COMFORTABLE:
             break
-    blank = noting_size(figure_of(answer, figure.style._replace(blank=True)).source())
-    if isinstance(figure, TreeFigure):
-        search, sideways = figure.search, figure.layout().rows.direction == "right"
-        conventions = conventions_of(walk_of(search), sideways, figure.facts.has_windows)
-        key = Question(TREE_TASK, " ".join(conventions), solved, _tree_fields(search))
-        if walk_of(search).has_chance:
-            key = Question(CHANCE_TASK, conventions[-1], solved, key.fields[:2])
-    else:
-        assert isinstance(answer, Solution)
-        key = Question(GRAPH_TASK, GRAPH_CONVENTIONS, solved, _graph_fields(answer))
-    return key._replace(figure=blank), key
+    return figure
 
 
-def _tree_fields(search: Search) -> list[Field]:
-    letters = search.summary(names=True)["names"]
-    return [
-        Field("The root's value", number_text(search.value), 14),
-        Field("MAX moves to", letters["line"][1], 14),
-        Field("Arcs cut", ", ".join(letters["pruned"]) or "none", 55),
-    ]
+def _direction(figure: TreeFigure | GraphFigure) -> Direction:
+    if isinstance(figure, GraphFigure):
+        return figure.layouts[0].course.layers.direction
+    return figure.layouts(answers=not figure.style.blank)[0].rows.direction
 
 
-def _graph_fields(solution: Solution) -> list[Field]:
-    return [
-        Field(
-            "The first player", solution.verdict.replace("mover ", "").replace("draw", "draws"), 40
-        ),
-        Field("The best move is to", solution.best_moves[0], 14),
-    ]
+def markdown_key(worked: Sequence[Worked]) -> str:
+    """Return a table for each kind of exercise."""
+    sections = ["# Answer key\n"]
+    for kind in dict.fromkeys(one.exercise.kind for one in worked):
+        own = {n: one for n, one in enumerate(worked, 1) if one.exercise.kind == kind}
+        first = next(iter(own.values()))
+        task = UNKNOWN_TASK.format("that is named") if kind == "unknown" else first.task
+        if isinstance(first.answer, Search) and kind != "chance":
+            flags = " ".join(f"--{key.replace('_', '-')} {to}" for key, to in first.options.items())
+            task = " ".join([task, *conventions_of(walk_of(first.answer))])
+            task += f"\n\nFor the steps, run `retrograph search TREE --names --explain {flags}`."
+        header = ["exercise", *_key_row(first)]
+        lines = [header, ["---"] * len(header)]
+        lines += [[str(number), *_key_row(one).values()] for number, one in own.items()]
+        sections.append(f"{task}\n\n" + "".join(f"| {' | '.join(line)} |\n" for line in lines))
+    return "\n".join(sections)
 
 
-def tree_key(trees: Sequence[object], searches: Sequence[Search], options: dict[str, str]) -> str:
-    flags = " ".join(f"--{name.replace('_', '-')} {value}" for name, value in options.items())
-    rows = []
-    for tree, search in zip(trees, searches, strict=True):
-        letters = search.summary(names=True)["names"]
-        move, cut = f"{search.move}, to {letters['line'][1]}", " ".join(letters["pruned"])
-        rows.append((f"`{tree}`".replace(" ", ""), search.value, move, search.leaf_count, cut))
-    task = " ".join([TREE_TASK, *conventions_of(walk_of(searches[0]))])
-    task += f"\n\nFor the steps, run `retrograph search TREE --names --explain {flags}`."
-    return _key(task, ("tree", "value", "move", "leaves visited", "arcs cut"), rows)
-
-
-def chance_key(texts: Sequence[str], searches: Sequence[Search]) -> str:
-    rows = [
-        (f"`{text}`", search.value, search.summary(names=True)["names"]["line"][1])
-        for text, search in zip(texts, searches, strict=True)
-    ]
-    return _key(CHANCE_TASK, ("tree", "value", "move to"), rows)
-
-
-def graph_key(solutions: Sequence[Solution]) -> str:
-    def labelled(solution: Solution, outcome: str) -> str:
-        states = [solution[state] for state in sorted(solution)]
-        return ", ".join(
-            one.state if outcome == "draw" else f"{one.state} in {one.distance}"
-            for one in states
-            if one.outcome == outcome
-        )
-
-    rows = [
-        (
-            " ".join(map("{0[0]}→{0[1]}".format, sorted(solution.graph.edges))),
-            solution.best_moves[0],
-            *(labelled(solution, outcome) for outcome in ("win", "loss", "draw")),
-        )
-        for solution in solutions
-    ]
-    return _key(GRAPH_TASK, ("moves", "best first move", "won", "lost", "drawn"), rows)
-
-
-def _key(task: str, header: tuple[str, ...], rows: list[Any]) -> str:
-    lines: list[Any] = [("exercise", *header), ["---"] * (len(header) + 1)]
-    lines += [(number, *row) for number, row in enumerate(rows, 1)]
-    return f"# Answer key\n\n{task}\n\n" + "".join(
-        f"| {' | '.join(map(str, line))} |\n" for line in lines
-    )
+def _key_row(worked: Worked) -> dict[str, str]:
+    answer, entry = worked.answer, worked.entry
+    if isinstance(answer, Solution):
+        states = [answer[state] for state in sorted(answer)]
+        moves = " ".join(f"{source}→{target}" for source, target in sorted(answer.graph.edges))
+        return {"moves": moves, "best first move": entry["move"]} | {
+            heading: ", ".join(
+                one.state if outcome == "draw" else f"{one.state} in {one.distance}"
+                for one in states
+                if one.outcome == outcome
+            )
+            for heading, outcome in (("won", "win"), ("lost", "loss"), ("drawn", "draw"))
+        }
+    row = {"tree": f"`{entry['game']}`"}
+    if "arc" in entry:
+        return row | {"arc": entry["arc"], "is cut if": entry["range"]}
+    row["value"], letters = str(answer.value), entry["names"]
+    if entry["kind"] == "chance":
+        return row | {"move to": letters["line"][1]}
+    row |= {
+        "move": f"{answer.move}, to {letters['line'][1]}",
+        "leaves visited": str(answer.leaf_count),
+    }
+    return row | {"arcs cut": " ".join(letters["pruned"])}

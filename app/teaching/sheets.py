@@ -1,49 +1,53 @@
 """`write_exercises`: a sheet to hand out, or a folder of figures, with the key."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import os
+import random
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, Literal, TypeAlias, get_args
+from typing import get_args
 
-from retrograph.graphs.errors import InputError, option, require_choice
+from retrograph.graphs.errors import InputError, option, require_choice, require_count
 from retrograph.graphs.support.notes import note
 from retrograph.graphs.support.output import (
     PathLike,
     as_path,
     check_output,
     make_folder,
+    spare_inputs,
     write_file,
 )
 from retrograph.graphs.support.progress import report
-from retrograph.graphs.support.types import Fields
-from retrograph.loading.games import load_game
 from retrograph.loading.parameters import whole_numbers
-from retrograph.render.drawing import noting_size, rendered
+from retrograph.render.drawing import noting_size, rendered, write_parts
 from retrograph.render.limits import FORMATS, Format
-from retrograph.render.style import Direction, Style, checked_style
+from retrograph.render.style import Direction, Style, checked_style, words_in
 from retrograph.render.themes import ThemeName
 from retrograph.solver.search.options import Fail, Order, RootWindow, Ties
-from retrograph.solver.search.textbook import alphabeta, minimax
-from retrograph.solver.solve import solve
-from retrograph.teaching.documents import SUFFIXES, sheet_text
-from retrograph.teaching.exercises import ChanceMaker, GraphMaker, TreeMaker, distinct_exercises
-from retrograph.teaching.questions import (
-    chance_key,
-    figure_of,
-    graph_key,
-    question_and_key,
-    tree_key,
+from retrograph.teaching import documents
+from retrograph.teaching.classes import check_class, files_of, papers_for, write_class
+from retrograph.teaching.exercises import (
+    MOST_LEAVES,
+    ChanceMaker,
+    GraphMaker,
+    Kind,
+    Maker,
+    TreeMaker,
+    UnknownMaker,
+    distinct_exercises,
 )
-
-Kind: TypeAlias = Literal["tree", "graph", "chance"]
+from retrograph.teaching.questions import Worked, markdown_key
+from retrograph.teaching.tables import checked_students, read_students
 
 TITLES = {"tree": "Alpha-beta search", "graph": "Games with loops", "chance": "Expectiminimax"}
+TITLES["unknown"] = TITLES["tree"]
 
 
 def write_exercises(
     folder: PathLike | None = None,
     *,
     sheet: PathLike | None = None,
-    kind: Kind = "tree",
+    students: PathLike | Iterable[str] | None = None,
+    kind: Kind | Iterable[Kind] = "tree",
     count: int = 10,
     seed: int = 0,
     depth: int = 3,
@@ -65,14 +69,17 @@ def write_exercises(
 ) -> Path:
     """Write random exercises, as a sheet to hand out or as a folder of figures, with a key.
 
-    They all differ, and each has a unique best move.
+    They all differ, and each that asks for a move has just one that is best.
 
     Args:
         folder: For each exercise's question figure and answer figure. It is created if need be.
         sheet: A .tex or .html file for one finished document. Its key goes beside it, as NAME-key.
-        kind: A "tree" to search by alpha-beta, a small looping "graph" to label, or a tree with
-            "chance" nodes to evaluate.
-        count: How many exercises.
+        students: A list of names, or a CSV file that has them in its first column. The sheet then
+            has a different paper for each. Beside it go NAME-key.json and NAME-answers.csv, which
+            `mark` takes.
+        kind: A "tree" to search by alpha-beta, a small looping "graph" to label, a tree with
+            "chance" nodes to evaluate, or a tree with an "unknown" leaf x. Several take turns.
+        count: How many exercises, or how many on each paper.
         seed: One seed always gives the same files.
         depth: Of a tree, in plies.
         branching: The numbers of moves that a tree's node may have.
@@ -98,7 +105,16 @@ def write_exercises(
         InputError: Too few such exercises can be found, or the files cannot be written.
         RefusedError: A tree could have over 256 leaves.
     """
-    require_choice("kind", kind, get_args(Kind))
+    kinds = words_in(kind)
+    for one in kinds or [""]:
+        require_choice("kind", one, get_args(Kind))
+    for keyword, value, choices in (
+        ("order", order, Order),
+        ("fail", fail, Fail),
+        ("ties", ties, Ties),
+        ("root_window", root_window, RootWindow),
+    ):
+        require_choice(keyword, value, get_args(choices))
     require_choice("format", format, FORMATS)
     style = checked_style(
         theme=theme,
@@ -109,75 +125,92 @@ def write_exercises(
         colours=colours,
         names=True,
     )
-    if "values" in style.hidden or (kind == "graph" and "boards" in style.hidden):
+    if "values" in style.hidden or ("graph" in kinds and "boards" in style.hidden):
         raise InputError(f"The question needs what {option('hide')} would leave out. Hide less.")
     if folder is None and sheet is None:
         raise InputError(f"Say where to write: give {option('sheet')}, or {option('folder')}.")
-    if sheet is not None:
-        check_output(sheet, SUFFIXES)
-        check_output(_key_beside(as_path(sheet)), SUFFIXES)
-    options: Fields = {"order": order, "fail": fail, "ties": ties}
-    options["root_window"] = root_window
-    answers: list[Any]
-    if kind == "tree":
-        cut_counts = None if cuts is None else _numbers("cuts", cuts)
-        maker = TreeMaker(depth, _numbers("branching", branching), cut_counts, deep_cut, options)
-        trees = distinct_exercises(maker.attempts, count, seed)
-        answers = [alphabeta(tree, **options) for tree in trees]
-        key = tree_key(trees, answers, options)
-    elif cuts is not None or deep_cut:
+    if (cuts is not None or deep_cut) and "tree" not in kinds:
         raise InputError(
-            f"Only alpha-beta has cuts. Leave out {option('cuts')} and {option('deep_cut')}."
+            f"Only {option('kind', 'tree')} takes {option('cuts')} and {option('deep_cut')}. "
+            "Leave them out."
         )
-    elif kind == "chance":
-        attempts = ChanceMaker(depth, _numbers("branching", branching)).attempts
-        texts = distinct_exercises(attempts, count, seed)
-        answers = [minimax(load_game(text)) for text in texts]
-        key = chance_key(texts, answers)
-    else:
-        graphs = distinct_exercises(GraphMaker(_numbers("states", states)).attempts, count, seed)
-        answers = list(map(solve, graphs))
-        key = graph_key(answers)
-
     if sheet is not None:
-        written = _write_sheet(as_path(sheet), style.title or TITLES[kind], answers, style)
+        for path in (sheet := as_path(sheet)), files_of(sheet)[0]:
+            check_output(path, documents.FORMATS)
+    names = [] if students is None else _class(students, sheet, folder, count)
+    options: dict[str, str] = {
+        "order": order,
+        "fail": fail,
+        "ties": ties,
+        "root_window": root_window,
+    }
+    if names and cuts is None and depth > (2 if root_window == "fresh" else 1):
+        cuts = range(1, MOST_LEAVES)  # a whole class should not be asked for no cuts
+    cut_counts = None if cuts is None else _numbers("cuts", cuts)
+    widths, chance = _numbers("branching", branching), random.Random(seed)
+    making: dict[str, Callable[[], Maker]] = {
+        "tree": lambda: TreeMaker(depth, widths, cut_counts, deep_cut, options),
+        "graph": lambda: GraphMaker(_numbers("states", states)),
+        "chance": lambda: ChanceMaker(depth, widths),
+        "unknown": lambda: UnknownMaker(depth, widths, options),
+    }
+    makers = [making[one]() for one in kinds]
+    exercises = distinct_exercises(makers, count, chance)
+    worked = [Worked(exercise, options) for exercise in exercises]
+    titles = {TITLES[one] for one in kinds}
+    title = style.title or (titles.pop() if len(titles) == 1 else "Game trees and graphs")
+    if sheet is not None:
+        written = files_of(sheet)[0]
+        if names:
+            write_class(sheet, title, papers_for(names, exercises, makers, chance), options, style)
+        else:
+            _write_sheet(sheet, title, worked, style)
     if folder is not None:
-        written = _write_folder(make_folder(folder), answers, key, style, format)
+        written = _write_folder(make_folder(folder), worked, style, format)
     return written
 
 
-def _key_beside(sheet: Path) -> Path:
-    return sheet.with_name(f"{sheet.stem}-key{sheet.suffix}")
+def _class(
+    students: PathLike | Iterable[str], sheet: Path | None, folder: PathLike | None, count: int
+) -> list[str]:
+    if sheet is None or folder is not None:
+        raise InputError(
+            f"A class's papers go in one document. Give {option('sheet')}, "
+            f"and no {option('folder')}."
+        )
+    require_count(option("count"), count, 1)
+    spare_inputs([sheet, *files_of(sheet)], students)
+    is_file = isinstance(students, str | os.PathLike)
+    names = read_students(as_path(students)) if is_file else checked_students(students)  # type: ignore[arg-type]
+    check_class(sheet, len(names) * count)
+    return names
 
 
-def _counted(answers: list[Any]) -> Iterator[tuple[int, Any]]:
-    for number, answer in enumerate(answers, 1):
-        report("drawing", number, len(answers), "exercises")
-        yield number, answer
+def _counted(worked: list[Worked]) -> Iterator[tuple[int, Worked]]:
+    for number, one in enumerate(worked, 1):
+        report("drawing", number, len(worked), "exercises")
+        yield number, one
 
 
-def _write_sheet(sheet: Path, title: str, answers: list[Any], style: Style) -> Path:
-    pairs = [question_and_key(answer, style) for _, answer in _counted(answers)]
-    (questions, keys), suffix = zip(*pairs, strict=True), sheet.suffix.lower()
-    asked = sheet_text(suffix, title, questions, is_key=False)
-    answered = sheet_text(suffix, f"{title}: key", keys, is_key=True)
-    write_file(sheet, asked)
-    write_file(_key_beside(sheet), answered)
-    return _key_beside(sheet)
+def _write_sheet(sheet: Path, title: str, worked: list[Worked], style: Style) -> None:
+    document, texts = documents.FORMATS[sheet.suffix.lower()], []
+    for heading, is_key in (title, False), (f"{title}: key", True):
+        questions = [one.question(style, is_key) for _, one in _counted(worked)]
+        paper = documents.Paper("", documents.drawn(questions, document))
+        texts.append(document.sheet(heading, [paper], is_key))
+    for path, text in zip((sheet, files_of(sheet)[0]), texts, strict=True):
+        write_file(path, text)
 
 
-def _write_folder(folder: Path, answers: list[Any], key: str, style: Style, format: str) -> Path:
-    sources, digits = {}, max(len(str(len(answers))), 2)
-    for number, answer in _counted(answers):
-        question = noting_size(figure_of(answer, style._replace(blank=True)).source())
-        sources[f"question-{number:0{digits}}.{format}"] = question
-        sources[f"answer-{number:0{digits}}.{format}"] = figure_of(answer, style).source()
-    for name, picture in zip(sources, rendered([*sources.values()], f".{format}"), strict=True):
-        write_file(folder / name, picture)
-    write_file(folder / "key.md", key)
-    if others := sorted(
-        path.name for path in folder.glob("question-*") if path.name not in sources
-    ):
+def _write_folder(folder: Path, worked: list[Worked], style: Style, format: str) -> Path:
+    written, digits = [], max(len(str(len(worked))), 2)
+    for number, one in _counted(worked):
+        for name, blank in ("question", True), ("answer", False):
+            parts = noting_size(one.figure(style._replace(blank=blank)).parts())
+            path = folder / f"{name}-{number:0{digits}}.{format}"
+            written += write_parts(path, rendered(parts, path.suffix))
+    write_file(folder / "key.md", markdown_key(worked))
+    if others := sorted(path.name for path in folder.glob("question-*") if path not in written):
         note(
             f"{folder} also has earlier exercises, such as {others[0]}, which this key is not for."
         )

@@ -93,7 +93,7 @@ def _moment_of_the_cut() -> str:
     looks[second.children[-1]] = Look(FADED, "x")
     looks |= {third: Look(PLAIN, "y")} | dict.fromkeys(third.children, Look(PLAIN, "…"))
     caption = "The leaf x is never seen, and the third branch, worth y, is still to come."
-    return figure.source_for(figure.layout(captions=[caption]), looks, caption)
+    return figure.source_for(figure.layouts(captions=[caption])[0], looks, caption)
 
 
 def _shown(folder: Path, line: re.Match[str]) -> str:

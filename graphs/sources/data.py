@@ -20,10 +20,10 @@ from .trees.notations import Reader
 from .trees.records import ROLES, fields, is_record
 from .trees.syntax import Lines
 from .trees.tables import table_in
+from .trees.unknown import leaf_in
 from .vocabulary import (
     IS_MAX_KEYS,
     listed,
-    number_in,
     plain_key,
     read_levels,
     refuse_unread,
@@ -81,7 +81,7 @@ def _without_description(data: object) -> tuple[Data, Sequence[int] | None]:
     rest = {key: item for key, item in given.items() if key not in main}
     has_shape = not rest.keys().isdisjoint((*DEPTHS, *WIDTHS))
     # A text is no leaf, so beside one the keys are not moves.
-    has_text = any(key in ROLES["name"] or number_in(item) is None for key, item in rest.items())
+    has_text = any(key in ROLES["name"] or leaf_in(item) is None for key, item in rest.items())
     if len(main) != 1:
         return data, None
     tree = given[main[0]]

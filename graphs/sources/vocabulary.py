@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 from math import inf
@@ -11,6 +12,7 @@ from ..game import CHANCE, MAX, MIN, Payoff
 from ..rules import as_payoff
 from ..support.notes import note
 from ..support.text import read_number
+from ..support.typed import typed
 from ..support.types import Data
 
 PAYOFF_KEYS = "value", "payoff", "utility", "score"  # besides "result"
@@ -91,7 +93,10 @@ def odds_in(value: Data) -> Data:
     is_percentage = isinstance(value, str) and value.rstrip().endswith("%")
     number: Data = number_in(value.rstrip()[:-1] if is_percentage else value)
     if isinstance(number, float) and abs(number) < inf and len(repr(number)) <= WRITTEN:
-        number = Fraction(repr(number))
+        value, number = value if isinstance(value, str) else repr(number), Fraction(repr(number))
+    if isinstance(value, str) and (is_percentage or isinstance(number, Fraction)):
+        with suppress(ValueError, ZeroDivisionError):
+            return typed(value) if number is not None and 0 < number < inf else number
     return number / Fraction(100) if is_percentage and number is not None else number
 
 

@@ -51,9 +51,7 @@ def spare_inputs(outputs: Iterable[PathLike], *inputs: object) -> None:
     """Raise `InputError` if an output is one of the inputs, by whatever path."""
     for output, given in product(outputs, inputs):
         if isinstance(given, str | os.PathLike) and _are_one_file(output, given):
-            raise InputError(
-                f"Cannot write {output}: the game is read from that file. Choose another name."
-            )
+            raise InputError(f"Cannot write {output}: that file is an input. Choose another name.")
 
 
 def make_folder(path: PathLike) -> Path:

@@ -24,15 +24,20 @@ def number_text(value: float, *, signed: bool = False, digits: int = 10) -> str:
     elif isinstance(size, float):
         text = f"{size:.{max(digits, min(len(str(int(size))), 10))}g}"
     else:
-        text = str(size)
+        text = spelling_of(value) or str(size)
     return ("−" if value < 0 else "+" if signed and value > 0 else "") + text
 
 
 def short_text(value: float, *, signed: bool = False, digits: int = 4) -> str:
     """Return an expected payoff where there is little room: a long fraction is rounded."""
-    if getattr(value, "denominator", 1) >= 10 ** min(digits, 7):
+    if getattr(value, "denominator", 1) >= 10 ** min(digits, 7) and not spelling_of(value):
         return "≈" + number_text(float(value), signed=signed, digits=digits)
     return number_text(value, signed=signed, digits=digits)
+
+
+def spelling_of(number: object) -> str:
+    """Return how a `Typed` number is written, without the time that its module takes to load."""
+    return getattr(number, "text", "")
 
 
 def _proved_text(value: Bounded, signed: bool, digits: int) -> str:

@@ -2,14 +2,14 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from ..formats.layout import laid_out
 from ..geometry import Size
 from ..layouts.course import Course
 from ..layouts.layers import Layers, Link, ranks_of, wrapped
-from .frame import COMPACT, FOLDED, WRAPPED, Frame
+from .frame import FOLDED, WRAPPED, Frame
 
 EFFORT, MOST_TRIED = 4000, 12  # slots and candidates that Graphviz is given; one has no limit
 NARROWEST = 3  # nodes, to which a rank is wrapped
@@ -21,49 +21,48 @@ class Candidate(NamedTuple):
     layers: Layers
     detail: int
     weight: float
+    may_fold: bool = False
 
 
-def arranged(
-    frame: Frame,
-    details: Sequence[Sequence[Size]],
-    links: Sequence[Link],
-    rounds: Collection[int] = (),
-) -> tuple[int, Course]:
-    """Return the best of some details, fullest first, and the course for it.
+def legible(frame: Frame, candidates: Sequence[Candidate]) -> tuple[int, Course] | None:
+    """Return the detail and the course of the best layout, unless its text is too small."""
+    hopeful = [one for one in candidates if frame.is_legible(Course(one.layers).size)]
+    found = best_of(frame, hopeful) if hopeful else None
+    return found if found and frame.is_legible(found[1].size) else None
 
-    Each detail gives the sizes of all the nodes.
-    """
-    hopeful = sorted(_candidates(frame, details, links, rounds), key=lambda c: -_best(frame, c)[0])
+
+def best_of(frame: Frame, candidates: Sequence[Candidate]) -> tuple[int, Course]:
+    hopeful = sorted(candidates, key=lambda candidate: -_folded(frame, candidate)[0])
     tried = hopeful[: min(max(EFFORT // hopeful[0].layers.count, 1), MOST_TRIED)]
     layouts = laid_out([candidate.layers.source() for candidate in tried], "json0")
     for candidate, layout in zip(tried, layouts, strict=True):
         candidate.layers.place(layout)
-    chosen = max(tried, key=lambda candidate: _best(frame, candidate)[0])
-    course = _best(frame, chosen)[1]
-    return chosen.detail, course.loosened(frame.room(course.size))
+    chosen = max(tried, key=lambda candidate: _folded(frame, candidate)[0])
+    return chosen.detail, _folded(frame, chosen)[1]
 
 
-def _candidates(
-    frame: Frame, details: Sequence[Sequence[Size]], links: Sequence[Link], rounds: Collection[int]
-) -> Iterator[Candidate]:
-    ranks = ranks_of(len(details[0]), links)
+def any_shape(
+    frame: Frame, sizes: Sequence[Size], links: Sequence[Link], rounds: Collection[int]
+) -> list[Candidate]:
+    """Return layouts that may wrap a wide rank, or fold a long graph, so as to be no strip."""
+    ranks, style = ranks_of(len(sizes), links), frame.style
     widest = max(Counter(ranks).values())
     rankings = [(ranks, 1.0)]
     if len(links) < 2 * len(ranks):  # with more, the edges are what makes it wide
         widths = {math.ceil(widest / rows) for rows in (2, 3, 5, 8)}
         rankings += [(wrapped(ranks, n), WRAPPED) for n in sorted(widths) if n >= NARROWEST]
-    for direction in frame.style.directions:
-        for detail, sizes in enumerate(details):
-            for ranking, weight in rankings:
-                layers = Layers(sizes, links, ranking, direction, rounds)
-                yield Candidate(layers, detail, weight * COMPACT**detail)
+    return [
+        Candidate(Layers(sizes, links, ranking, way, rounds), 0, weight, not style.direction)
+        for way in style.directions
+        for ranking, weight in rankings
+    ]
 
 
-def _best(frame: Frame, candidate: Candidate) -> tuple[float, Course]:
+def _folded(frame: Frame, candidate: Candidate) -> tuple[float, Course]:
     """Return the merit of a candidate's best folding, and that."""
-    layers, style = candidate.layers, frame.style
+    layers = candidate.layers
     most = min((max(layers.bands) // 2 + 1) // 2, MOST_STRIPS)
-    counts = range(2, most + 1) if style.space or not style.direction else ()
+    counts = range(2, most + 1) if candidate.may_fold else ()
 
     def merit(course: Course) -> float:
         weight = candidate.weight * (FOLDED * TURN**course.turns if course.strips > 1 else 1)

@@ -12,20 +12,27 @@ from ..formats.parts import Part, in_line, stacked, words
 from ..geometry import Size
 from ..style import Style
 from .boards import Boards, turns_names
+from .pointers import Pointers
+from .splitting import Portion
 from .view import Spot, Spots, View
 
 
 class Cards:
-    def __init__(self, view: View, spots: Spots, style: Style, compact: bool) -> None:
+    def __init__(
+        self, view: View, spots: Spots, style: Style, pointers: Pointers, compact: bool
+    ) -> None:
         self.view, self.spots, self.style, self.compact = view, spots, style, compact
+        self.pointers = pointers
+        self._sizes: dict[tuple[int, int], Size] = {}
         self.theme = style.theme_for(view.rules.players)
         self.pictures = [None if style.omits("boards") else view.board(spot) for spot in spots]
         self.boards = Boards(self.pictures, view.rules.players, style, 10 if compact else 12)
         self._states = [self._state(number) for number in range(len(spots))]
 
-    def part(self, number: int, revealed: bool) -> Part:
+    def part(self, number: int, revealed: bool, portion: Portion) -> Part:
         spot, muted = self.spots[number], self.theme.muted
-        rows = [words(self._heading(spot), muted), Part(0, 2), self._states[number]]
+        rows = [self.pointers.note(number, self.theme), words(self._heading(spot), muted)]
+        rows += [Part(0, 2), self._states[number]]
         if spot.hidden:
             more = f"{spot.hidden:,} more" if self.compact else counted(spot.hidden, "more move")
             rows += [Part(0, 1), words(f"⋯ {more}", muted)]
@@ -34,21 +41,26 @@ class Cards:
             is_short = self.view.stakes is not None and spot.result is None
             room = self._chance_room if is_short else self._answer_room
             rows += [Part(0, 2), room._replace(html=html)]
-        return stacked(rows)
+        return stacked([*rows, portion.reference(number, self.theme.ink)])
 
     def is_round(self, number: int) -> bool:
         return self.spots[number].turn == CHANCE and self.spots[number].result is None
 
-    def inner_size(self, number: int) -> Size:
-        width, height = self.part(number, False).size
-        if self.is_round(number):
-            return (diameter := hypot(width, height) + 2), diameter
-        return (width + 7, height + 5) if self.compact else (width + 12, height + 9)
+    def inner_size(self, number: int, portion: Portion) -> Size:
+        key = number, len(portion.references.get(number, ()))
+        if key not in self._sizes:
+            width, height = self.part(number, False, portion).size
+            if self.is_round(number):
+                self._sizes[key] = (diameter := hypot(width, height) + 2), diameter
+            else:
+                more = (7, 5) if self.compact else (12, 9)
+                self._sizes[key] = width + more[0], height + more[1]
+        return self._sizes[key]
 
-    def sizes(self) -> list[Size]:
-        rings = (0 if spot.result is None else 2 * RING for spot in self.spots)
-        inner = map(self.inner_size, range(len(self.spots)))
-        return [(w + ring, h + ring) for (w, h), ring in zip(inner, rings, strict=True)]
+    def size(self, number: int, portion: Portion) -> Size:
+        ring = 0 if self.spots[number].result is None else 2 * RING
+        width, height = self.inner_size(number, portion)
+        return width + ring, height + ring
 
     def _heading(self, spot: Spot) -> str:
         if spot.result is not None:

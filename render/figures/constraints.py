@@ -11,8 +11,9 @@ from ..formats.parts import Part, stacked, words
 from ..geometry import Size
 from ..layouts.layers import Link
 from ..style import Style
-from .arranging import arranged
+from .arranging import any_shape, best_of
 from .frame import Entry, Frame
+from .pointers import add_halo, pointers
 
 WRAP = 44
 
@@ -25,7 +26,7 @@ class ConstraintFigure:
     def __post_init__(self) -> None:
         self.theme = self.style.theme_for()
 
-    def source(self) -> str:
+    def parts(self) -> list[str]:
         graph, theme, most = self.graph, self.theme, self.style.most_nodes
         if len(graph) > most:
             raise RefusedError(
@@ -33,7 +34,11 @@ class ConstraintFigure:
             )
         numbers = {variable: number for number, variable in enumerate(graph)}
         given = {numbers[name] for name, data in graph.nodes.items() if not data.get("hidden")}
-        parts = [self._node(variable, data) for variable, data in graph.nodes.items()]
+        pointed = pointers(self.style, lambda: [list(map(str, graph))])
+        parts = [
+            stacked([pointed.note(numbers[variable], theme), self._node(variable, data)])
+            for variable, data in graph.nodes.items()
+        ]
         sizes = [_outline(part, number in given) for number, part in enumerate(parts)]
         labels = [
             self._answer(data.get("words") or counted(len(data["allowed"]), "allowed pair"))
@@ -46,18 +51,21 @@ class ConstraintFigure:
         legend = [Entry("○", theme.ink, "given variable")]
         legend += [Entry(*theme.swatch(1), "new variable")] if len(given) < len(graph) else []
         frame = Frame(self.style, theme, legend)
-        course = arranged(frame, [sizes], links, given)[1]
+        course = best_of(frame, any_shape(frame, sizes, links, given))[1]
+        course = course.loosened(frame.room(course.size))
         canvas = frame.canvas(course.size)
         for number, centre in enumerate(course.centres()):
             look = {"shape": "box", "style": "rounded,filled"}
             look |= {"color": theme.max_line, "fillcolor": theme.max_fill}
             if number in given:
                 look = {"shape": "ellipse", "color": theme.ink}
+            if number in pointed.highlighted:
+                add_halo(canvas, f"n{number}", centre, sizes[number], **look)
             canvas.put(f"n{number}", centre, parts[number], sizes[number], penwidth="1.3", **look)
         for link, route, label in zip(links, course.routes(arrows=False), labels, strict=True):
             ends = f"n{link.source}", f"n{link.target}"
             canvas.edge(*ends, route, label, color=theme.muted, penwidth="1.3")
-        return canvas.source
+        return [canvas.source]
 
     def frames(self) -> list[str]:
         raise InputError("A constraint graph has no steps. Save it as one picture.")

@@ -1,37 +1,43 @@
 """The figure of a game graph."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
 from typing import NamedTuple
 
-from ...graphs.errors import InputError
 from ...graphs.game import CHANCE
-from ...graphs.support.bounded import is_unsettled, sign_of
+from ...graphs.support.notes import note_once
 from ...graphs.traits import traits_of
-from ...solver.words import level_words
 from ..formats.canvas import Canvas
 from ..formats.parts import Part, words
-from ..geometry import Point, Route, Size
-from ..layouts.layers import Link
-from ..style import Style
+from ..geometry import Point
+from ..layouts.course import Course
+from ..layouts.layers import Layers, Link, ranks_of
+from ..style import Direction, Style
 from ..themes import Theme
 from . import moves
-from .arranging import arranged
+from .arranging import Candidate, any_shape, best_of, legible
 from .cards import Cards
-from .frame import Entry, Frame
+from .frame import COMPACT, LEGIBLE, Entry, Frame
+from .outcomes import outcome_entries, revealed
+from .pointers import Pointers, add_halo
+from .splitting import Edge, Portion, split, whole
 from .view import Arc, Spots, View
-from .waves import waves
+from .waves import FRESH, require_waves, waves
 
 MOST_NAMES = 4  # of moves on one edge
+BOLD = {"best": "quickest win or slowest loss", "winning": "every move that keeps the value"}
 
 
 class Layout(NamedTuple):
+    """Of the whole graph, or of one of its parts."""
+
     frame: Frame
     cards: Cards
-    size: Size
-    centres: list[Point]
-    routes: list[Route]
+    portion: Portion
+    course: Course
+    has_names: bool = True  # of moves
 
 
 @dataclass
@@ -47,76 +53,150 @@ class GraphFigure:
     def theme(self) -> Theme:
         return self.style.theme_for(self.view.rules.players)
 
-    def source(self, marks_best: bool = True) -> str:
-        """Unless it `marks_best`, best moves have only a class, for a page to show or hide."""
-        revealed = self._revealed(self.style.blank)
-        return self._source(self._layout(self.style.blank), revealed, marks_best=marks_best)
+    @cached_property
+    def pointers(self) -> Pointers:
+        return self.view.pointers(self.spots, self.style)
+
+    def parts(self, marks_bold: bool = True) -> list[str]:
+        """Unless it `marks_bold`, those moves have only a class, for a page to show or hide."""
+        shown = revealed(self.spots, self.style)
+        return [self._source(layout, shown, marks_bold=marks_bold) for layout in self.layouts]
 
     def frames(self) -> list[str]:
-        """Return a picture for each wave of retrograde analysis."""
-        if not self.view.worth_of:
-            raise InputError("Only a solution or a search has steps. Solve the game first.")
-        if self.view.stakes is not None:
-            raise InputError("With chance, values do not spread in waves, so there are no frames.")
+        """Return a picture for each wave of retrograde analysis, and each part that it reaches."""
+        require_waves(self.view)
         wave_of, sentences = waves(self.view.rules, self.spots)
-        layout = self._layout(False, sentences)
+        legend, frames = self.legend(blank=False)[0], []
+        for now, sentence in enumerate(sentences):
+            fresh = {number for number, wave in enumerate(wave_of) if wave == now}
+            for layout in self.layouts:
+                if not fresh or not fresh.isdisjoint(layout.portion.nodes):
+                    frame = replace(layout.frame, legend=legend, captions=sentences)
+                    shown = [wave <= now for wave in wave_of]
+                    frames.append(
+                        self._source(layout._replace(frame=frame), shown, sentence, fresh)
+                    )
+        return frames
+
+    @cached_property
+    def layouts(self) -> list[Layout]:
+        frame = Frame(self.style, self.theme, *self.legend(self.style.blank))
+        full = Cards(self.view, self.spots, self.style, self.pointers, compact=False)
+        everything = whole(len(self.spots), self.spots.edges)
+        if not self.style.space:
+            sizes = [full.size(number, everything) for number in everything.nodes]
+            rounds = set(filter(full.is_round, everything.nodes))
+            candidates = any_shape(frame, sizes, self._links(everything, True), rounds)
+            return [Layout(frame, full, everything, best_of(frame, candidates)[1])]
+        if self.view.worth_of and self.view.stakes is None:  # so that the frames have this layout
+            frame = replace(frame, captions=waves(self.view.rules, self.spots)[1])
+        layouts = self._fitted(frame, full, everything)
+        frames = frame.for_parts([layout.course.size for layout in layouts])
         return [
-            self._source(layout, [wave <= now for wave in wave_of], sentence)
-            for now, sentence in enumerate(sentences)
+            one._replace(frame=own, course=one.course.loosened(own.room(one.course.size)))
+            for one, own in zip(layouts, frames, strict=True)
         ]
 
-    def _revealed(self, blank: bool) -> list[bool]:
-        """Return whether each state's value is shown."""
-        gives_results = not self.style.asks_for("values")
-        return [not blank or (gives_results and spot.result is not None) for spot in self.spots]
+    def _fitted(self, frame: Frame, full: Cards, everything: Portion) -> list[Layout]:
+        """Try the whole, then the whole without its moves' names, and then several parts."""
+        compact = Cards(self.view, self.spots, self.style, self.pointers, compact=True)
+        details, ways = (full, compact), self.style.directions
 
-    def _layout(self, blank: bool, captions: list[str] | None = None) -> Layout:
-        frame = Frame(self.style, self.theme, *self.legend(blank), captions or ())
-        compactness = (False, True) if self.style.space else (False,)
-        details = [Cards(self.view, self.spots, self.style, compact) for compact in compactness]
-        links = [
-            Link(source, target, label.size if label.html else None)
-            for (source, target), label in zip(self.spots.edges, self._labels, strict=True)
+        def candidates(has_names: bool) -> list[Candidate]:
+            return [
+                Candidate(self._layers(cards, everything, way, has_names), detail, COMPACT**detail)
+                for way in ways
+                for detail, cards in enumerate(details)
+            ]
+
+        if found := legible(frame, candidates(True)):
+            return [Layout(frame, details[found[0]], everything, found[1])]
+        if any(self._names.values()) and (found := legible(frame, candidates(False))):
+            note_once(f"The moves' names are left out, to keep the text at {LEGIBLE} pt or more.")
+            return [Layout(frame, details[found[0]], everything, found[1], has_names=False)]
+        partial = frame.for_any_part()
+
+        def course_of(portion: Portion, way: Direction) -> Course | None:
+            found = legible(partial, [Candidate(self._layers(compact, portion, way, True), 0, 1)])
+            return found and found[1]
+
+        if parts := split(everything, ways, lambda *part: bool(course_of(*part))):
+            courses = (course_of(portion, parts[0]) for portion in parts[1])
+            pairs = zip(parts[1], filter(None, courses), strict=True)
+            return [Layout(frame, compact, portion, course) for portion, course in pairs]
+        detail, course = best_of(frame, candidates(True))
+        return [Layout(frame, details[detail], everything, course)]
+
+    def _layers(self, cards: Cards, portion: Portion, way: Direction, has_names: bool) -> Layers:
+        sizes = [cards.size(number, portion) for number in portion.nodes]
+        ranks = [self._ranks[number] for number in portion.nodes]
+        rounds = {place for place, number in enumerate(portion.nodes) if cards.is_round(number)}
+        links = self._links(portion, has_names)
+        return Layers(sizes, links, ranks, way, rounds, tight=cards.compact)
+
+    @cached_property
+    def _ranks(self) -> list[int]:
+        return ranks_of(len(self.spots), [Link(*edge) for edge in self.spots.edges])
+
+    def _links(self, portion: Portion, has_names: bool) -> list[Link]:
+        places = {number: place for place, number in enumerate(portion.nodes)}
+        labels = (self._label(edge, has_names) for edge in portion.edges)
+        return [
+            Link(places[source], places[target], label.size if label.html else None)
+            for (source, target), label in zip(portion.edges, labels, strict=True)
         ]
-        rounds = set(filter(details[0].is_round, range(len(self.spots))))
-        detail, course = arranged(frame, [cards.sizes() for cards in details], links, rounds)
-        return Layout(frame, details[detail], course.size, course.centres(), course.routes())
 
     def _source(
-        self, layout: Layout, revealed: list[bool], caption: str = "", marks_best: bool = True
+        self,
+        layout: Layout,
+        shown: list[bool],
+        caption: str = "",
+        fresh: Collection[int] = (),
+        marks_bold: bool = True,
     ) -> str:
-        canvas, theme = layout.frame.canvas(layout.size, caption), self.theme
-        for number, centre in enumerate(layout.centres):
-            self._add_node(canvas, layout.cards, number, centre, revealed[number])
-        edges = zip(self.spots.edges.items(), layout.routes, self._labels, strict=True)
-        for ((source, target), arcs), route, label in edges:
+        course, theme = layout.course, self.theme
+        canvas = layout.frame.canvas(course.size, caption)
+        for number, centre in zip(layout.portion.nodes, course.centres(), strict=True):
+            self._add_node(canvas, layout, number, centre, shown[number], number in fresh)
+        for edge, route in zip(layout.portion.edges, course.routes(), strict=True):
+            source, target = edge
             look = {"id": f"e{source}-{target}", "color": theme.muted, "penwidth": "0.8"}
-            if (source, target) in self.spots.back_edges:
+            if edge in self.spots.back_edges:
                 look["style"] = "dashed"
-            if revealed[source] and arcs[0].best:
+            if shown[source] and self._is_bold(source, self.spots.edges[edge][0]):
                 look["class"] = "best"
-                look |= {"color": theme.ink, "penwidth": "2.2"} if marks_best else {}
+                look |= {"color": theme.ink, "penwidth": "2.2"} if marks_bold else {}
+            label = self._label(edge, layout.has_names)
             canvas.edge(f"n{source}", f"n{target}", route, label, **look)
         return canvas.source
 
+    def _is_bold(self, source: int, arc: Arc) -> bool:
+        if self.style.bold == "best" or self.view.stakes is not None:
+            return arc.best
+        own = self.spots[source].worth
+        return bool(own and arc.worth and own[0] == arc.worth[0])
+
     def _add_node(
-        self, canvas: Canvas, cards: Cards, number: int, centre: Point, revealed: bool
+        self, canvas: Canvas, layout: Layout, number: int, centre: Point, shown: bool, fresh: bool
     ) -> None:
-        spot, theme = self.spots[number], self.theme
+        spot, theme, cards = self.spots[number], self.theme, layout.cards
         line, fill = theme.muted, theme.paper
-        if revealed and spot.known:
+        if shown and spot.known:
             line, fill = theme.of_value(self.view.answer(spot, spot.known)[0])
-        look = {"shape": "box", "style": "rounded,filled", "penwidth": "1.3"}
+        look = {"shape": "box", "style": "rounded,filled"}
         look |= {"shape": "circle", "style": "filled"} if cards.is_round(number) else {}
-        look |= {"color": line, "fillcolor": fill}
+        if number in self.pointers.highlighted:
+            size = cards.size(number, layout.portion)
+            add_halo(canvas, f"n{number}", centre, size, **look)
+        look |= {"color": line, "fillcolor": fill, "penwidth": FRESH if fresh else "1.3"}
         look |= {"class": "playing"} if spot.result is None else {"peripheries": "2"}
-        part = cards.part(number, revealed)
-        canvas.put(f"n{number}", centre, part, cards.inner_size(number), **look)
+        part = cards.part(number, shown, layout.portion)
+        canvas.put(f"n{number}", centre, part, cards.inner_size(number, layout.portion), **look)
 
     @cached_property
-    def _names(self) -> list[list[str]]:
+    def _names(self) -> dict[Edge, list[str]]:
         """Of the moves on each edge."""
-        return [self._names_of(source, arcs) for (source, _), arcs in self.spots.edges.items()]
+        return {edge: self._names_of(edge[0], arcs) for edge, arcs in self.spots.edges.items()}
 
     def _names_of(self, source: int, arcs: list[Arc]) -> list[str]:
         rules = self.view.rules
@@ -126,30 +206,21 @@ class GraphFigure:
         names = [rules.move_label(self.spots[source].state, arc.move) for arc in arcs[:MOST_NAMES]]
         return [*names, "…"] if len(arcs) > MOST_NAMES else names
 
-    @cached_property
-    def _labels(self) -> list[Part]:
-        texts = []
-        for names, arcs in zip(self._names, self.spots.edges.values(), strict=True):
-            chance = sum(arc.chance or 0 for arc in arcs) if arcs[0].chance is not None else None
-            texts.append(moves.with_chance(", ".join(map(moves.move_text, names)), chance))
-        return [words(text, self.theme.muted, 10, "i", moves.WRAP) for text in texts]
+    def _label(self, edge: Edge, has_names: bool) -> Part:
+        arcs, names = self.spots.edges[edge], self._names[edge] if has_names else []
+        chances = [arc.chance for arc in arcs if arc.chance is not None]
+        chance = sum(chances[1:], chances[0]) if chances else None
+        text = moves.with_chance(", ".join(map(moves.move_text, names)), chance)
+        return words(text, self.theme.muted, 10, "i", moves.WRAP)
 
     def legend(self, blank: bool) -> tuple[list[Entry], list[Entry]]:
         """Return what appears, and all that could for some answer."""
-        view, theme, spots, (first, second) = self.view, self.theme, self.spots, self.view.players
-        shown = list(compress(spots, self._revealed(blank)))
-        values = [view.answer(spot, spot.known)[0] for spot in shown if spot.known]
-        signs = set(map(sign_of, values))
-        loser = f"{first} loses" if view.is_relative else f"{second} wins"
-        meanings = {1: f"{first} wins", -1: loser, 0: "draw"}
-        if view.stakes is not None:
-            doubts = {is_unsettled(value) for value in values if not sign_of(value)}
-            level = level_words(False in doubts, True in doubts)
-            meanings = {1: f"{first} is favoured", -1: f"{second} is favoured", 0: level}
-        answers = {Entry(*theme.swatch(n), words): n in signs for n, words in meanings.items()}
+        view, theme, spots, first = self.view, self.theme, self.spots, self.view.players[0]
+        shown = list(compress(spots, revealed(spots, self.style._replace(blank=blank))))
+        answers = outcome_entries(view, shown, theme)
         if view.worth_of:
-            has_best = any(arc.best for spot in shown for arc in spot.arcs)
-            answers[Entry("━━", theme.ink, "best move")] = has_best
+            meaning = BOLD[self.style.bold] if view.stakes is None else "best move"
+            answers[Entry("━━", theme.ink, meaning)] = any(a.best for s in shown for a in s.arcs)
         others = [
             Entry(symbol, theme.muted, meaning)
             for appears, symbol, meaning in (
@@ -162,5 +233,7 @@ class GraphFigure:
             )
             if appears
         ]
-        others += moves.move_entries((name for names in self._names for name in names), theme)
+        others += moves.move_entries(
+            (name for names in self._names.values() for name in names), theme
+        )
         return [*filter(answers.get, answers), *others], [*answers, *others]

@@ -9,13 +9,15 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from ...graphs.board import Board, Cell, marks_of
+from ...graphs.support.notes import note_once
 from ...solver.strategy import strategy_in
+from ..formats.canvas import smallest_text
 from ..formats.parts import Part, stacked, words
 from ..formats.text import text_size
 from ..geometry import Route
 from ..layouts.rings import Rings
 from .boards import Boards, changed_cells
-from .frame import Entry, Frame
+from .frame import LEGIBLE, Entry, Frame
 from .graph import GraphFigure
 from .view import Spot
 
@@ -47,22 +49,23 @@ class PosterFigure:
         assert strategy
         self.player = strategy.player
 
-    def source(self) -> str:
+    def parts(self) -> list[str]:
         """Return the poster, or the graph where that would not do."""
-        style, view = self.style, self.view
+        style, view, graph = self.style, self.view, self.graph
         is_plain = not (style.blank or style.direction or "boards" in style.hidden)
-        if (
-            not is_plain
-            or view.stakes
-            or view.depth is not None
-            or view.best
-            or len(self.graph.spots) < FEWEST
-        ):
-            return self.graph.source()
+        is_plain &= not (style.highlight or style.annotate or view.stakes or view.best)
+        if not is_plain or view.depth is not None or len(graph.spots) < FEWEST:
+            return graph.parts()
         try:
-            return self._source(self._cards())
+            poster = self._source(self._cards())
         except NoPosterError:
-            return self.graph.source()
+            return graph.parts()
+        if smallest_text(poster) < LEGIBLE <= min(map(smallest_text, graph.parts())):
+            note_once(
+                "The poster is too large for that space, so the strategy is drawn as a graph."
+            )
+            return graph.parts()
+        return [poster]
 
     def frames(self) -> list[str]:
         return self.graph.frames()

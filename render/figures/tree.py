@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import NamedTuple
 
 from ...graphs.errors import RefusedError, option
+from ...graphs.game import State
 from ...graphs.support.notes import note_once
 from ...solver.search.explain import Narrator
 from ...solver.search.search import Search, iteration_row, trace_of
@@ -13,6 +15,7 @@ from ...solver.search.trace import Trace, Visit
 from ...solver.search.walk import ESTIMATE, REPEAT
 from ...solver.words import iteration_lines
 from ..formats.canvas import RING, Canvas, inches
+from ..formats.parts import Part, stacked
 from ..formats.text import text_size
 from ..geometry import Point, Route, between, moved, straight
 from ..layouts.rows import Rows
@@ -20,8 +23,10 @@ from ..style import Direction, Style
 from ..themes import Theme
 from .frame import COMPACT, Entry, Frame
 from .moves import move_entries
+from .pointers import Pointers, add_halo, pointers
+from .splitting import Portion, split, whole
 from .tree_looks import CHOSEN, FADED, Look, changes, first_look, last_looks
-from .tree_nodes import ALPHA, BETA, FULL, SHAPE, TIGHT, Detail, Facts, Nodes, Place
+from .tree_nodes import ALPHA, BETA, FULL, NOTE, SHAPE, TIGHT, Detail, Facts, Nodes, Place
 
 MOST_FRAMES = 1000
 ASIDE = 0.9  # the weight of a layout with boards beside their shapes
@@ -29,14 +34,21 @@ CROSS = 0.62  # how far along an arc it is struck out
 
 
 class Layout(NamedTuple):
+    """Of the whole tree, or of one of its parts."""
+
     frame: Frame
     nodes: Nodes
     aside: bool
-    places: list[Place]
+    portion: Portion
+    order: dict[int, int]  # each node's place in the rows
+    places: dict[int, Place]
     rows: Rows
 
+    def point(self, number: int, along: float = 0) -> Point:
+        return self.rows.point(self.order[number], along)
+
     def centre(self, number: int, part: str) -> Point:
-        return moved(self.rows.point(number), self.places[number].centres[part])
+        return moved(self.point(number), self.places[number].centres[part])
 
 
 @dataclass
@@ -79,18 +91,46 @@ class TreeFigure:
     def sentences(self) -> list[str]:
         return list(map(self.narrator.sentence, self.trace.steps))
 
-    def source(self) -> str:
-        visits = self.trace.visits
-        if not self.style.blank:
-            caption = " ".join(iteration_lines(list(map(iteration_row, self.search.iterations))))
-            layout = self.layout(captions=[caption] if caption else ())
-            return self.source_for(layout, last_looks(self.trace), caption)
+    @cached_property
+    def pointers(self) -> Pointers:
+        trace, visits = self.trace, self.trace.visits
+
+        def namings() -> list[list[str]]:
+            letters = [trace.letters[visit] for visit in visits]
+            labels = [trace.rules.label(visit.state) for visit in visits]
+            paths = list(map(Narrator(trace, letters=False).name, visits))
+            return [letters, labels, paths] if self.facts.has_letters else [labels, paths, letters]
+
+        def holding(state: State) -> list[int]:
+            return [n for n, visit in enumerate(visits) if trace.rules.thaw(visit.state) == state]
+
+        return pointers(self.style, namings, holding)
+
+    def parts(self) -> list[str]:
+        if self.style.blank:
+            return self.blanks()
+        looks, caption = self.answer()
+        layouts = self.layouts(captions=[caption] if caption else ())
+        return [self.source_for(layout, looks, caption) for layout in layouts]
+
+    def answer(self) -> tuple[dict[Visit, Look], str]:
+        """Return how the nodes look at the end, and what is said below them."""
+        said = [" ".join(iteration_lines(list(map(iteration_row, self.search.iterations))))]
+        said += self.narrator.unknowns() if self.trace.walk.traits.has_unknowns else []
+        return last_looks(self.trace), "\n".join(filter(None, said))
+
+    def blanks(self, texts: dict[Visit, str] | None = None) -> list[str]:
+        """Return the tree to fill in, with any other `texts` in its leaves."""
         self.note_any_hint()
-        layout = self.layout(answers=False)
-        nodes = layout.nodes
+        layouts = self.layouts(answers=False)
+        nodes = layouts[0].nodes
         rule = "_" * int((nodes.window[0] - 11) / text_size("_" * 10, nodes.window_font)[0] * 10)
-        looks = {v: first_look(v)._replace(alpha=f"α {rule}", beta=f"β {rule}") for v in visits}
-        return self.source_for(layout, looks)
+        looks = {
+            visit: first_look(visit)._replace(alpha=f"α {rule}", beta=f"β {rule}")
+            for visit in self.trace.visits
+        }
+        looks |= {visit: looks[visit]._replace(text=text) for visit, text in (texts or {}).items()}
+        return [self.source_for(layout, looks) for layout in layouts]
 
     def note_any_hint(self) -> None:
         if any(visit.reuses for visit in self.trace.visits):
@@ -110,43 +150,48 @@ class TreeFigure:
             )
         if figures:
             return [frame for figure in figures for frame in figure.frames()]
-        layout = self.layout(captions=self.sentences, stepped=True)
+        layouts = self.layouts(captions=self.sentences, stepped=True)
         looks = {visit: first_look(visit) for visit in self.trace.visits}
-        frames = [self.source_for(layout, looks)]
+        frames = [self.source_for(layout, looks) for layout in layouts]
+        layout = layouts[0]
         for step, sentence, changed in zip(
             self.trace.steps, self.sentences, changes(self.trace), strict=True
         ):
             looks |= changed
+            ends = {self.numbers[visit] for visit in (step.visit, step.child) if visit}
+            layout = next(one for one in (layout, *layouts) if ends <= one.order.keys())
             frames.append(self.source_for(layout, looks, sentence, step.visit))
         return frames
 
-    def layout(
+    def layouts(
         self,
         details: Sequence[Detail] = (),
         *,
         answers: bool = True,
         captions: Sequence[str] = (),
         stepped: bool = False,
-    ) -> Layout:
-        """Return the best layout in any of some details, by default those that suit the style."""
+    ) -> list[Layout]:
+        """Return the best layout in any of some details, or else one for each of several parts."""
         frame = Frame(self.style, self.theme, *self.legend(answers, stepped), captions)
         details = details or ((FULL, TIGHT) if self.style.space else (FULL,))
-        layouts = [
-            self._layout(frame, nodes, direction, aside)
-            for nodes in (Nodes(self.facts, detail) for detail in details)
-            for direction in self.style.directions
-            for aside in (False, True)
-        ]
+        sized = [Nodes(self.facts, detail) for detail in details]
+        numbers, ways = self.numbers, list(product(self.style.directions, (False, True)))
+        arcs = ((numbers[v.parent], numbers[v]) for v in self.trace.visits if v.parent)
+        everything = whole(len(numbers), arcs)
 
         def merit(layout: Layout) -> float:
-            weight = (COMPACT if layout.nodes.detail.compact else 1) * (
-                ASIDE if layout.aside else 1
-            )
+            weight = COMPACT if layout.nodes.detail.compact else 1
+            weight *= ASIDE if layout.aside else 1
             return frame.merit(layout.rows.size, layout.rows.direction, weight)
 
-        best = max(layouts, key=merit)
-        best.rows.loosen(frame.room(best.rows.size))
-        return best
+        whole_layouts = (self._layout(frame, n, everything, *way) for n in sized for way in ways)
+        layouts = [max(whole_layouts, key=merit)]
+        if not frame.is_legible(layouts[0].rows.size):
+            layouts = self._split(frame, everything, ways) or layouts
+        frames = frame.for_parts([layout.rows.size for layout in layouts])
+        for layout, own in zip(layouts, frames, strict=True):
+            layout.rows.loosen(own.room(layout.rows.size))
+        return [layout._replace(frame=own) for layout, own in zip(layouts, frames, strict=True)]
 
     def source_for(
         self,
@@ -155,21 +200,51 @@ class TreeFigure:
         caption: str = "",
         active: Visit | None = None,
     ) -> str:
-        canvas = layout.frame.canvas(layout.rows.size, caption)
-        for visit in self.trace.visits:
+        canvas, visits = layout.frame.canvas(layout.rows.size, caption), self.trace.visits
+        for visit in (visits[number] for number in layout.portion.nodes):
             self._add_shape(canvas, layout, visit, looks[visit], visit is active)
             self._add_notes(canvas, layout, visit, looks[visit])
         # The chosen arcs go last, over those that they share a fork with.
-        for visit in sorted(self.trace.visits[1:], key=lambda one: looks[one].status == CHOSEN):
+        children = (visits[child] for _, child in layout.portion.edges)
+        for visit in sorted(children, key=lambda one: looks[one].status == CHOSEN):
             self._add_arc(canvas, layout, visit, looks[visit])
         return canvas.source
 
-    def _layout(self, frame: Frame, nodes: Nodes, direction: Direction, aside: bool) -> Layout:
-        places = [nodes.place(visit, direction, aside) for visit in self.trace.visits]
-        children = [[self.numbers[child] for child in v.children] for v in self.trace.visits]
-        extents = [place.extent for place in places]
-        rows = Rows(children, extents, direction, nodes.detail.gaps)
-        return Layout(frame, nodes, aside, places, rows)
+    def _split(
+        self, frame: Frame, everything: Portion, ways: list[tuple[Direction, bool]]
+    ) -> list[Layout]:
+        """The nodes are lettered, so that one can be found again in another part."""
+        nodes = Nodes(Facts(self.trace, self.style._replace(names=True)), TIGHT)
+        partial, visits = frame.for_any_part(), self.trace.visits
+
+        def fits(portion: Portion, way: tuple[Direction, bool]) -> bool:
+            roots = set(portion.nodes) - {child for _, child in portion.edges}
+            if len({visits[root].ply for root in roots}) > 1:  # a row is for one ply
+                return False
+            return partial.is_legible(self._layout(frame, nodes, portion, *way).rows.size)
+
+        parts = split(everything, ways, fits)
+        return [self._layout(frame, nodes, one, *parts[0]) for one in parts[1]] if parts else []
+
+    def _layout(
+        self, frame: Frame, nodes: Nodes, portion: Portion, direction: Direction, aside: bool
+    ) -> Layout:
+        order = {number: place for place, number in enumerate(portion.nodes)}
+        children: list[list[int]] = [[] for _ in order]
+        for parent, child in portion.edges:
+            children[order[parent]].append(order[child])
+        places = {
+            number: nodes.place(
+                self.trace.visits[number], direction, aside, self._note(number, portion), not own
+            )
+            for number, own in zip(order, children, strict=True)
+        }
+        rows = Rows(children, [one.extent for one in places.values()], direction, nodes.detail.gaps)
+        return Layout(frame, nodes, aside, portion, order, places, rows)
+
+    def _note(self, number: int, portion: Portion) -> Part:
+        theme = self.theme
+        return stacked([self.pointers.note(number, theme), portion.reference(number, theme.ink)])
 
     def _add_shape(
         self, canvas: Canvas, layout: Layout, visit: Visit, look: Look, active: bool
@@ -189,6 +264,9 @@ class TreeFigure:
         if "triangle" in shape:  # Graphviz goes by the height of the ellipse around a triangle
             y += height / 6 if shape == "triangle" else -height / 6
             height /= 0.75
+        if number in self.pointers.highlighted:
+            ring = 2 * RING if visit.kind == REPEAT else 0
+            add_halo(canvas, f"{SHAPE}{number}", (x, y), (width + ring, height + ring), shape=shape)
         canvas.shape(
             f"{SHAPE}{number}",
             (x, y),
@@ -208,6 +286,9 @@ class TreeFigure:
         nodes, number = layout.nodes, self.numbers[visit]
         for name, part in nodes.parts(visit, look.status).items():
             canvas.put(f"{name}{number}", layout.centre(number, name), part)
+        if NOTE in layout.places[number].centres:
+            at = layout.centre(number, NOTE)
+            canvas.put(f"{NOTE}{number}", at, self._note(number, layout.portion))
         for name, text in (ALPHA, look.alpha), (BETA, look.beta):
             if text and name in layout.places[number].centres:
                 box = {"shape": "none", "margin": "0", "height": "0"}
@@ -217,10 +298,11 @@ class TreeFigure:
 
     def _add_arc(self, canvas: Canvas, layout: Layout, visit: Visit, look: Look) -> None:
         assert visit.parent
-        theme, rows, places = self.theme, layout.rows, layout.places
+        theme, point, places = self.theme, layout.point, layout.places
         parent, number = self.numbers[visit.parent], self.numbers[visit]
-        start, fork = rows.point(parent, places[parent].extent.exit), rows.fork(parent)
-        line = straight(start, fork, rows.point(number), rows.point(number, places[number].entry))
+        start = point(parent, places[parent].extent.exit)
+        fork = layout.rows.fork(layout.order[parent])
+        line = straight(start, fork, point(number), point(number, places[number].entry))
         style = {"color": theme.muted, "penwidth": "1"}
         if look.status == FADED:
             style |= {"color": theme.faint, "style": "dashed"}
@@ -230,7 +312,7 @@ class TreeFigure:
         canvas.edge(*ends, Route([line]), None, id=f"e{number}", **style)
         if visit.is_cut and look.status == FADED:
             size = str(layout.nodes.detail.font + 5)
-            at = between(fork, rows.point(number), CROSS)
+            at = between(fork, point(number), CROSS)
             canvas.node(f"x{number}", at, "✕", fontcolor=theme.min_line, fontsize=size)
 
     def legend(self, answers: bool, stepped: bool) -> tuple[list[Entry], list[Entry]]:
@@ -253,6 +335,7 @@ class TreeFigure:
                 ("box" in shapes, "□", "leaf" if self.trace.walk.has_chance else "finished game"),
                 (rounds - {REPEAT}, "○", leaf),
                 (REPEAT in rounds, "◎", "repeat, value unknown"),
+                (any(visit.unread == "?" for visit in visits), "?", "value not given"),
                 ("octagon" in shapes, "→", "from the table, as found at that node"),
                 (facts.has_ranks and len(visits) > 1, "(1)", "is tried first"),
                 (facts.has_windows and len(visits) > 1, "α, β", moment),

@@ -23,7 +23,7 @@ from .boards import Boards, changed_cells, turns_names
 from .tree_looks import CHOSEN, FADED, PLAIN
 
 # The parts' names begin the ids of what Graphviz draws, by which a page finds them.
-MOVE, HEAD, SHAPE, WORKING, LETTER, ALPHA, BETA = "mhnflab"
+MOVE, HEAD, SHAPE, WORKING, LETTER, ALPHA, BETA, NOTE = "mhnflabt"
 STEM = 4  # of an edge, which keeps its slope clear of a name or a board
 APART = 2  # points between the parts of a node
 
@@ -52,7 +52,7 @@ class Facts:
     def __post_init__(self) -> None:
         self.rules, self.traits = self.trace.rules, traits_of(self.trace.rules.game)
         self.has_windows = bool(self.trace.walk.conventions) and not self.style.omits("windows")
-        self.is_lettered = self.style.names or any(visit.reuses for visit in self.trace.visits)
+        self.is_lettered = self.style.names or any(v.reuses or v.repeats for v in self.trace.visits)
         self.has_letters = self.is_lettered and not self.traits.names_nodes
         self.has_ranks = bool(self.trace.walk.ordering) and not self.style.omits("moves")
 
@@ -100,15 +100,17 @@ class Facts:
         return title or ""
 
     def working(self, visit: Visit) -> str:
-        if source := visit.reuses:
+        if source := visit.reuses or visit.repeats:
             name = self.trace.letters[source] if self.has_letters else self.title(source)
-            return f"→ {name}"
+            return f"→ {name}" if visit.reuses else f"repeats {name}"
+        if unknown := self.traits.unknown_at(visit.state):  # which a case gives a value
+            return "" if visit.text == unknown else unknown
         if visit.kind != ESTIMATE or self.trace.walk.evaluate or self.style.omits("values"):
             return ""
         return str(self.rules.ask(self.rules.game.working, visit.state) or "")
 
     def is_finish(self, visit: Visit) -> bool:
-        if visit.kind != FINISHED:
+        if visit.kind != FINISHED or visit.unread:
             return False
         return abs(plain(visit.value)) == inf or not self.traits.leaves_are_estimates
 
@@ -138,7 +140,7 @@ class Nodes:
         self.theme = facts.style.theme_for(facts.rules.players)
         self.boards = Boards(facts.boards.values(), facts.rules.players, self.style, detail.font)
         leaves = [visit for visit in facts.trace.visits if visit.kind]
-        values = {value_text(leaf.value) for leaf in leaves}
+        values = {value_text(leaf.value) for leaf in leaves if not leaf.unread} or {"0"}
         if facts.trace.walk.has_chance:  # averages are longer than any leaf
             values |= {
                 value_text(n) for step in facts.trace.steps for n in step[2:5] if n is not None
@@ -175,8 +177,9 @@ class Nodes:
             ink = theme.muted if status == FADED else theme.ink
             name = facts.arc(visit)
             colour = theme.max_line if status == CHOSEN else theme.muted
-            working = words(self.brief(facts.working(visit)), theme.muted)
-            if self._asked_working and working.html:
+            said = facts.working(visit)
+            working = words(said if visit.repeats else self.brief(said), theme.muted)
+            if self._asked_working and working.html and not visit.repeats:
                 working = Part(self._asked_working, working.height)
             letter = facts.trace.letters[visit] if facts.has_letters else ""
             parts = {
@@ -188,7 +191,9 @@ class Nodes:
             self._parts[visit, status] = {key: part for key, part in parts.items() if part.height}
         return self._parts[visit, status]
 
-    def place(self, visit: Visit, direction: Direction, aside: bool) -> Place:
+    def place(
+        self, visit: Visit, direction: Direction, aside: bool, note: Part, is_last: bool
+    ) -> Place:
         """The parts come before and after the shape, or stand `aside` to shorten a deep tree."""
         sizes: dict[str, Size] = {name: part.size for name, part in self.parts(visit).items()}
         sizes[SHAPE] = width, height = self.shape_size(visit)
@@ -212,6 +217,15 @@ class Nodes:
             beside = (width + wide) / 2 + 2 * APART, -high / 2
             centres[ALPHA] = beside if direction == "down" else (0, (height + high) / 2 + 1)
             centres[BETA] = centres[ALPHA][0], centres[ALPHA][1] + high
+        if note.height:
+            sizes[NOTE], level = note.size, turned(note.size, direction)
+            axis, sign = (1, 1) if is_last else (0, -1)  # after it, if no edge is in the way
+            out = max(
+                sign * turned(at, direction)[axis] + turned(sizes[name], direction)[axis] / 2
+                for name, at in centres.items()
+            )
+            shift = sign * (out + 2 * APART + level[axis] / 2)
+            centres[NOTE] = turned((0, shift) if axis else (shift, 0), direction)
         boxes = [(turned(at, direction), turned(sizes[n], direction)) for n, at in centres.items()]
         low, first = (min(at[axis] - size[axis] / 2 for at, size in boxes) for axis in (0, 1))
         high, last = (max(at[axis] + size[axis] / 2 for at, size in boxes) for axis in (0, 1))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import zip_longest
@@ -10,13 +11,16 @@ from typing import NamedTuple
 import networkx as nx
 
 from ...graphs.board import Board, seen_from
-from ...graphs.errors import RefusedError, option, require_count
-from ...graphs.game import CHANCE, Move, Payoff, State
+from ...graphs.errors import RefusedError, RetrographError, option, require_count
+from ...graphs.game import CHANCE, Move, Payoff, State, overrides
+from ...graphs.locate import locate
 from ...graphs.rules import Rules
 from ...solver.labels import Labelling, Stakes, Worth, backed_up, confirmed_index, is_best
 from ...solver.strategy import strategy_in
 from ...solver.words import prospect, told
 from ..limits import MAX_PAGE_STATES, view_options
+from ..style import Style
+from .pointers import Pointers, pointers
 
 SIDES = "first", "second"
 MOVES_PER_STATE = 8  # on average; more make a tangle that Graphviz takes minutes over
@@ -28,6 +32,7 @@ class Arc(NamedTuple):
     worth: Worth | None  # what the move gives its source
     best: bool
     chance: Payoff | None = None  # of an outcome
+    child: State = None  # as it is reached, where the target shows it turned
 
 
 @dataclass
@@ -144,7 +149,8 @@ class View:
                     best = self._is_best(spot, child, worth)
                     if best or is_chance or not self.best:
                         target = number_of(child, spot.depth + 1)
-                        spot.arcs.append(Arc(move, target, worth, best, chance))
+                        turned = None if child == spots[target].state else child
+                        spot.arcs.append(Arc(move, target, worth, best, chance, turned))
                 spot.hidden = len(moves) - len(spot.arcs)
                 edges += len({arc.target for arc in spot.arcs})
                 if edges > most_edges:
@@ -157,6 +163,20 @@ class View:
                 number_of(root, 0)
             explore(reached)
         return spots
+
+    def pointers(self, spots: "Spots", style: Style) -> Pointers:
+        rules = self.rules
+
+        def holding(state: State) -> list[int]:
+            with suppress(RetrographError, TypeError):  # it is no state of this game
+                is_spelt = rules.symmetry or overrides(rules.game, "parse")
+                if isinstance(state, str) and is_spelt:
+                    state = locate(rules.game, at=state)
+                stored = rules.representative(rules.freeze(state))
+                return [n for n, spot in enumerate(spots) if self.key(spot)[0] == stored]
+            return []
+
+        return pointers(style, lambda: [[rules.label(spot.state) for spot in spots]], holding)
 
     def _is_best(self, spot: Spot, child: State, worth: Worth | None) -> bool:
         if self.labelling is not None and self.stakes is not None:

@@ -1,8 +1,18 @@
 """The order in which retrograde analysis labels the states in view."""
 
+from ...graphs.errors import InputError
 from ...graphs.rules import Rules
 from ...graphs.support.text import counted, number_text
-from .view import Spot, Spots
+from .view import Spot, Spots, View
+
+FRESH = "4"  # the outline of a state that the wave on show has settled
+
+
+def require_waves(view: View) -> None:
+    if not view.worth_of:
+        raise InputError("Only a solution or a search has steps. Solve the game first.")
+    if view.stakes is not None:
+        raise InputError("With chance, values do not spread in waves, so there are no frames.")
 
 
 def waves(rules: Rules, spots: Spots) -> tuple[list[int], list[str]]:
@@ -35,8 +45,8 @@ def _sentence(rules: Rules, stage: int, distance: int, spots: list[Spot]) -> str
         values = sorted({spot.worth[0] for spot in spots if spot.worth}, reverse=True)
         worth = " or ".join(number_text(value, signed=True) for value in values)
         return (
-            f"{counted(distance, 'ply', 'plies')} from the end: {states} worth {worth}. The mover "
-            "has a move to a state that is labelled in their favour, or has no other kind left."
+            f"{counted(distance, 'ply', 'plies')} from the end: {states} worth {worth}. "
+            "A labelled move wins, or every move is labelled."
         )
     if not spots:
         return "Every state is labelled, so none is left as a draw."

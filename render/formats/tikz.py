@@ -6,15 +6,19 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ...graphs.errors import RefusedError
+from ...graphs.support.notes import note_once
 from ...graphs.support.types import Fields
 from .canvas import viewport_of
 from .chessmen import CHESSMEN
 from .layout import laid_out
+from .text import UNPRINTABLE
 
 LARGEST = 16_000  # points; TeX cannot measure more
+SLIDE = 453.5, 255.1  # Beamer's, at 16:9
 
 SPECIALS = {character: rf"{{\char{ord(character)}}}" for character in "#$%&"}
 SPECIALS |= {character: rf"\texttt{{\char{ord(character)}}}" for character in '\\^_{}~"'}
+LETTERS = "ß ss, æ ae, Æ AE, œ oe, Œ OE, ø o, Ø O, ł l, Ł L, ı i, £ pounds, § S"
 SYMBOLS = {
     "<": "$<$", ">": "$>$", "|": "$|$", "-": "{-}", "`": "{`}", "'": "{'}", "\xa0": "~",
     "−": "$-$", "∞": r"$\infty$", "≤": r"$\leq$", "≥": r"$\geq$", "≠": r"$\neq$", "≅": r"$\cong$",
@@ -24,10 +28,17 @@ SYMBOLS = {
     "▣": r"{\fboxsep=1pt\fbox{\frame{\phantom{\rule{.4em}{.4em}}}}}",
     "━": r"\rule[.25em]{.6em}{.2em}", "╌": r"\rule[.3em]{.35em}{.06em}\kern.25em{}",
     "α": r"$\alpha$", "β": r"$\beta$", "“": "{``}", "”": "{''}", "–": "{--}", "’": "{'}",
-    "●": r"$\bullet$",
+    "●": r"$\bullet$", "←": r"$\gets$", "≈": r"$\approx$", "±": r"$\pm$", "÷": r"$\div$",
+    "—": "{---}", "‘": "{`}", "·": r"$\cdot$", "•": r"$\bullet$", "°": r"$^\circ$",
+    "↑": r"$\uparrow$", "↓": r"$\downarrow$", "⇒": r"$\Rightarrow$", "★": r"$\star$",
+    **{letter: rf"\{name}{{}}" for letter, name in map(str.split, LETTERS.split(", "))},
+    **{letter: rf"$\{unicodedata.name(letter).split()[-1].lower()}$" for letter in "γδεθμπστφω"},
     **dict(zip("♔♕♖♗♘♙♚♛♜♝♞♟", "KQRBNPkqrbnp", strict=True)),
 }  # fmt: skip
-ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0308\u030c\u0327", "`'^~=\"vc", strict=True))
+ACCENTS = {"\u0300": "`", "\u0301": "'", "\u0302": "^", "\u0303": "~", "\u0304": "=", "\u0306": "u"}
+ACCENTS |= {"\u0307": ".", "\u0308": '"', "\u030a": "r", "\u030b": "H", "\u030c": "v"}
+ACCENTS |= {"\u0323": "d", "\u0327": "c"}
+LACKING = re.compile(r"\\ifdefined\\Umathcode\\char(\d+)")
 
 DOCUMENT = r"""% By Retrograph. Compile it alone, or \input it in a document that loads tikz.
 \expandafter\ifx\csname @nodocument\endcsname\relax
@@ -41,6 +52,20 @@ DOCUMENT = r"""% By Retrograph. Compile it alone, or \input it in a document tha
   \begin{document}
 \fi
 %(picture)s%%
+\retrographend
+"""
+DECK = r"""% By Retrograph. Compile it alone, or \input it in a Beamer document that loads tikz.
+\expandafter\ifx\csname @nodocument\endcsname\relax
+  \def\retrographend{}%%
+\else
+  \documentclass[aspectratio=169]{beamer}
+  \geometry{paperwidth=%(width).1fbp,paperheight=%(height).1fbp}
+  \usepackage{tikz}
+  \setbeamertemplate{navigation symbols}{}
+  \def\retrographend{\end{document}}
+  \begin{document}
+\fi
+%(frames)s
 \retrographend
 """
 # A slide's figure is a little wider than Beamer's text, so up to 15 points may stand out each side.
@@ -58,7 +83,7 @@ def tex_text(text: str) -> str:
     >>> print(tex_text("a_b% ≤ é"))
     a\texttt{\char95}b{\char37} $\leq$ \'{e}
     """
-    return "".join(map(_tex_character, text))
+    return "".join(map(_tex_character, unicodedata.normalize("NFC", UNPRINTABLE.sub(" ", text))))
 
 
 def _tex_character(character: str) -> str:
@@ -73,13 +98,35 @@ def _tex_character(character: str) -> str:
     return rf"\ifdefined\Umathcode\char{ord(character)}\else[U+{ord(character):04X}]\fi{{}}"
 
 
+def noting_lacks(latex: str) -> str:
+    """Return some LaTeX, with a note if it has characters that pdfLaTeX cannot print."""
+    if lacking := [chr(int(code)) for code in dict.fromkeys(LACKING.findall(latex))]:
+        listed = " ".join([*lacking[:12], "…"] if lacking[12:] else lacking)
+        note_once(
+            f"pdfLaTeX cannot print {listed}, and shows a code such as [U+{ord(lacking[0]):04X}] "
+            "in its place. Use XeLaTeX with a font that has it, or write another kind of file."
+        )
+    return latex
+
+
+def beamer_file(sources: Sequence[str]) -> str:
+    """Return a frame for each canvas, to compile alone or to input."""
+    width, height, _ = map(max, zip(*map(viewport_of, sources), strict=True))
+    frames = [
+        f"\\begin{{frame}}[plain]\\centering\n{one}\n\\end{{frame}}"
+        for one in tikz_pictures(sources)
+    ]
+    size = {"width": max(width + 28, SLIDE[0]), "height": max(height + 28, SLIDE[1])}
+    return noting_lacks("%" + DECK[1:] % {"frames": "\n".join(frames), **size})
+
+
 def tikz_files(sources: Sequence[str]) -> list[str]:
     """Return a file for each canvas, to compile alone or to input."""
     files = []
     for source, picture in zip(sources, tikz_pictures(sources), strict=True):
         width, height, _ = viewport_of(source)
         size = {"width": width + 1, "height": height + 1}
-        files.append("%" + DOCUMENT[1:] % {"picture": picture, **size})
+        files.append(noting_lacks("%" + DOCUMENT[1:] % {"picture": picture, **size}))
     return files
 
 

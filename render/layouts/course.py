@@ -14,6 +14,7 @@ from .layers import LOOP, Layers, Slot
 
 ARROW = 8
 GAP, SLOPE, LONGEST_GAP = 7, 0.2, 260  # a gap grows with how far its edges run across
+TIGHT = 3, 0.12
 STRIPS_APART, LANE, BEND = 14, 7, 9
 MOST_ADDED = 14  # to each gap, in spare room
 
@@ -41,6 +42,7 @@ class Course:
         members = defaultdict(list)
         for number in layers.bands:
             members[number // per_strip].append(number)
+        gap, slope = TIGHT if layers.tight else (GAP, SLOPE)
         breadth, along, ends = 0.0, 0.0, [0.0]
         for strip, numbers in members.items():
             sign = -1 if strip % 2 else 1
@@ -49,7 +51,7 @@ class Course:
             offset = breadth - low if sign > 0 else breadth + high
             for number in numbers:
                 if number != numbers[0]:
-                    along += sign * (GAP + added + min(SLOPE * layers.runs[number], LONGEST_GAP))
+                    along += sign * (gap + added + min(slope * layers.runs[number], LONGEST_GAP))
                 depth = layers.depths[number] + (2 if number % 2 else 2 * ARROW)
                 self.bands[number] = Band(sign, offset, along + sign * depth / 2, depth)
                 along += sign * depth

@@ -82,21 +82,22 @@ class Layers:
         ranks: Sequence[int],
         direction: Direction,
         rounds: Collection[int] = (),
+        tight: bool = False,
     ) -> None:
         """The nodes among the `rounds` are ellipses, and the others boxes."""
-        self.links, self.direction, self.rounds = links, direction, rounds
+        self.links, self.direction, self.rounds, self.tight = links, direction, rounds, tight
         self.sizes = [turned(size, direction) for size in sizes]
         self.nodes = [Slot(2 * rank, *size) for rank, size in zip(ranks, self.sizes, strict=True)]
         self.bands: dict[int, list[Slot]] = defaultdict(list)
         for slot in self.nodes:
-            slot.breadth += NODES_APART - APART
+            slot.breadth += 2 if tight else NODES_APART - APART
             self.bands[slot.band].append(slot)
         self.labels = [self._label(link) for link in links]
         self.chains = [self._chain(*pair) for pair in zip(links, self.labels, strict=True)]
         self.bands = dict(sorted(self.bands.items()))
         self.depths = {n: max(slot.depth for slot in band) for n, band in self.bands.items()}
-        self.spans = {
-            n: (0.0, sum(slot.breadth + APART for slot in band)) for n, band in self.bands.items()
+        self.spans: dict[int, tuple[float, float]] = {
+            n: (APART, sum(slot.breadth + APART for slot in band)) for n, band in self.bands.items()
         }
         self.runs = dict.fromkeys(self.bands, 0.0)  # the farthest that an edge runs across to each
         self.leaving = Counter(slot.band for chain in self.chains for slot in chain[:-1])

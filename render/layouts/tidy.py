@@ -8,7 +8,7 @@ Outline: TypeAlias = list[Span]  # of a subtree, at each depth
 
 
 def tidy(children: Sequence[Sequence[int]], spans: Sequence[Span], gap: float) -> list[float]:
-    """Return each node's place across the tree, with the root at 0.
+    """Return each node's place across the tree, with the root at 0, or several side by side.
 
     Parents come before their children. Each span is measured from its node's place. Siblings are
     at least `gap` apart, and cousins twice that.
@@ -23,6 +23,9 @@ def tidy(children: Sequence[Sequence[int]], spans: Sequence[Span], gap: float) -
             places[child] = offset
             _extend(whole, outline, offset)
         outlines[node] = [spans[node], *whole]
+    roots = sorted(outlines)
+    for root, offset in zip(roots, _offsets([outlines[n] for n in roots], 3 * gap), strict=True):
+        places[root] = offset
     for node, own in enumerate(children):
         for child in own:
             places[child] += places[node]

@@ -2,6 +2,7 @@
 
 from math import inf
 
+from ...graphs.errors import InputError
 from ...graphs.game import MAX
 from ...graphs.support.types import Fields
 from ...solver.search.explain import conventions_of
@@ -17,10 +18,12 @@ from .page import legend_html, page, picture_style
 
 
 def search_page(search: Search, style: Style) -> str:
+    if search.cases:
+        raise InputError("A page steps through one search. Give the unknown leaf a number.")
     if walk_of(search).traits.numbers_moves:  # which are not drawn, so nodes need other names
         style = style._replace(names=True)
     figure = TreeFigure(search, picture_style(style))
-    trace, numbers, layout = figure.trace, figure.numbers, figure.layout([ROOMY])
+    trace, numbers, layout = figure.trace, figure.numbers, figure.layouts([ROOMY])[0]
     steps = [
         {
             "sentence": sentence,

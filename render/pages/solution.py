@@ -37,7 +37,7 @@ def solution_page(view: View, style: Style) -> str:
     most, svg, legend = style.max_nodes or PAGE_NODES, "", ""
     figure = GraphFigure(replace(view, most=None), picture_style(style)._replace(max_nodes=most))
     try:
-        svg = inline_svg(run_graphviz([figure.source(marks_best=False)], "svg")[0])
+        svg = inline_svg(run_graphviz(figure.parts(marks_bold=False), "svg")[0])
     except TooLargeError:
         data["missing"] = (
             f"The graph, of {len(spots):,} states, is too large for this page to draw. "

@@ -113,6 +113,19 @@ class Narrator:
             "cut": [self.name(child) for child in visit.children if child.is_cut and action == CUT],
         }
 
+    def unknowns(self) -> list[str]:
+        """Return why the leaves that have no value cannot matter, for each cut above some."""
+        traits, said = self.trace.walk.traits, []
+        for step in (step for step in self.trace.steps if step.action == CUT):
+            skipped = [child for child in step.visit.children if not child.visited]
+            leaves = [child for child in skipped if child.unread]
+            above = [child for child in skipped if traits.has_unknown_below(child.state)]
+            which = [self._listed(leaves)] if leaves else []
+            which += [f"any leaf under {self._listed(above)}"] if above else []
+            if which:
+                said.append(f"The search never reads {' or '.join(which)}: {self._reason(step)}")
+        return said
+
     def _listed(self, visits: list[Visit]) -> str:
         names = list(map(self.name, visits[:6]))
         return ", ".join([*names, "…"] if len(visits) > 6 else names)
@@ -137,9 +150,13 @@ class Narrator:
             end = "β" if bound == "lower" else "α"
             return f"{found} it as {BOUNDS[bound]}{value}. Given {end}, that bound is enough."
         if step.visit.kind == REPEAT:
-            return f"{name} repeats a state on its path. Mark it ?, and count it as {value}."
+            above = self.name(step.visit.repeats or step.visit)
+            same = "is already on its path" if above == name else f"repeats {above}, on its path"
+            return f"{name} {same}. Mark it ?, and count it as {value}."
         if step.visit.kind == ESTIMATE:
             return f"{name} is at the depth limit, and is estimated at {value}."
+        if unknown := self.trace.walk.traits.unknown_at(step.visit.state):
+            return f"{name} is the leaf {unknown}, here worth {value}."
         return f"{name} is a leaf worth {value}."
 
     def _back_up(self, step: Step) -> str:
@@ -156,9 +173,9 @@ class Narrator:
     def _cut(self, step: Step) -> str:
         visit = step.visit
         skipped = self._listed([child for child in visit.children if not child.visited])
-        reason = self._chance_reason(step) if visit.turn == CHANCE else self._reason(step)
         return (
-            f"Cut {skipped}: {reason} No value in the skipped part could change the root's choice."
+            f"Cut {skipped}: {self._reason(step)} "
+            "No value in the skipped part could change the root's choice."
         )
 
     def _chance_reason(self, step: Step) -> str:
@@ -176,6 +193,8 @@ class Narrator:
 
     def _reason(self, step: Step) -> str:
         visit, value = step.visit, value_text(step.value)
+        if visit.turn == CHANCE:
+            return self._chance_reason(step)
         mover, other = self.players[visit.turn], self.players[1 - visit.turn]
         if visit.turn == MAX:
             bound, window, limit, ancestor = "at least", "β", step.beta, visit.beta_from

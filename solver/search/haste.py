@@ -38,4 +38,5 @@ def value_text(value: Any) -> str:
     ('1 in 3', '0', '−2')
     """
     is_dated = isinstance(value, Timed) and 0 < abs(value.haste) < NEVER
-    return short_text(plain(value), digits=10) + (f" in {abs(value.haste)}" if is_dated else "")
+    text = getattr(plain(value), "formula", "") or short_text(plain(value), digits=10)
+    return text + (f" in {abs(value.haste)}" if is_dated else "")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import networkx as nx
 
@@ -11,12 +12,25 @@ from ...graphs.support.notes import note_once
 from ...graphs.support.text import json_number
 from ...graphs.support.types import Fields
 from ..display import ShowsItself
+from .cuts import Bounds, Cuts
 from .explain import Narrator
 from .haste import plain
-from .trace import Trace, cut_arcs
+from .ranges import Range
+from .trace import Trace
 from .walk import Run, Walk
 
 DEEPEST_INDENT = 20  # plies
+
+
+class Case(NamedTuple):
+    """What a search finds for some values of an unknown leaf."""
+
+    range: Range
+    example: Payoff
+    value: Payoff | str
+    move: Move
+    pruned: list[tuple[Move, ...]]
+    search: "Search"  # with the example at that leaf
 
 
 class Search(ShowsItself):
@@ -47,11 +61,16 @@ class Search(ShowsItself):
     iterations: list["Search"]
     """With deepening, the search at each depth. The last gives this one's value, line and tree."""
 
+    cases: Sequence["Case"] = ()
+    """For a tree with a leaf `?x`, the answer for each range of x. Then `value` and `move` are None
+    unless they are the same for every x, and `pruned` has the arcs that are always cut."""
+
     def __init__(
         self, walk: Walk, run: Run, iterations: Sequence["Search"] = (), is_timed: bool = False
     ) -> None:
         self._walk, self._is_timed, space = walk, is_timed, walk.space
-        (value, chain), self.node_count, self.leaf_count, self.table_hits = run
+        (value, chain), self.node_count, self.leaf_count, self.table_hits, self._returns = run
+        self._value, self._chosen = value, chain and chain[:1]
         self.value, self.depth, self.iterations = plain(value), walk.depth, list(iterations)
         for earlier in self.iterations[:-1]:
             self.node_count += earlier.node_count
@@ -76,6 +95,16 @@ class Search(ShowsItself):
         """The game that was searched."""
         return self._rules.game
 
+    @property
+    def best_moves(self) -> list[Move]:
+        """The root's moves that are known to be worth its value, with `move` among them."""
+        return self._ties[0]
+
+    @property
+    def possible_ties(self) -> list[Move]:
+        """The other moves that may be as good. Alpha-beta showed only that they are no better."""
+        return self._ties[1]
+
     @cached_property
     def pruned(self) -> list[tuple[Move, ...]]:
         """The arcs that were cut, each as the moves from the root."""
@@ -87,9 +116,9 @@ class Search(ShowsItself):
 
         Nodes carry `state`, `turn` and `visited`. Visited ones also carry `value`, `bound`
         ("exact", "lower" or "upper") and `unknown` (shown as "?"). Leaves carry `kind`
-        ("finished", "estimate", "repeat", or "table" with the node that it `reuses`), and in
-        alpha-beta the others carry `alpha` and `beta` as they ended. Edges carry `move`, `pruned`
-        and `chosen`, and below a chance node `probability`.
+        ("finished", "estimate", "repeat" with the node that it `repeats`, or "table" with the node
+        that it `reuses`), and in alpha-beta the others carry `alpha` and `beta` as they ended.
+        Edges carry `move`, `pruned` and `chosen`, and below a chance node `probability`.
         """
         return self._trace.digraph()
 
@@ -131,7 +160,8 @@ class Search(ShowsItself):
     def summary(self, *, names: bool = False) -> Fields:
         """Return the answers that `retrograph search --json` prints.
 
-        Listing the "pruned" arcs takes a second search, so one that had `seconds` leaves them out.
+        Alpha-beta searches again to list the "pruned" arcs and the "best_moves", so with `seconds`
+        it leaves them out.
 
         Args:
             names: Add "names", with the "line" and the "pruned" arcs in the nodes' letters.
@@ -149,6 +179,10 @@ class Search(ShowsItself):
         }
         if names or not self._is_timed or self._walk.traits.names_nodes:
             summary["pruned"] = [[name(*step) for step in arc] for arc in self._cut_arcs]
+            for key, moves in zip(("best_moves", "possible_ties"), self._ties, strict=True):
+                summary[key] = [name(self.state, move) for move in moves]
+        if self._walk.traits.has_unknowns:
+            summary["unknown_leaves"] = Narrator(self._trace, names).unknowns()
         if self._walk.has_chance:
             turn, result, _ = self._rules.examine(self.target)
             summary["ends_by_chance"] = turn == CHANCE and result is None
@@ -178,8 +212,24 @@ class Search(ShowsItself):
         return self._walk.space.rules
 
     @cached_property
+    def _cuts(self) -> Cuts:
+        return Cuts(self._walk)
+
+    @property
     def _cut_arcs(self) -> list[list[tuple[State, Move]]]:
-        return cut_arcs(self._walk)
+        return self._cuts.arcs if self._walk.conventions else []
+
+    @cached_property
+    def _ties(self) -> tuple[list[Move], list[Move]]:
+        walk, known, possible = self._walk, list[Move](), list[Move]()
+        if self._chosen:
+            exact = [Bounds(move, value, value) for move, value in self._returns]
+            for move, low, high in self._cuts.bounds if walk.conventions else exact:
+                if (move,) == self._chosen or low == high == self._value:
+                    known.append(walk.space.move(walk.root, move))
+                elif low <= self._value <= high:
+                    possible.append(walk.space.move(walk.root, move))
+        return known, possible
 
     @cached_property
     def _trace(self) -> Trace:

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias, get_args
 
 from ...graphs.errors import (
     InputError,
+    UnknownLeafError,
     UnknownStateError,
     brief,
     option,
@@ -28,6 +29,7 @@ from .algorithms import Conventions, Node
 from .deepening import iterations
 from .options import MAX_NODES, Fail, Loops, Order, Prefer, RootWindow, Ties
 from .ordering import Ordering
+from .ranges import Range
 from .search import Search
 from .spaces import OnGraph, OnRules
 from .table import ENTRIES, Capacity
@@ -155,7 +157,24 @@ def alphabeta(
     return _search(walk, order, prefer, table, deepen, seconds)
 
 
-def _search(
+def _search(walk: Walk, *options: Any) -> Search:
+    try:
+        return _plain_search(walk, *options)
+    except UnknownLeafError as leaf:
+        if not leaf.name:
+            raise
+        name = leaf.name
+    from .cases import SearchByCases  # few trees need it
+
+    def search_with(x: Payoff) -> Search:
+        space = OnRules(Rules(walk.traits.supposing(name, x)))
+        return _plain_search(replace(walk, space=space), *options)
+
+    ends = walk.has_chance and walk.conventions and walk.conventions.payoff_range
+    return SearchByCases(Range(name, *ends, True, True) if ends else Range(name), search_with)
+
+
+def _plain_search(
     walk: Walk, order: Order, prefer: Prefer, table: bool | int, deepen: bool, seconds: float | None
 ) -> Search:
     require_choice("prefer", prefer, get_args(Prefer))
@@ -189,6 +208,11 @@ def _run(walk: Walk, deepen: bool, seconds: float | None) -> Search:
 
 
 def _true_values(walk: Walk) -> Callable[[Node], Any]:
+    if walk.traits.has_unknowns:
+        raise InputError(
+            f"{option('order', 'best')} ranks this tree by its true values, but some are unknown. "
+            "Search from the left or the right."
+        )
     labelling = labelling_of(solve(walk.space.rules.game))
 
     def merit(node: Node) -> Any:

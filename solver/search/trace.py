@@ -1,7 +1,6 @@
 """The record of a search: its tree and its steps, for explanations and pictures."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count, product
@@ -11,6 +10,7 @@ from typing import Any, NamedTuple
 
 import networkx as nx
 
+from ...graphs.errors import UnknownLeafError
 from ...graphs.game import CHANCE, MAX, Move, Payoff, State, overrides
 from .algorithms import Children, Edge, Node
 from .haste import plain, value_text
@@ -45,6 +45,8 @@ class Visit:
     best: "Visit | None" = None
     chance: Any = None  # its probability, below a chance node
     reuses: "Visit | None" = None  # whose entry in the table gave its value
+    repeats: "Visit | None" = None  # the ancestor that has the same state
+    unread: str = ""  # "?" or "x", for a leaf under a cut whose value is not given
     unknown: bool = False  # its value comes only from repeats
     chosen: bool = False
     children: list["Visit"] = field(default_factory=list)
@@ -64,7 +66,7 @@ class Visit:
     def text(self) -> str:
         """The value as it is shown: "3", "≤ 2" or "?"."""
         if self.unknown or self.value is None:
-            return "?" if self.unknown else ""
+            return "?" if self.unknown else self.unread
         return SIGNS[self.bound] + value_text(self.value)
 
 
@@ -154,14 +156,17 @@ class Trace(Observer):
                 marks |= {} if visit.chance is None else {"probability": visit.chance}
                 tree.add_edge(paths[visit.parent], path, **marks)
         for visit in self.visits:
-            if visit.reuses:
-                tree.nodes[paths[visit]]["reuses"] = paths[visit.reuses]
+            for key, other in ("reuses", visit.reuses), ("repeats", visit.repeats):
+                if other:
+                    tree.nodes[paths[visit]][key] = paths[other]
         return tree
 
     def leaf(self, move: Edge, node: Node, turn: int, value: Payoff, kind: str) -> None:
         visit = self._meet(move, node, turn)
         visit.kind, visit.unknown = kind, kind == REPEAT
         visit.value = visit.low = visit.high = value
+        if kind == REPEAT:
+            visit.repeats = next(above for above in self._open if above.node == node)
         self._step(LEAF, visit)
         self._back_up(visit)
 
@@ -259,6 +264,12 @@ class Trace(Observer):
             turn, value, _, kind = self.walk.look_at(node, parent.ply + 1, False)
         except MetChanceError:  # only under a cut, where it does not matter
             turn, value, kind = CHANCE, None, FINISHED
+        except UnknownLeafError as leaf:
+            visit = self._child(
+                parent, move, node, self.rules.game.turn(self.walk.space.state(node))
+            )
+            visit.visited, visit.kind, visit.unread = False, FINISHED, leaf.name or "?"
+            return visit
         visit = self._child(parent, move, node, turn)
         visit.visited = False
         if value is not None:
@@ -278,31 +289,3 @@ class Trace(Observer):
             if not visit.kind and (visit.turn != CHANCE or self.walk.has_chance):
                 moves = self.walk.look_at(visit.node, visit.ply, False)[2]
                 faded += [self._unvisited(visit, move, node) for move, node in moves]
-
-
-def cut_arcs(walk: Walk) -> list[list[tuple[State, Move]]]:
-    """Run a search, and return each arc that it cuts as the `(state, move)` steps to it."""
-    collector = _CutCollector(walk)
-    if walk.conventions:
-        walk.run(collector)
-    return collector.arcs
-
-
-class _CutCollector(Observer):
-    def __init__(self, walk: Walk) -> None:
-        self.space = walk.space
-        self.nodes: list[Node] = []
-        self.path: list[tuple[State, Move]] = []
-        self.arcs: list[list[tuple[State, Move]]] = []
-
-    def enter(self, move: Edge, node: Node, turn: int, alpha: Payoff, beta: Payoff) -> None:
-        self.path += self._steps(iter([(move, node)])) if self.nodes else []
-        self.nodes.append(node)
-
-    def leave(self, value: Payoff, unvisited: Children) -> None:
-        self.arcs += [[*self.path, step] for step in self._steps(unvisited)]
-        del self.nodes[-1], self.path[-1:]
-
-    def _steps(self, children: Children) -> Iterator[tuple[State, Move]]:
-        for move, _ in children:
-            yield self.space.state(self.nodes[-1]), self.space.move(self.nodes[-1], move)

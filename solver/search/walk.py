@@ -55,6 +55,7 @@ class Run(NamedTuple):
     nodes: int
     leaves: int
     hits: int
+    returns: list[tuple[Edge, Payoff]]  # by the root's moves
 
 
 class Observer:
@@ -113,6 +114,7 @@ class Walk:
         plain = self.depth is None and not (rules.relative or has_extras)
         watch_loops = mark_loops or self.must_end
         path: dict[Node, None] = {}
+        returns: list[tuple[Edge, Payoff]] = []
         nodes = leaves = hits = ply = 0
         next_pause, deepest = self._pause(0, deadline), STRETCH
 
@@ -160,7 +162,9 @@ class Walk:
                 moves = ordering.sort(node, turn, moves, partial(self._merit, ply=ply + 1))
             children = iter(moves) if observer else moves  # it is shown what is left of them
             ply += 1
-            answer = search(turn, children, visit, alpha, beta, followed)
+            answer = search(
+                turn, children, visit if ply > 1 else first_visit, alpha, beta, followed
+            )
             ply -= 1
             if watch_loops:
                 path.popitem()
@@ -173,8 +177,13 @@ class Walk:
                 observer.leave(answer[0], children)
             return answer
 
+        def first_visit(move: Edge, node: Node, alpha: Payoff, beta: Payoff) -> Answer:
+            answer = visit(move, node, alpha, beta)
+            returns.append((move, answer[0]))
+            return answer
+
         try:
-            return Run(visit(None, self.root, *self.window), nodes, leaves, hits)
+            return Run(visit(None, self.root, *self.window), nodes, leaves, hits, returns)
         except (TypeError, ValueError, RulesError) as error:
             if not isinstance(error, InputError):
                 freezer = rules.freezer

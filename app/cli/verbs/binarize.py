@@ -34,10 +34,14 @@ def command(
     title: flags.Title = None,
     hide: flags.Hide = None,
     colours: flags.Colours = None,
+    highlight: flags.Highlight = None,
+    annotate: flags.Annotate = None,
     as_json: flags.AsJson = False,
 ) -> None:
     """Turn constraints on many variables into binary ones."""
-    look = picture_options(blank, theme, fit, direction, title, hide, colours)
+    look = picture_options(
+        blank, theme, fit, direction, title, hide, colours, highlight=highlight, annotate=annotate
+    )
     pictures = check_outputs(outputs, [], PICTURES)
     domains, constraints = _sorted_out(words)
     graph = rg.binarize(domains, constraints, method, check=True)

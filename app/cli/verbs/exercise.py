@@ -1,7 +1,8 @@
 """`retrograph exercise`."""
 
+import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, cast
 
 from typer import Option
 
@@ -10,7 +11,8 @@ from retrograph.cli import flags
 from retrograph.graphs.errors import naming_flags
 from retrograph.graphs.support.text import counted
 from retrograph.loading.parameters import alternatives
-from retrograph.teaching.sheets import Kind
+from retrograph.teaching.classes import files_of
+from retrograph.teaching.exercises import Kind
 
 
 def command(
@@ -20,10 +22,19 @@ def command(
     sheet: Annotated[
         Path | None, Option(metavar="FILE", help="Write one document, .tex or .html, and its key.")
     ] = None,
+    students: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="With --sheet, a different paper for each name in this list."),
+    ] = None,
     kind: Annotated[
-        Kind, flags.choice(Kind, "A tree to search, a looping graph, or a tree with dice.")
-    ] = "tree",
-    count: Annotated[int, Option(help="How many.")] = 10,
+        list[str] | None,
+        flags.choice(
+            Kind,
+            "A tree to search, a looping graph, a tree with dice, or one with an unknown leaf x. "
+            "Repeat it to mix them.",
+        ),
+    ] = None,
+    count: Annotated[int, Option(help="How many, or how many on each paper.")] = 10,
     seed: flags.Seed = 0,
     depth: Annotated[int, Option(help="Of a tree, in plies.")] = 3,
     branching: Annotated[str, Option(metavar="A..B", help="Moves at a node.")] = "2..3",
@@ -49,7 +60,8 @@ def command(
         key = rg.write_exercises(
             output,
             sheet=sheet,
-            kind=kind,
+            students=students,
+            kind=cast(list[Kind], kind or ["tree"]),
             count=count,
             seed=seed,
             depth=depth,
@@ -69,4 +81,12 @@ def command(
             hide=hide or (),
             colours=colours,
         )
+    if students and sheet:
+        _, data, answers = files_of(sheet)
+        print(
+            f"Each student's {counted(count, 'exercise')} in {sheet}, with the key in {key.name}."
+        )
+        marking = shlex.join(["retrograph", "mark", str(data), str(answers)])
+        print(f"Fill in {answers.name}, and then run: {marking}")
+        return
     print(f"{counted(count, 'exercise')} in {output or sheet}, with the key in {key.name}.")

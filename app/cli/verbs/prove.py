@@ -42,10 +42,14 @@ def command(
     title: flags.Title = None,
     hide: flags.Hide = None,
     colours: flags.Colours = None,
+    highlight: flags.Highlight = None,
+    annotate: flags.Annotate = None,
     as_json: flags.AsJson = False,
 ) -> None:
     """Find one state's exact value, expanding only what the proof needs."""
-    look = picture_options(False, theme, fit, direction, title, hide, colours)
+    look = picture_options(
+        False, theme, fit, direction, title, hide, colours, highlight=highlight, annotate=annotate
+    )
     files = check_outputs(outputs, [game, rules], (*SUFFIXES, *TABLES))
     tables = [path for path, suffix in files.items() if suffix in TABLES]
     for path in tables:

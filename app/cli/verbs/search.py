@@ -64,15 +64,20 @@ def command(
     title: flags.Title = None,
     hide: flags.Hide = None,
     colours: flags.Colours = None,
+    highlight: flags.Highlight = None,
+    annotate: flags.Annotate = None,
     frames: flags.Frames = None,
+    deck: flags.Deck = None,
     kind: flags.Format = "svg",
     as_json: flags.AsJson = False,
 ) -> None:
     """Search a game or a tree by alpha-beta or minimax."""
     algorithm = "minimax" if algorithm in ("expectimax", "expectiminimax") else algorithm
     require_choice("algorithm", algorithm, ("alphabeta", "minimax"))
-    look = picture_options(blank, theme, fit, direction, title, hide, colours)
-    pictures = check_outputs(outputs, [game, rules], limits.SUFFIXES, frames, kind)
+    look = picture_options(
+        blank, theme, fit, direction, title, hide, colours, highlight=highlight, annotate=annotate
+    )
+    pictures = check_outputs(outputs, [game, rules], limits.SUFFIXES, frames, kind, deck)
     opened = rg.load_game(open_game(game, assignments, rules))
     options: Fields = {"symmetry": symmetry, "loops": loops, "order": order}
     options |= {"at": chosen_state(opened, at, after), "prefer": prefer}
@@ -98,7 +103,7 @@ def command(
                 )
         with naming_flags(max_nodes="--max-drawn"):
             look |= {"names": names, "max_nodes": max_drawn}
-            save_drawing(lambda: rg.draw(search, **look), pictures, frames, kind)
+            save_drawing(lambda: rg.draw(search, **look), pictures, frames, kind, deck)
         summary = search.summary(names=names)
     if as_json:
         summary |= {"steps": search.explain(names=names)} if explain else {}

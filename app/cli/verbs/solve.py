@@ -14,6 +14,7 @@ from retrograph.graphs.rules import Rules
 from retrograph.graphs.support.failures import dispensable
 from retrograph.graphs.traits import traits_of
 from retrograph.render.limits import MAX_NODES, PAGE_NODES, SUFFIXES
+from retrograph.render.style import Bold
 from retrograph.solver.export import SUFFIXES as EXPORTS
 from retrograph.solver.export import TABLES, check_export
 from retrograph.solver.methods import TOLERANCE
@@ -68,13 +69,33 @@ def command(
     title: flags.Title = None,
     hide: flags.Hide = None,
     colours: flags.Colours = None,
+    highlight: flags.Highlight = None,
+    annotate: flags.Annotate = None,
+    bold: Annotated[
+        Bold, flags.choice(Bold, "The quickest moves, or all that keep the value.")
+    ] = "best",
+    grid: Annotated[
+        bool, Option("--grid", help="Draw states that are pairs of integers as a table.")
+    ] = False,
     frames: flags.Frames = None,
+    deck: flags.Deck = None,
     kind: flags.Format = "svg",
     as_json: flags.AsJson = False,
 ) -> None:
     """Solve a game exactly: who wins, how fast, and what each move is worth."""
-    look = picture_options(blank, theme, fit, direction, title, hide, colours)
-    files = check_outputs(outputs, [game, rules], (*SUFFIXES, *EXPORTS, SAVED), frames, kind)
+    look = picture_options(
+        blank,
+        theme,
+        fit,
+        direction,
+        title,
+        hide,
+        colours,
+        highlight=highlight,
+        annotate=annotate,
+        bold=bold,
+    )
+    files = check_outputs(outputs, [game, rules], (*SUFFIXES, *EXPORTS, SAVED), frames, kind, deck)
     pictures = [path for path, suffix in files.items() if suffix in SUFFIXES]
     exports = [path for path, suffix in files.items() if suffix in EXPORTS]
     for path in exports:
@@ -88,10 +109,10 @@ def command(
     # A mistake is best found before solving, but some labels can only be sought afterwards.
     if isinstance(opened, rg.Game) and (at is None or overrides(opened, "parse")):
         state = chosen_state(opened, at, after)
-        if (pictures or frames) and not (best or strategy):
+        if (pictures or frames or deck) and not (best or strategy or grid):
             from retrograph.render.figures.view import View  # most solves draw nothing
 
-            only_pages = not frames and all(files[path] == ".html" for path in pictures)
+            only_pages = not (frames or deck) and all(files[path] == ".html" for path in pictures)
             view = View(Rules(opened, symmetry), at=state if is_chosen else None, depth=depth)
             most = MAX_NODES if max_nodes is None else max_nodes
             view.for_page() if only_pages else view.for_picture(most)  # refuses one too large
@@ -122,6 +143,7 @@ def command(
         state = chosen_state(solution, at, after)
         position, summary = solution[state], solution.summary(state)
         look |= {"depth": depth, "best": best, "names": names, "max_nodes": max_nodes}
+        look["grid"] = grid
         if strategy:
             with dispensable():
                 player = chosen_side(position.turn, solution.game, side) if side else None
@@ -130,10 +152,10 @@ def command(
                 for path in exports:
                     with dispensable():
                         rg.export(plan, path)
-                save_drawing(lambda: rg.draw(plan, **look), pictures, frames, kind)
+                save_drawing(lambda: rg.draw(plan, **look), pictures, frames, kind, deck)
         else:
             look["at"] = state if is_chosen else None
-            save_drawing(lambda: rg.draw(solution, **look), pictures, frames, kind)
+            save_drawing(lambda: rg.draw(solution, **look), pictures, frames, kind, deck)
     if as_json:
         print_json(summary | {"engine": solution.engine} | checks)
         return

@@ -13,7 +13,7 @@ def command(
         Path, Option("-o", "--output", metavar="PATH", help="An .html file, or a folder.")
     ],
 ) -> None:
-    """Write five course problems, worked, as one document to hand out."""
+    """Write six course problems, worked, as one document to hand out."""
     page = rg.write_tutorial(output)
     print(
         f"Wrote {page}." if page == output else f"Wrote {page} and its figures, and tutorial.html."

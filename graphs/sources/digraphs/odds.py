@@ -2,7 +2,9 @@
 
 from collections import Counter
 from fractions import Fraction
+from functools import reduce
 from math import inf
+from operator import add
 
 from ...errors import InputError, brief
 from ...game import State
@@ -24,7 +26,7 @@ def odds_of(diagram: Diagram, states: list[State], notes: list[str]) -> Odds:
                 diagram, state, remarks
             )
         totals = {
-            child: sum(_weight(state, child, one) for one in some)
+            child: reduce(add, (_weight(state, child, one) for one in some))
             for child, some in given.items()
             if some
         }
@@ -38,7 +40,9 @@ def odds_of(diagram: Diagram, states: list[State], notes: list[str]) -> Odds:
             remarks["Some probabilities do not add up to 1, so they are divided by their sum."] = (
                 None
             )
-        odds |= {(state, child): total / Fraction(counts[child]) for child, total in totals.items()}
+        for child, total in totals.items():
+            is_alone = counts[child] == 1 and isinstance(total, Fraction)
+            odds[state, child] = total if is_alone else total / Fraction(counts[child])
     notes += remarks
     return odds
 

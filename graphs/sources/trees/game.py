@@ -1,15 +1,21 @@
 """A tree as a game."""
 
+import copy
 from collections.abc import Sequence
+from fractions import Fraction
 from functools import cached_property
+from math import inf
 
-from ...errors import InputError, UnknownStateError, brief
+from ...errors import InputError, UnknownLeafError, UnknownStateError, brief
 from ...game import CHANCE, Game, Move, Payoff
+from ...seeking import breadth_first
+from ...support.typed import as_decimal
 from ...support.types import Data, Fields
 from ...traits import Converter, Traits
 from ..vocabulary import ALTERNATING
 from .chance import note_unmarked_chance, refuse_odds, with_chance
 from .model import Node
+from .unknown import Unknown
 
 SHALLOW = 32  # plies, past which a state remembers its node, which is otherwise sought
 Path = tuple[Move, ...]
@@ -39,6 +45,7 @@ class TreeGame(Game, Traits):
     scored = is_data = is_tree = True
     compilable = labels_differ = False
     numbers_moves = leaves_are_estimates = True
+    supposed: tuple[Unknown, Payoff] | None = None
 
     def __init__(self, nodes: list[Node], levels: Sequence[int] | None = None) -> None:
         del self._arguments
@@ -59,6 +66,7 @@ class TreeGame(Game, Traits):
         note_unmarked_chance(nodes)
         self.nodes, self.levels = nodes, levels
         self.names_nodes = any(node.name is not None for node in nodes)
+        self.has_unknowns = any(isinstance(node.value, Unknown) for node in nodes)
         first = (levels or ALTERNATING)[0]
         self._root = nodes[0], first if nodes[0].turn is None else nodes[0].turn
         self._last: tuple[Path, Place] = (), self._root
@@ -71,7 +79,7 @@ class TreeGame(Game, Traits):
 
     def result(self, state: Path) -> Payoff | None:
         node = self._at(state)[0]
-        return None if node.children else node.value
+        return None if node.children else self._value(node, state)
 
     def moves(self, state: Path) -> list[tuple[Move, Path]]:
         place = self._at(state)
@@ -88,7 +96,8 @@ class TreeGame(Game, Traits):
         return self.nodes[self._at(state)[0].children[move]].odds or 1
 
     def evaluate(self, state: Path) -> Payoff:
-        return self._at(state)[0].value or 0
+        value = self._value(self._at(state)[0], state)
+        return 0 if value is None else value
 
     def label(self, state: Path) -> str:
         """A node with no name of its own goes by the nearest named one, and the moves from it."""
@@ -115,6 +124,22 @@ class TreeGame(Game, Traits):
 
     def title(self, state: Path) -> str:
         return self._at(state)[0].name or ""
+
+    def unknown_at(self, state: Path) -> str | None:
+        value = self._at(state)[0].value
+        return value.name if isinstance(value, Unknown) else None
+
+    def has_unknown_below(self, state: Path) -> bool:
+        nodes = self.nodes
+        below = breadth_first(
+            self._at(state)[0].children.values(), lambda n: nodes[n].children.values()
+        )
+        return any(isinstance(nodes[n].value, Unknown) for n in below)  # type: ignore[call-overload]
+
+    def supposing(self, name: str, value: Payoff) -> "TreeGame":
+        game = copy.copy(self)
+        game.supposed = Unknown(name), value
+        return game
 
     def essence(self) -> Fields:
         return {"nodes": self.nodes, "levels": self.levels}
@@ -144,6 +169,15 @@ class TreeGame(Game, Traits):
             return isinstance(state, tuple) and bool(self._at(state))
         except UnknownStateError:
             return False
+
+    def _value(self, node: Node, state: Path) -> Payoff | None:
+        if isinstance(node.value, Unknown):
+            if self.supposed and node.value == self.supposed[0]:
+                return self.supposed[1]
+            raise UnknownLeafError(self.label(state), node.value.name)
+        if self.supposed and isinstance(node.value, float) and abs(node.value) < inf:
+            return as_decimal(Fraction(repr(node.value)))  # so that the ranges' ends are exact
+        return node.value
 
     def _at(self, state: Path) -> Place:
         last, place = self._last

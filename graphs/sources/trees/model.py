@@ -9,6 +9,7 @@ from ...errors import InputError, RefusedError, brief
 from ...game import Move, Payoff
 from ...support.memory import require_memory
 from ...support.types import Data
+from .unknown import Unknown
 
 DEEPEST = 5_000  # levels of nesting
 STRIDE = 50_000  # nodes between two looks at memory
@@ -16,7 +17,7 @@ STRIDE = 50_000  # nodes between two looks at memory
 
 class Node(NamedTuple):
     children: dict[Move, int]
-    value: Payoff | None  # a leaf's payoff, or an inner node's estimate
+    value: Payoff | Unknown | None  # a leaf's payoff, or an inner node's estimate
     name: str | None = None
     turn: int | None = None
     odds: Data = None  # of the move that leads here
@@ -27,7 +28,7 @@ class Sketch:
     """A node as a notation gives it. Its children are still in whatever notation they have."""
 
     children: Sequence[Data] = ()
-    value: Payoff | None = None
+    value: Payoff | Unknown | None = None
     name: str | None = None
     turn: int | None = None
     move: Move = None  # that leads here

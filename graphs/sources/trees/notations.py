@@ -12,7 +12,6 @@ from ..vocabulary import (
     PAYOFF_KEYS,
     listed,
     mover_in,
-    named_number,
     number_in,
     plain_key,
     turn_in,
@@ -21,6 +20,7 @@ from ..vocabulary import (
 from .calls import Named
 from .model import FaultError, Node, Sketch, numbered
 from .records import CONTAINERS, Records, is_record
+from .unknown import leaf_in, named_leaf
 
 NUMBER_LIKE = re.compile(r"[\W\d]*\d[\W\d]*")  # such as "- 3", which is a slip and no name
 NO_MOVES = *PAYOFF_KEYS, "children", "depth", "tree", "leaves", "values", "branching", "root"
@@ -73,7 +73,7 @@ class Reader:
             return self._leaf(item)
         if self._has_own_values:
             self.remarks["Each node is read as its value, and then a list of its children."] = None
-            return Sketch(item[1], number_in(item[0]))
+            return Sketch(item[1], (number_in if item[1] else leaf_in)(item[0]))
         if item and self._is_name(item[0]):
             return self._named_list(item[0], item[1:])
         if item and as_payoff(item[0]) is not None and None not in map(as_payoff, item):
@@ -81,16 +81,18 @@ class Reader:
         return Sketch(item)
 
     def _leaf(self, item: object) -> Sketch:
-        name, value = named_number(item) if isinstance(item, str) else ("", as_payoff(item))
+        name, value = named_leaf(item) if isinstance(item, str) else ("", as_payoff(item))
         if value is None:
             self.stray = item if isinstance(item, str) else None
-            form = f"Add a line such as {item} = 3" if self.table else "A leaf is a number or ±inf"
+            form = (
+                f"Add a line such as {item} = 3" if self.table else "A leaf is a number, ±inf or ?"
+            )
             raise FaultError(f"The tree has {brief(item, 40)} at {{}}. {form}.")
         return Sketch(value=value, name=name or None)
 
     def _named(self, named: Named, parent: Sketch) -> Sketch:
         item = named.item
-        if isinstance(item, tuple) and len(item) == 1 and number_in(item[0]) is not None:
+        if isinstance(item, tuple) and len(item) == 1 and leaf_in(item[0]) is not None:
             item = item[0]  # as in D(3)
         is_list = isinstance(item, list | tuple) and not isinstance(item, Named)
         sketch = Sketch(item) if is_list and self.table else self._read(item, parent)
@@ -109,10 +111,11 @@ class Reader:
         if has_list and len(rest) == 1:
             return Sketch(rest[0], name=name)
         holds_named = has_list and all(self._is_named_list(child) for child in rest[1])
-        if holds_named and (rest[0] is None or number_in(rest[0]) is not None):
+        own = number_in if holds_named and rest[1] else leaf_in
+        if holds_named and (rest[0] is None or own(rest[0]) is not None):
             if rest[1] and rest[0] is not None:
                 self.remarks["A number between a name and its children is an estimate."] = None
-            return Sketch(rest[1], number_in(rest[0]), name)
+            return Sketch(rest[1], own(rest[0]), name)
         return Sketch(rest, name=name)
 
     def _moves(self, item: dict[Data, Data]) -> Sketch:
@@ -125,7 +128,7 @@ class Reader:
 
     def _is_name(self, item: Data) -> bool:
         is_word = isinstance(item, str) and not NUMBER_LIKE.fullmatch(item)
-        return is_word and item not in self.table and named_number(item)[1] is None
+        return is_word and item not in self.table and named_leaf(item)[1] is None
 
     def _is_named_list(self, item: object) -> bool:
         return isinstance(item, list | tuple) and bool(item) and self._is_name(item[0])
@@ -185,7 +188,7 @@ def _is_value_and_children(top: object) -> bool:
         if id(item) not in seen:
             seen.add(id(item))
             match item:
-                case [value, [*children]] if value is None or number_in(value) is not None:
+                case [value, [*children]] if value is None or leaf_in(value) is not None:
                     pending += children
                 case _:
                     return False

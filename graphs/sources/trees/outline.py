@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from ...errors import InputError, brief
 from ...support.notes import note_once
-from ...support.text import read_number
 from ..vocabulary import TURN_WORD, mover_in, named_number
 from .model import Sketch
 from .syntax import Parser
+from .unknown import leaf_in, named_leaf
 
 MARGIN = re.compile(r"(?:[\s│├└─|`•◦▪]|[-+*]+(?=\s|[^\W\di]|i(?!nf))|[-+*]{2,}(?= ))*+")
 TURN_MARK = re.compile(
@@ -41,7 +41,7 @@ def read_outline(text: str) -> Sketch:
     lines = _lines(text)
     stack: list[tuple[int, list[Sketch]]] = [(lines[0].indent, [])]  # with the nodes at that indent
     # A mere space sets off a value only where nothing else does, or `Leaf 2` would be worth 2.
-    pairs = (named_number(line.text) for line in lines)
+    pairs = (named_leaf(line.text) for line in lines)
     spaced = not any(name and number is not None for name, number in pairs)
     for line, after in zip(lines, [*lines[1:], None], strict=True):
         while len(stack) > 1 and line.indent < stack[-1][0]:
@@ -80,10 +80,10 @@ def _node(line: _Line, children: list[Sketch] | None, spaced: bool) -> Sketch:
         return Sketch(children, estimate, name.strip("\"'") or None, turn)
     name, colon, rest = text.rpartition(":") if ":" in text else text.rpartition("=")
     words = re.findall(r"[^][\s,()]+", rest)
-    if len(words) > 1 and (rest.lstrip().startswith("[") or None not in map(read_number, words)):
+    if len(words) > 1 and (rest.lstrip().startswith("[") or None not in map(leaf_in, words)):
         leaves = Parser(f"[{rest.strip().strip('[]')}]", line.number).whole()
         return Sketch(leaves, name=name.strip() or None, turn=turn)
-    name, payoff = named_number(text, spaced)
+    name, payoff = named_leaf(text, spaced)
     if payoff is None or (not colon and re.search(r"(^|\s)[-+−]?\d[\d.,]*$", name)):
         raise InputError(
             f"line {line.number}: {brief(line.text, 40)} has no children, and not one value. {FORM}"

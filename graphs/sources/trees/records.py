@@ -14,13 +14,13 @@ from ..vocabulary import (
     is_like_odds,
     listed,
     mover_in,
-    named_number,
     number_in,
     odds_in,
     plain_key,
     refuse_unread,
 )
 from .model import FaultError, Sketch
+from .unknown import Unknown, leaf_in, named_leaf
 
 ROLES = {
     "children": ("children", "childs", "childnodes", "kids", "branches", "subtrees", "successors"),
@@ -128,7 +128,7 @@ class Records:
 
     def _payoff_from(self, names: list[str], sketch: Sketch) -> None:
         for place, text in enumerate(names):
-            name, number = named_number(text)
+            name, number = named_leaf(text)
             if number is not None:
                 names[place], sketch.value = name, number
                 self.remarks["A leaf with no value takes its label as its payoff."] = None
@@ -177,7 +177,7 @@ def _weight(given: object) -> Data:
     return str(given) if (odds := odds_in(given)) is None else odds
 
 
-def _value(record: Mapping[object, object]) -> Payoff | None:
+def _value(record: Mapping[object, object]) -> Payoff | Unknown | None:
     """An estimate yields to a payoff at a leaf, and the other way round at an inner node."""
     given = {
         key: value
@@ -186,7 +186,7 @@ def _value(record: Mapping[object, object]) -> Payoff | None:
     }
     is_inner = any(fields(record, "children") + fields(record, "side"))
     fitting = {key: given[key] for key in given if (plain_key(key) in ESTIMATE_KEYS) == is_inner}
-    numbers = {number_in(value) for value in (fitting or given).values()}
+    numbers = {(number_in if is_inner else leaf_in)(value) for value in (fitting or given).values()}
     if len(numbers) > 1 or (None in numbers and not is_inner):
         raise FaultError(
             f"The tree has {brief(given, 60)} at {{}}. A node's value is one number or ±inf."

@@ -11,6 +11,7 @@ from ...support.types import Data, Fields
 from ..vocabulary import CHANCE_NAMES, turn_in
 from .calls import CONSTANTS, Named, constructed
 from .model import DEEPEST
+from .unknown import leaf_in
 
 QUOTED = r""" "(?:[^"\\\n]|\\.)*+" | '[^'\n]*' | [“‘][^”’\n]*[”’] """
 GAP = r"(?:\s|(?:\#|//)[^\n]*)*+"
@@ -91,7 +92,7 @@ class Parser:
     def blame(self, word: str) -> InputError | None:
         """Return an error at the first place of a word that should have been a number."""
         found = re.search(rf"(?<![^][\s(){{}},:=\"']){re.escape(word)}(?!\w)", self.text)
-        problem = f"{brief(word, 30)} is not a number or ±inf, as the leaves are in [B, 3, 12]"
+        problem = f"{brief(word, 30)} is not a number, ±inf or ?, as the leaves are in [B, 3, 12]"
         return self.error(problem, found.start()) if found else None
 
     def _take(self) -> str:
@@ -113,8 +114,8 @@ class Parser:
                 text[self.end : self.end + 1] == "(" and self.place == head.end()
             ):
                 item, place = self._item(), self.previous_end
-            elif number and not head["arrow"] and (item := read_number(number[1])) is not None:
-                place = number.end()
+            elif number and not head["arrow"] and leaf_in(number[1]) is not None:
+                item, place = _value(_Bare(number[1])), number.end()
             else:
                 place = REST_OF_LINE.match(text, head.end()).end()  # type: ignore[union-attr]
                 line, counted = line + text.count("\n", counted, place), place
@@ -220,7 +221,7 @@ class Parser:
             if name is None or not rest:
                 raise self.error("Expected a name before the colon, and a value after it", place)
         item = rest[0] if len(rest) == 1 else _joined(rest)
-        is_numbers = len(rest) > 1 and item and all(read_number(w) is not None for w in rest)
+        is_numbers = len(rest) > 1 and item and all(leaf_in(w) is not None for w in rest)
         if item is None or item is ... or is_numbers:
             raise self.error("Expected one item here; is a comma missing", place)
         return _value(item) if name is None else Named(str(name), _value(item))

@@ -7,11 +7,12 @@ from ...errors import InputError, brief
 from ...support.types import Data, Fields
 from ..digraphs.builder import Builder
 from ..digraphs.diagram import Diagram
-from ..vocabulary import listed, named_number, number_in, plain_key
+from ..vocabulary import listed, number_in, plain_key
 from .calls import Named
 from .model import Sketch
 from .records import CONTAINERS, fields, is_record
 from .syntax import Lines
+from .unknown import leaf_in, named_leaf
 
 ROOT_KEYS = "root", "start", "initial"
 
@@ -96,7 +97,7 @@ def _names_root(name: str, item: object) -> bool:
 
 
 def _is_word(item: object) -> bool:
-    return isinstance(item, str) and named_number(item)[1] is None
+    return isinstance(item, str) and named_leaf(item)[1] is None
 
 
 def _children(item: object) -> list[Data]:
@@ -135,7 +136,7 @@ def _parts(items: list[Data]) -> list[tuple[str, Data]]:
     for links, values in (first, others[0]), (others[0], first):
         mentions = {str(child) for entry in links.values() for child in _children(entry)}
         is_linked = all(isinstance(entry, CONTAINERS) for entry in links.values())
-        are_numbers = values and None not in map(number_in, values.values())
+        are_numbers = values and None not in map(leaf_in, values.values())
         is_named = any(map(_is_word, mentions)) or mentions & links.keys()
         if is_linked and are_numbers and is_named and mentions & values.keys():
             return [*links.items(), *values.items()]
