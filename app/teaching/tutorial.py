@@ -24,10 +24,6 @@ from retrograph.graphs.support.output import (
 )
 from retrograph.graphs.support.text import number_text
 from retrograph.loading.games import load_game
-from retrograph.render.drawing import rendered
-from retrograph.render.figures.tree import TreeFigure
-from retrograph.render.figures.tree_looks import FADED, PLAIN, Look, changes, first_look
-from retrograph.render.style import Style
 from retrograph.solver.position import Position
 from retrograph.solver.search.search import trace_of
 from retrograph.solver.search.textbook import alphabeta, minimax
@@ -69,7 +65,6 @@ def _markdown(folder: Path) -> str:
     """Return the page, and write its figures."""
     text = Template(files(__package__).joinpath("tutorial.md").read_text(encoding="utf-8"))
     page = text.substitute(_line() | _two_plies() | _tictactoe() | _finished_games() | _dice())
-    write_file(folder / "unseen.svg", rendered([_moment_of_the_cut()], ".svg")[0])
     return re.sub(r"^!(retrograph .*)$", partial(_shown, folder), page, flags=re.MULTILINE)
 
 
@@ -78,22 +73,6 @@ def _html(markdown: str, folder: Path) -> str:
     image = re.compile(r'<p><img src="([^"]*)"[^>]*></p>')
     body = image.sub(lambda found: html_figure((folder / found[1]).read_bytes()), body)
     return html_document(markdown.partition("\n")[0].lstrip("# "), body)
-
-
-def _moment_of_the_cut() -> str:
-    """Return the tree of two plies as the search knows it once it has made its cut."""
-    figure = TreeFigure(alphabeta(load_game(TWO_PLIES)), Style(hidden=frozenset({"legend"})))
-    trace = figure.trace
-    _, second, third = trace.root.children
-    looks = {visit: first_look(visit) for visit in trace.visits}
-    for step, changed in zip(trace.steps, changes(trace), strict=True):
-        if step.visit is third:
-            break
-        looks |= changed
-    looks[second.children[-1]] = Look(FADED, "x")
-    looks |= {third: Look(PLAIN, "y")} | dict.fromkeys(third.children, Look(PLAIN, "…"))
-    caption = "The leaf x is never seen, and the third branch, worth y, is still to come."
-    return figure.source_for(figure.layouts(captions=[caption])[0], looks, caption)
 
 
 def _shown(folder: Path, line: re.Match[str]) -> str:
@@ -112,8 +91,9 @@ def _shown(folder: Path, line: re.Match[str]) -> str:
     if run.returncode and (picture or not error):  # one command is there to show its error
         raise RetrographError((error or run.stderr).removeprefix("error: ").strip())
     output = error if line[1].endswith(SILENCED) else run.stdout + error
-    image = f"\n\n![{Path(picture).stem.replace('-', ' ')}]({picture})" if picture else ""
-    return f"```console\n$ {command}\n{output}```{image}"
+    parts = [Path(picture), *sorted(folder.glob(f"{Path(picture).stem}-part*"))] if picture else []
+    images = (f"\n\n![{part.stem.replace('-', ' ')}]({part.name})" for part in parts)
+    return f"```console\n$ {command}\n{output}```{''.join(images)}"
 
 
 def _line() -> dict[str, object]:
@@ -150,6 +130,8 @@ def _two_plies() -> dict[str, object]:
     nodes = alphabeta(load_game(TWO_PLIES)).tree.nodes
     return {
         "two_plies": TWO_PLIES,
+        "unseen": TWO_PLIES.replace("9", "?"),
+        "with_x": TWO_PLIES.replace("3", "?x"),
         "first_branch": nodes[0,]["value"],
         "second_branch": nodes[1, 0]["value"],
     }

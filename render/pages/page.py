@@ -12,7 +12,10 @@ from ..figures.frame import Entry
 from ..style import Style
 from ..themes import THEMES, WOOD, Theme
 
-SCRIPTS = {"search": ("search.js", "practice.js"), "solution": ("board.js", "solution.js")}
+SCRIPTS = {
+    "search": ("search.js", "practice.js"),
+    "solution": ("board.js", "clicks.js", "solution.js"),
+}
 
 
 def picture_style(style: Style) -> Style:

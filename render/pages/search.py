@@ -3,14 +3,14 @@
 from math import inf
 
 from ...graphs.errors import InputError
-from ...graphs.game import MAX
+from ...graphs.game import MAX, Payoff
 from ...graphs.support.types import Fields
 from ...solver.search.explain import conventions_of
-from ...solver.search.haste import plain, value_text
+from ...solver.search.haste import Timed, plain, value_text
 from ...solver.search.search import Search, walk_of
 from ...solver.search.trace import SIGNS, Visit
 from ..figures.tree import CROSS, TreeFigure
-from ..figures.tree_looks import changes, first_look
+from ..figures.tree_looks import PLAIN, Look, changes, first_look
 from ..figures.tree_nodes import ROOMY
 from ..formats.layout import inline_svg, run_graphviz
 from ..style import Style
@@ -48,7 +48,7 @@ def search_page(search: Search, style: Style) -> str:
     if style.blank:
         figure.note_any_hint()
     # The picture has a text in every place, and no marks. The script takes it from there.
-    looks = {v: first_look(v)._replace(text=v.text or "?", alpha="α", beta="β") for v in numbers}
+    looks = {v: Look(PLAIN, first_look(v).text or "?", "α", "β") for v in numbers}
     svg = inline_svg(run_graphviz([figure.source_for(layout, looks)], "svg")[0])
     legend = legend_html(style, figure.legend(answers=False, stepped=True)[1])
     title = "Alpha-beta" if data["cuts"] else "Minimax"
@@ -67,11 +67,16 @@ def _node(figure: TreeFigure, visit: Visit) -> Fields:
     }
     if visit.kind or not visit.visited:
         return node
-    values = [value_text(visit.value), *(["?"] if visit.unknown else [])]
-    if isinstance(visit.value, float) or values[0].startswith("≈"):  # two decimals will do
-        values.append(f"{float(visit.value):.2f}")
-    window = {"a": [value_text(visit.alpha)], "b": [value_text(visit.beta)]}
-    return node | {"right": {"n": values, **window}, "signs": _signs(visit)}
+    values = [*_spellings(visit.value), *(["?"] if visit.unknown else [])]
+    right = {"n": values, "a": _spellings(visit.alpha), "b": _spellings(visit.beta)}
+    return node | {"right": right, "signs": _signs(visit)}
+
+
+def _spellings(value: Payoff | Timed) -> list[str]:
+    """Return a value as it is shown, and with all its digits in case that rounds it."""
+    shown, number = value_text(value), plain(value)
+    is_dated = shown != value_text(number)
+    return [shown] if is_dated or abs(number) > 1e15 else [shown, repr(float(number))]
 
 
 def _signs(visit: Visit) -> str:

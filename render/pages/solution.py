@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import replace
+from itertools import zip_longest
 from typing import Any
 
 from ...graphs.board import Board, owner_of
@@ -15,7 +16,7 @@ from ...solver.labels import Worth, regret
 from ...solver.words import chance_text
 from ..figures.boards import is_figure
 from ..figures.graph import GraphFigure
-from ..figures.view import Spot, Spots, View
+from ..figures.view import Arc, Spot, Spots, View
 from ..figures.waves import waves
 from ..formats.layout import inline_svg, run_graphviz
 from ..limits import PAGE_NODES
@@ -78,19 +79,20 @@ class _Rows:
     def __init__(self, view: View) -> None:
         self.view, self.rules = view, view.rules
         self.texts, self.marks, self.answers, self.grounds = (_Shared() for _ in range(4))
+        self.extras = _Shared()
         self._said: dict[tuple[Worth, int | None], int] = {}
 
     def of(self, spots: Spots) -> Fields:
         states = list(map(self._row, spots))
-        shared = {
-            name: list(getattr(self, name)) for name in ("texts", "marks", "answers", "grounds")
-        }
+        names = "texts", "marks", "answers", "grounds", "extras"
+        shared = {name: list(getattr(self, name)) for name in names}
         is_wooden = any(is_figure(mark) for mark, _ in self.marks)
         return {"states": states, "players": self.view.players, "wooden": is_wooden, **shared}
 
     def _row(self, spot: Spot) -> tuple[Any, ...]:
         rules = self.rules
-        arcs = spot.arcs
+        board, mover = self.view.board(spot) or Board(()), spot.mover or spot.turn
+        cells, arcs = self._cells(board), spot.arcs
         if spot.turn != CHANCE:
             arcs = sorted(arcs, key=lambda arc: (not arc.best, regret(rules, spot.turn, arc.worth)))  # type: ignore[arg-type]
         moves = [
@@ -99,16 +101,33 @@ class _Rows:
                 arc.target,
                 self._answer(spot, arc.worth),
                 int(arc.best),
-                *(() if arc.chance is None else (float(arc.chance), chance_text(arc.chance))),
+                *self._extra(spot, cells, arc),
             )
             for arc in arcs
         ]
-        board, mover = self.view.board(spot) or Board(()), spot.mover or spot.turn
-        cells = [[self._mark(board, r, c) for c in range(len(row))] for r, row in enumerate(board)]
         ground: tuple[Any, ...] = board.files, board.ranks, board.links, board.trays
         number = self.grounds.number((*map(tuple, ground), board.chequered))
         answer = self._answer(spot, spot.known)
         return rules.label(spot.state), cells, number, mover, answer, moves, spot.hidden
+
+    def _extra(self, spot: Spot, cells: list[list[int]], arc: Arc) -> list[int]:
+        """Return what only some moves have: a chance, or the cells that change before a turning."""
+        turned = None
+        if arc.child is not None and cells:
+            mover = None if spot.mover is None else 1 - spot.mover
+            after = self._cells(self.view.board(Spot(arc.child, 0, None, mover=mover)) or Board(()))
+            turned = tuple(
+                (r, c, -1 if now is None else now)
+                for r, (row, later) in enumerate(zip_longest(cells, after, fillvalue=()))
+                for c, (was, now) in enumerate(zip_longest(row, later))
+                if was != now
+            )
+        if arc.chance is None:
+            return [] if turned is None else [self.extras.number((None, None, turned))]
+        return [self.extras.number((float(arc.chance), chance_text(arc.chance), turned))]
+
+    def _cells(self, board: Board) -> list[list[int]]:
+        return [[self._mark(board, r, c) for c in range(len(row))] for r, row in enumerate(board)]
 
     def _mark(self, board: Board, row: int, column: int) -> int:
         mark = board[row][column]

@@ -1,6 +1,8 @@
 """The pages in headless Chromium. Every test also fails on a console error or a request."""
 
+import itertools
 import os
+import re
 import subprocess
 
 import networkx as nx
@@ -37,7 +39,7 @@ def opened(browser, tmp_path):
 
     def open_page(thing, browsing=None, **options):
         rg.draw(thing, **options).save(tmp_path / "page.html")
-        page = browser.new_page(offline=True, **browsing or {})
+        page = browser.new_context(offline=True, **browsing or {}).new_page()
         pages.append(page)
         page.on("console", lambda message: complaints.append(message.text))
         page.on("pageerror", complaints.append)
@@ -50,7 +52,7 @@ def opened(browser, tmp_path):
 
     yield open_page
     for page in pages:
-        page.close()
+        page.context.close()
     assert not complaints
 
 
@@ -332,3 +334,204 @@ def test_practice_at_chance_nodes(opened):
         page.get_by_label(f"The value of {name}").fill(value)
     page.click("#check")
     expect(page.locator("#sentence")).to_have_text("All correct.")
+
+
+def click(page, *cells):
+    for cell in cells:
+        page.click(f"#cell-{cell}")
+
+
+class Chomp(rg.Game):
+    relative, stuck = True, "win"
+
+    def start(self):
+        return 3, 3
+
+    def moves(self, state):
+        for row, length in enumerate(state):
+            for column in range(length):
+                yield f"{row}{column}", (*state[:row], *(min(n, column) for n in state[row:]))
+
+    def picture(self, state):
+        return [["o"] * length for length in state]
+
+
+class Dominoes(rg.Game):
+    relative, stuck = True, "loss"
+
+    def start(self):
+        return "....."
+
+    def moves(self, state):
+        for at in range(4):
+            if state[at : at + 2] == "..":
+                yield at, f"{state[:at]}##{state[at + 2 :]}"
+
+    def picture(self, state):
+        return [list(state)]
+
+
+class Arrows(rg.Game):
+    """A man moves along a row and then blocks a square, as in Amazons. Cells hold numbers."""
+
+    relative, stuck = True, "loss"
+
+    def start(self):
+        return 1, 0, 0, 0
+
+    def moves(self, state):
+        free = [at for at, mark in enumerate(state) if not mark]
+        for to, arrow in itertools.permutations(free, 2):
+            marks = {state.index(1): 0, to: 1, arrow: 2}
+            yield f"{to}x{arrow}", tuple(marks.get(at, mark) for at, mark in enumerate(state))
+
+    def picture(self, state):
+        return [state]
+
+
+@pytest.mark.parametrize(
+    ("game", "at", "cells", "reached"),
+    [
+        (rg.load_game("kalah", holes=3, seeds=1), None, "1-3 1-2", "1,0,0,3/0,1,1,0/N"),
+        (rg.load_game("kalah", holes=3, seeds=1), None, "0-1 1-1 0-3", "0,2,1,0/0,2,1,0/S"),
+        (rg.load_game("kalah", holes=3, seeds=1), "1,1,0,1/1,1,1,0/S", "0-3", "1,1,0,1/1,1,1,0/S"),
+        (rg.load_game("ur", men=1), "0/0/L2", "2-2", "2/0/D"),
+        (rg.load_game("ur", men=1), "0/0/L4", "2-8 2-0", "4/0/L"),
+        (rg.load_game("ur", men=1), "4/0/L4", "2-0 1-3", "8/0/L"),
+        (rg.load_game("ur", men=1), "4/6/L2", "2-0 1-1", "6/0/D"),
+        (rg.load_game("ur", men=1), "14/0/L1", "2-6", "/0/D"),
+        (rg.load_game("ur", men=1), "14/0/L3", "1-1", "14/0/D"),
+        (rg.load_game("connect-four", width=3, height=3), None, "0-1 2-1 1-0", ".../.O./XX."),
+        (rg.load_game("tictactoe"), "XOX/OXO/...", "0-0", "XOX/OXO/..."),
+        (rg.load_game("dodgem"), "..X/XO./.O.,X", "0-2 1-2", ".../XOX/.O.,O"),
+        (rg.load_game("dodgem"), "..X/XO./.O.,X", "0-2 0-2", ".../XO./.O.,O"),
+        (Chomp(), None, "0-2 1-1", "(2, 1)"),
+        (Dominoes(), None, "0-2 0-1 0-4", ".####"),
+        (Arrows(), None, "0-0 0-2 0-3", "(0, 0, 1, 2)"),
+    ],
+)
+def test_clicks_on_the_board(opened, game, at, cells, reached):
+    page = opened(rg.solve(game), at=at and game.parse(at), depth=3)
+    click(page, *cells.split())
+    expect(page.locator("#label")).to_have_text(reached)
+
+
+def test_clicks_where_a_move_turns_the_board(opened, monkeypatch):
+    monkeypatch.setattr("retrograph.render.pages.solution.MOST_UNFOLDED", (0, 0))
+    page = opened(rg.solve(rg.load_game("hexapawn"), symmetry=True))
+    expect(page.locator("#note")).to_contain_text("may turn the board")
+    for column, name in (0, "a1-a2"), (2, "c1-c2"):
+        page.click("#start")
+        click(page, f"2-{column}", f"1-{column}")
+        expect(page.locator("#last-move")).to_have_text(f"Last move: {name}")
+
+
+def test_a_click_that_could_mean_several_moves_lists_just_those(opened):
+    page = opened(rg.solve(rg.load_game("nim", piles=(3, 2))))
+    click(page, "0-1")
+    expect(page.locator("#moves button:visible")).to_have_count(2)
+    page.locator("#moves button:visible").first.click()
+    expect(page.locator("#cell-0-0")).to_have_text("3")
+    expect(page.locator("#cell-0-1")).not_to_have_text("2")
+
+
+def test_a_page_says_what_was_rolled(opened):
+    page = opened(rg.solve(rg.load_game("pig", goal=4)))
+    for face in "56":  # which lead to the same state
+        page.keyboard.press("Home")
+        page.keyboard.press(face)
+        page.reload()
+        expect(page.locator("#last-move")).to_have_text(f"Rolled: {face}")
+    page.keyboard.press("Home")
+    click(page, "0-0")
+    expect(page.locator("#last-move")).to_have_text(re.compile("Rolled: [1-6]"))
+
+
+def test_a_blank_graph_hides_the_values_of_chance_and_no_more(opened):
+    page = opened(rg.solve(rg.load_game([[3, 12, 8], [-2, -4]], levels="max,chance")), blank=True)
+    expect(page.locator(".playing text:visible")).to_have_text(
+        ["MAX to move", "()", "(0,)", "(1,)"]
+    )
+    fills = page.locator(".playing > :first-child").evaluate_all(
+        "all => all.map(one => getComputedStyle(one).fill)"
+    )
+    assert fills == ["rgb(255, 255, 255)"] * 3
+
+
+def test_a_blank_tree_has_no_answer_in_its_picture(tmp_path):
+    game = rg.load_game([[3, 12, 8], [2, 4, 6]], levels="max,chance")
+    rg.draw(rg.minimax(game), blank=True).save(tmp_path / "page.html")
+    assert "23/3" not in (tmp_path / "page.html").read_text().partition("</svg>")[0]
+
+
+def test_rounded_and_malformed_numbers(opened):
+    game = rg.load_game([[3, 12, 8], [1, 2]], levels="max,chance")
+    page = opened(rg.alphabeta(game), blank=True)
+    for name, right, wrong in (
+        (
+            "The value of B",
+            ["7.67", "7,667", "≈ 7.67", "46 / 6"],
+            ["7.66", "7.7", "8", "23/", "23/3/1", "7 .67"],
+        ),
+        ("β at A", ["inf"], ["5/", "5/0", "1e999", "/"]),
+    ):
+        for typed in *right, *wrong, "":
+            page.get_by_label(name).fill(typed)
+            page.keyboard.press("Enter")
+            assert page.locator("#mistakes li").count() == (typed in wrong), typed
+
+
+@pytest.mark.parametrize("typed", ["zz", "99"])
+def test_guessing_uncovers_no_cut(opened, typed):
+    page = opened(rg.alphabeta([[[5, 6], [7, 4]], [[3, 2], [9, 8]]]), names=True, blank=True)
+    fill(page, **dict.fromkeys("ABCDEFG", typed))
+    page.keyboard.press("Enter")
+    said = page.locator("#mistakes li").all_inner_texts()
+    assert len(said) == 7 and len({re.sub("of [A-G]", "", one) for one in said}) == 1
+    expect(page.locator(".shape.wrong, .edge.wrong")).to_have_count(0)
+    for spot in page.get_by_role("checkbox").all():
+        spot.press("Space")
+    page.keyboard.press("Enter")
+    expect(page.locator(".edge.wrong")).to_have_count(1)
+    fill(page, C="3")
+    page.keyboard.press("Enter")
+    expect(page.locator("#mistakes")).to_contain_text("never visits G")
+
+
+def test_two_tabs_share_their_work(opened):
+    first = opened(rg.alphabeta(TEXTBOOK), names=True, blank=True)
+    fill(first, B="3")
+    second = first.context.new_page()
+    second.goto(first.url)
+    fill(first, C="2")
+    expect(second.get_by_label("The value of C", exact=True)).to_have_value("2")
+    second.click("#theme")
+    fill(second, D="2")
+    expect(first.get_by_label("The value of D", exact=True)).to_have_value("2")
+    first.reload()
+    for name, value in zip("BCD", "322", strict=True):
+        expect(first.get_by_label(f"The value of {name}", exact=True)).to_have_value(value)
+
+
+def test_a_phone_shows_the_whole_explanation_and_feedback(opened):
+    page = opened(rg.alphabeta(TEXTBOOK), PHONE, names=True)
+    for _ in range(16):
+        page.tap("#next")
+        assert page.locator("#sentence").evaluate("one => one.scrollHeight <= one.clientHeight")
+    page.tap("#practise")
+    fill(page, A="1", B="1", C="1", D="1")
+    page.keyboard.press("Enter")
+    expect(page.locator("#mistakes li").last).to_be_in_viewport(ratio=1)
+
+
+def test_documents_are_readable_on_a_phone(browser, tmp_path):
+    key = rg.write_exercises(sheet=tmp_path / "sheet.html", kind=["tree", "graph"], count=2)
+    page = browser.new_page(offline=True, **PHONE)
+    for path in tmp_path / "sheet.html", key:
+        page.goto(path.as_uri())
+        sizes = page.locator("svg text").evaluate_all(
+            "all => all.map(one => one.getScreenCTM().a * one.getAttribute('font-size'))"
+        )
+        assert min(sizes) >= 10.5
+        assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    page.close()

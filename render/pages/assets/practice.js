@@ -5,17 +5,21 @@ const PARTS = { a: "α at", b: "β at", n: "The value of" }; // by the letters t
 const TASK = "Type the value that each visited node returns (inf for ∞)" +
   (data.cuts ? ", and click each arc that is cut." : ".") +
   (svg.querySelector("[id^=a].node") ? " You may fill in α and β too." : "") + " Enter checks.";
-const work = memory.work ?? {}; // by id: what is typed in each box, and whether each arc is marked
+const NUMBER = /^-?(Infinity|(\d+\.?\d*|\.\d+)(e-?\d\d?)?|\d+\/0*[1-9]\d*)$/;
+let work = memory.work ?? {}; // by id: what is typed in each box, and whether each arc is marked
 const controls = new Map(); // by the same ids
 const layer = svgElement("g", { id: "controls" });
 
 function change(id, answer) {
-  work[id] = answer;
-  remember("work", work);
+  remember("work", work = { ...recall().work, [id]: answer });
   controls.get(id).classList.remove("wrong");
   byId(id).classList.remove("wrong");
-  byId("sentence").textContent = TASK; // the last verdict no longer holds
-  byId("mistakes").replaceChildren();
+  tell(TASK); // the last verdict no longer holds
+}
+
+function tell(sentence, mistakes = []) {
+  byId("sentence").textContent = sentence;
+  byId("mistakes").replaceChildren(...mistakes.map((mistake) => element("li", mistake)));
 }
 
 function addBox(part, number, place) {
@@ -101,67 +105,86 @@ function practise(on) {
   follow(byId(`n${first}`), ...data.nodes[first].children.slice(0, 1).map((leaf) => byId(`n${leaf}`)));
 }
 
-/** Return a typed answer's sign of a bound, and its number. What is no number stays text. */
+/** Return a typed answer's sign of a bound, its text, its number or NaN, and how far that may be rounded. */
 function read(typed) {
-  const plain = typed.toLowerCase().replace(/\s|\+/g, "").replace(/[−–]/, "-").replace(",", ".")
-    .replace(/∞|oo|inf(inity|ty)?/, "Infinity").replace(/<=|=</, "≤").replace(/>=|=>/, "≥");
-  const [, sign, rest] = plain.match(/^([≤≥]?)=?(.*)$/);
-  const [top, bottom = 1, ...more] = rest.split("/");
-  const number = top && !more.length ? top / bottom : NaN;
-  return [sign, Number.isNaN(number) ? rest : number];
+  const plain = typed.normalize("NFKC").toLowerCase().replace(/\s*([/⁄])\s*/g, "/").replace(/[−–]/, "-")
+    .replace(",", ".").replace(/∞|oo|inf(inity|ty)?/, "Infinity").replace(/<=|=</, "≤").replace(/>=|=>/, "≥");
+  const [, sign, rest] = plain.trim().match(/^([≤≥]?)[=≈~\s]*\+?(.*)$/s), text = rest.trim().replace(/^-\s+/, "-");
+  const [top, bottom = 1] = text.split("/"), places = text.match(/^-?\d*\.(\d\d+)$/)?.[1].length;
+  const slack = places ? 0.5 / 10 ** places + 1e-12 : 0;
+  return { sign, text: text.replace(/\s/g, ""), number: NUMBER.test(text) ? top / bottom : NaN, slack };
+}
+
+/** A decimal is right if it has two places or more, and the value rounds to it. */
+function isRight(part, node, typed) {
+  const { text, number, slack } = read(typed ?? "");
+  return (node.right?.[part] ?? []).map(read).some((right) =>
+    right.text === text || right.number === number || Math.abs(right.number - number) <= slack);
 }
 
 /** Return what is wrong with a box that is filled in, if anything. It never tells the answer. */
-function faultIn(part, node, typed) {
-  if (!node.visited) return `The search never visits ${node.name}, so leave its boxes empty.`;
-  const [sign, number] = read(typed);
-  if (!node.right[part].some((right) => read(right)[1] === number)) {
-    return `${PARTS[part]} ${node.name} is not ${typed}.`;
+function faultIn(part, node, typed, isKnownCut) {
+  const { sign, number, text } = read(typed), box = `${PARTS[part]} ${node.name}`;
+  if (isKnownCut) return `The search never visits ${node.name}, so leave its boxes empty.`;
+  if (!isRight(part, node, typed)) {
+    const isUnread = Number.isNaN(number) && text !== "?";
+    return isUnread ? `${box} cannot be read: “${typed}”. Type a number.` : `${box} is not ${typed}.`;
   }
-  const signs = part === "n" ? node.signs : "";
-  return !signs.includes(sign) && `${PARTS[part]} ${node.name} has the right number, but not the sign ${sign}.`;
+  return !(part === "n" ? node.signs : "").includes(sign) && `${box} has the right number, but not the sign ${sign}.`;
 }
 
+/** Guessing must not uncover the cuts, so a node's are spoken of only once its value is right. */
 function check() {
-  const mistakes = new Set();
-  let isWhole = true;
+  const mistakes = new Set(), knownCut = new Set();
+  let isWhole = true, hasWrongMark = false;
   const judge = (thing, fault) => {
     thing.classList.toggle("wrong", Boolean(fault));
     if (fault) mistakes.add(fault);
   };
   data.nodes.forEach((node, number) => {
-    const typed = (part) => work[part + number]?.trim();
+    const typed = (part) => work[part + number]?.trim(), isValued = isRight("n", node, typed("n"));
     for (const part of "nab") {
       const box = controls.get(part + number);
-      if (box) judge(box, typed(part) && faultIn(part, node, typed(part)));
+      if (box) judge(box, typed(part) && faultIn(part, node, typed(part), knownCut.has(number)));
+    }
+    for (const child of node.children) {
+      if (knownCut.has(number) || (isValued && data.nodes[child].cut)) knownCut.add(child);
     }
     if (node.leaf || !node.visited) return; // marks under a cut do not matter
     const missed = node.children.some((child) => data.nodes[child].cut && !work[`e${child}`]);
-    judge(byId(`n${number}`), typed("n") && missed && `An arc from ${node.name} is cut, and not yet marked.`);
-    for (const child of node.children) {
+    judge(byId(`n${number}`), isValued && missed && `An arc from ${node.name} is cut, and not yet marked.`);
+    for (const child of node.children) { // one wrong mark is told in any case, which gives no more away
       const { cut, name } = data.nodes[child];
-      judge(byId(`e${child}`), work[`e${child}`] && !cut && `The arc to ${name} is searched, not cut.`);
+      const isTold = work[`e${child}`] && !cut && (isValued || !hasWrongMark);
+      judge(byId(`e${child}`), isTold && `The arc to ${name} is searched, not cut.`);
+      hasWrongMark ||= isTold && !isValued;
     }
     isWhole &&= Boolean(typed("n"));
   });
-  byId("mistakes").replaceChildren(...[...mistakes].map((mistake) => element("li", mistake)));
-  byId("sentence").textContent = mistakes.size
-    ? `${mistakes.size} to look at again, marked on the tree and listed below it.`
-    : isWhole ? "All correct." : "Nothing is wrong so far, but some visited node has no value yet.";
+  tell(mistakes.size ? `${mistakes.size} to look at again, marked on the tree:`
+    : isWhole ? "All correct." : "Nothing is wrong so far, but some visited node has no value yet.", [...mistakes]);
   follow(svg.querySelector(".wrong"));
+  byId("sentence").scrollIntoView({ block: "nearest" });
 }
 
 svg.querySelector(".graph").append(layer);
 addControls(0);
 layer.addEventListener("keydown", (event) => event.key === "Enter" && check());
 byId("conventions").append(...data.conventions.map((words) => element("li", words)));
+addEventListener("storage", ({ key }) => {
+  const before = work;
+  if (key === storageName) work = recall().work ?? {};
+  const changed = [...controls.keys()].filter((id) => before[id] !== work[id]);
+  if (byId("practice").hidden || !changed.length) return;
+  changed.forEach(showWork);
+  tell(TASK);
+});
 button("practise", () => practise(true));
 button("leave", () => practise(false));
 button("check", check);
 button("clear", () => {
   if (!confirm("Clear all your answers?")) return;
-  for (const id in work) delete work[id];
-  remember("work", work);
+  remember("work", work = {});
   practise(true);
 });
 practise(memory.practising ?? data.blank);

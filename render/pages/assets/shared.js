@@ -33,19 +33,24 @@ document.addEventListener("keydown", (event) => {
 
 /** What this page remembers in this browser. Where storage is forbidden, it lasts until a reload. */
 const root = document.documentElement.dataset;
-const memory = {};
-try {
-  Object.assign(memory, JSON.parse(localStorage.getItem(`retrograph ${root.identity}`)));
-} catch {}
+const storageName = `retrograph ${root.identity}`, memory = {};
+
+/** Take in what is stored, which another tab may have changed. */
+function recall() {
+  try {
+    Object.assign(memory, JSON.parse(localStorage.getItem(storageName)));
+  } catch {}
+  return memory;
+}
 
 function remember(name, value) {
-  memory[name] = value;
+  recall()[name] = value;
   try {
-    localStorage.setItem(`retrograph ${root.identity}`, JSON.stringify(memory));
+    localStorage.setItem(storageName, JSON.stringify(memory));
   } catch {}
 }
 
-root.theme = memory.theme ?? root.theme;
+root.theme = recall().theme ?? root.theme;
 button("theme", () => {
   const darkSystem = matchMedia("(prefers-color-scheme: dark)").matches;
   root.theme = root.theme === "dark" || (root.theme === "auto" && darkSystem) ? "light" : "dark";

@@ -1,22 +1,21 @@
 // The page of a solution: a position with its moves, and the graph with its waves.
 
 const labels = states.map((state) => state.label);
-let trail = [0]; // the states visited; the last is on show
+let trail = [[0]]; // the states visited, each with the number of the move to it; the last is on show
 let wave = null; // the last wave on show, or null when the analysis is not being replayed
 let listed = []; // the moves, in the order of their buttons
 
-const current = () => trail.at(-1);
+const current = () => trail.at(-1)[0];
 const tone = (answer) => ["lost", "drawn", "won"][data.answers[answer][1] + 1];
 const nameOf = (move) => data.texts[move[0]];
 const isBlank = () => document.body.classList.contains("blank");
-const play = (move) => move && go([...trail, move[1]]);
-const CHANCE = 2;
+const play = (move) => move && go([...trail, [move[1], states[current()].moves.indexOf(move)]]);
 const hasNumbers = () => listed.some((move) => /^\d+$/.test(nameOf(move)));
 
 function moveButton(move) {
-  const [, , answer, best, , chance] = move;
+  const [, , answer, best] = move, { odds } = extraOf(move);
   const made = element("button", "", isBlank() ? "" : tone(answer) + (best ? " best" : ""));
-  made.append(element("span", nameOf(move) + (chance ? ` (${chance})` : "")));
+  made.append(element("span", nameOf(move) + (odds ? ` (${odds})` : "")));
   if (!isBlank()) made.append(element("span", data.answers[answer][0] + (best ? " ★ best" : "")));
   made.addEventListener("click", () => play(move));
   const item = element("li");
@@ -26,11 +25,20 @@ function moveButton(move) {
 
 /** Play the move that was clicked on the board, or ask which is meant. */
 function choose(moves) {
+  if (moves.length && states[current()].mover === CHANCE) return play(nextMove(states[current()]));
   if (new Set(moves.map((move) => move[1])).size === 1) return play(moves[0]);
-  const buttons = [...byId("moves").querySelectorAll("button")];
-  buttons.forEach((one, place) => one.classList.toggle("meant", moves.includes(listed[place])));
-  byId("note").textContent = "Several moves do that. Choose one of those that are outlined.";
-  buttons.find((one) => one.classList.contains("meant")).focus();
+  byId("moves").querySelectorAll("button").forEach((one, place) => {
+    one.parentElement.hidden = moves.length > 0 && !moves.includes(listed[place]);
+  });
+  byId("ask").textContent = !moves.length ? ""
+    : `Several moves do that. ${byId("board").querySelector(".goal") ? "Click again, or choose" : "Choose"} one:`;
+}
+
+/** Return how the position on show was reached, in words. */
+function lastMove() {
+  const from = states[trail.at(-2)?.[0]], move = from?.moves[trail.at(-1)[1]];
+  if (!move) return "";
+  return from.mover === CHANCE ? `Rolled: ${nameOf(move)}` : `Last move: ${nameOf(move)}`;
 }
 
 function showPosition() {
@@ -46,7 +54,10 @@ function showPosition() {
   byId("best").textContent = state.mover === CHANCE ? "Roll →" : "Best move →";
   byId("label").textContent = state.label;
   byId("verdict").textContent = isTold ? data.answers[state.answer][0] : "";
-  showBoard(state, choose);
+  byId("last-move").textContent = lastMove();
+  byId("ask").textContent = "";
+  showBoard(state);
+  offerClicks(state, choose);
   byId("moves").replaceChildren(...listed.map(moveButton));
   byId("note").textContent = [
     hidden ? `This page leaves out ${hidden} of the moves from here.` : "",
@@ -77,9 +88,9 @@ function go(visited) {
 /** Return a shortest way to a state. States are numbered in the order that they were first reached. */
 function wayTo(state) {
   const parents = [];
-  states.forEach(({ moves }, from) => moves.forEach(([, to]) => from < to && (parents[to] ??= from)));
-  const way = [state];
-  while (parents[way.at(-1)] !== undefined) way.push(parents[way.at(-1)]);
+  states.forEach(({ moves }, from) => moves.forEach(([, to], by) => from < to && (parents[to] ??= [from, by])));
+  const way = [];
+  for (let at = state; at !== undefined; at = parents[at]?.[0]) way.push([at, parents[at]?.[1]]);
   return way.reverse();
 }
 
@@ -88,7 +99,7 @@ function followAddress() {
   const named = address.has("at") ? labels.indexOf(address.get("at")) : Number(address.get("state") ?? NaN);
   const isKnown = labels[named] !== undefined, state = isKnown ? named : 0;
   const kept = history.state; // the trail, which outlives a reload
-  trail = kept?.at?.(-1) === state && kept.every((one) => one in labels) ? kept : wayTo(state);
+  trail = kept?.at?.(-1)[0] === state && kept.every(([one]) => one in labels) ? kept : wayTo(state);
   byId("lost").hidden = isKnown || !location.hash.slice(1);
   byId("lost").textContent = "The address names no state on this page, so here is the start.";
   showPosition();
@@ -117,7 +128,7 @@ function showWave(next) {
 /** Return the best move, or at a chance state an outcome by its probability. */
 function nextMove({ mover, moves }) {
   let left = Math.random();
-  return mover === CHANCE ? moves.find((move) => (left -= move[4]) < 0) ?? moves.at(-1) : moves[0];
+  return mover === CHANCE ? moves.find((move) => (left -= extraOf(move).chance) < 0) ?? moves.at(-1) : moves[0];
 }
 
 function hideValues(hide) {
@@ -129,14 +140,14 @@ function hideValues(hide) {
   if (svg) showWave(null);
 }
 
-button("start", () => go([0]), "Home");
+button("start", () => go([[0]]), "Home");
 button("back", () => go(trail.slice(0, -1)), "ArrowLeft");
 button("best", () => play(nextMove(states[current()])), "ArrowRight");
 button("hide", () => hideValues(!isBlank()));
 for (const digit of "0123456789") {
   keys[digit] = () => play(hasNumbers() ? listed.find((move) => nameOf(move) === digit) : listed[digit - 1]);
 }
-byId("wave-first").parentElement.hidden = data.dice;
+byId("wave-first").parentElement.hidden = document.body.classList.toggle("dice", data.dice);
 if (svg && !data.dice) {
   button("wave-first", () => showWave(0));
   button("wave-back", () => showWave((wave ?? data.waves.length) - 1), "[");
@@ -145,7 +156,8 @@ if (svg && !data.dice) {
 if (svg) {
   data.waveOf.forEach((_, node) => byId(`n${node}`).addEventListener("click", () => {
     const onward = states[current()].moves.find((move) => data.nodeOf[move[1]] === node);
-    if (data.nodeOf[current()] !== node) go([...trail, onward?.[1] ?? data.nodeOf.indexOf(node)]);
+    if (onward) play(onward);
+    else if (data.nodeOf[current()] !== node) go([...trail, [data.nodeOf.indexOf(node)]]);
   }));
 }
 byId("graph").hidden = !svg;
