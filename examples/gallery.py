@@ -10,6 +10,8 @@ POSTER = "solve tictactoe --symmetry --strategy --side"
 GALLERY = {
     "tutorial.html": "tutorial -o .",
     "slide.svg": "solve line --fit slide -o slide.svg",
+    "strategy.svg": "solve hexapawn --strategy --fit slide -o strategy.svg",
+    "grid.svg": "solve nim piles=5,7 --grid -o grid.svg",
     "piglet.svg": "solve pig goal=2 sides=2 --direction down -o piglet.svg",
     "fair-pig.svg": "sweep pig goal=20 head_start=0,4,8,10,12,16 --plot fair-pig.svg",
     "poster-x.svg": f"{POSTER} X --title 'Tic-tac-toe: how X never loses' -o poster-x.svg",
@@ -17,12 +19,18 @@ GALLERY = {
     "pruned.svg": f"search {TREE} -o pruned.svg",
     "pruned.tex": f"search {TREE} --theme print -o pruned.tex",
     "pruned.html": f"search {TREE} --names -o pruned.html",
+    "pointed.svg": "search '[[3,12,8],[2,4,6]]' --names --highlight C "
+    "--annotate 'G=2 is under 3' -o pointed.svg",
+    "cases.svg": "search '[[5,8],[?x,9],[4,7]]' --names -o cases.svg",
     "table.svg": "search nim piles=1,1,2 --table --order best -o table.svg",
     "pong-hau-ki.html": "solve pong-hau-ki --symmetry -o pong-hau-ki.html",
     "hexapawn-best.svg": "solve hexapawn --symmetry --best --theme dark -o hexapawn-best.svg",
     "frames": "solve line --frames frames",
+    "deck.tex": "search '[[3,12],[2,4]]' --names --deck deck.tex",
     "exercises": "exercise --count 1 --cuts 2..4 --seed 1 -o exercises",
     "sheet.html": "exercise --count 2 --cuts 2..4 --seed 1 --sheet sheet.html",
+    "exam.html": "exercise --students class.csv --kind tree --kind unknown --count 2 "
+    "--sheet exam.html",
     "question.svg": "search tictactoe --depth 2 --symmetry --algorithm minimax --blank "
     "--hide boards,values --fit page -o question.svg",
     "morris.svg": "solve three-mens-morris --symmetry --depth 1 -o morris.svg",
@@ -36,6 +44,7 @@ GALLERY = {
 
 def write_gallery(folder):
     folder.mkdir(exist_ok=True)
+    (folder / "class.csv").write_text("name\nStudent 1\nStudent 2\n", encoding="utf-8")
     for command in GALLERY.values():
         words = [sys.executable, "-m", "retrograph", *shlex.split(command)]
         subprocess.run(words, cwd=folder, check=True, stdout=subprocess.DEVNULL)

@@ -179,7 +179,7 @@ def _class(
             f"and no {option('folder')}."
         )
     require_count(option("count"), count, 1)
-    spare_inputs([sheet, *files_of(sheet)], students)
+    spare_inputs([sheet, *files_of(sheet)], students, what="the class")
     is_file = isinstance(students, str | os.PathLike)
     names = read_students(as_path(students)) if is_file else checked_students(students)  # type: ignore[arg-type]
     check_class(sheet, len(names) * count)

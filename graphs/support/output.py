@@ -47,11 +47,13 @@ def check_output(path: PathLike, suffixes: Collection[str]) -> str:
     return suffix
 
 
-def spare_inputs(outputs: Iterable[PathLike], *inputs: object) -> None:
+def spare_inputs(outputs: Iterable[PathLike], *inputs: object, what: str = "the game") -> None:
     """Raise `InputError` if an output is one of the inputs, by whatever path."""
     for output, given in product(outputs, inputs):
         if isinstance(given, str | os.PathLike) and _are_one_file(output, given):
-            raise InputError(f"Cannot write {output}: that file is an input. Choose another name.")
+            raise InputError(
+                f"Cannot write {output}: {what} is read from that file. Choose another name."
+            )
 
 
 def make_folder(path: PathLike) -> Path:

@@ -9,6 +9,7 @@ from enum import Enum
 from fractions import Fraction
 
 from ...graphs.game import State
+from ...graphs.support.typed import Typed
 from ...graphs.support.types import Data
 
 COLLECTIONS: dict[str, type] = {kind.__name__: kind for kind in (tuple, list, set, frozenset)}
@@ -23,7 +24,7 @@ def encode(value: Data) -> Data:
     >>> encode((1, Fraction(1, 3), math.inf))
     ['tuple', 1, ['fraction', '1/3'], ['float', 'inf']]
     """
-    kind = type(value)
+    kind = Fraction if type(value) is Typed else type(value)  # its spelling is not kept
     if value is None or kind in (bool, int, str) or (kind is float and math.isfinite(value)):
         return value
     if kind in NUMBERS.values():

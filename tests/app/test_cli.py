@@ -24,6 +24,8 @@ def test_solve_as_json(cli):
 
 def test_search_as_json(cli):
     assert cli("search", "[[3,inf],[2,4]]", "--json").json == {
+        "best_moves": ["0"],
+        "possible_ties": [],
         "value": 3, "move": "0", "line": ["0", "0"], "target": "(0, 0)",
         "node_count": 6, "leaf_count": 3, "pruned": [["1", "1"]],
     }  # fmt: skip

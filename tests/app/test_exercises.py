@@ -1,4 +1,5 @@
 import json
+import random
 import re
 import subprocess
 
@@ -87,8 +88,8 @@ def test_more_exercises_than_exist_are_refused(cli):
 
 
 def test_graph_exercises_take_thought():
-    for graph in distinct_exercises(GraphMaker([6, 7, 8]).attempts, 20, 0):
-        labels = labels_of(rg.expand(graph).copy())
+    for exercise in distinct_exercises([GraphMaker([6, 7, 8])], 20, random.Random(0)):
+        labels = labels_of(graph := rg.expand(exercise.game).copy())
         value, distance, _ = labels["A"]
         assert distance is None or distance >= 3
         assert any(-labels[child][0] < value for child in graph["A"])
@@ -106,7 +107,7 @@ def test_a_sheet_and_its_key_compile_on_a4(cli, tmp_path, program, notes, kind):
         )
         texts.append(subprocess.check_output([program("pdftotext"), f"{name}.pdf", "-"], text=True))
     assert all("Question 4." in text and "100%" in text for text in texts)
-    assert [bool(re.search("line chosen|best move\n", text)) for text in texts] == [False, True]
+    assert [bool(re.search("line chosen|quickest win", text)) for text in texts] == [False, True]
 
 
 def test_a_sheet_states_its_conventions_and_its_key_is_right(cli, tmp_path):

@@ -72,6 +72,7 @@ def test_every_error_that_reaches_users_has_a_public_name():
         "LuckError",
         "OrderError",
         "NoHasteError",
+        "UnknownLeafError",
     }  # users catch these by their public bases
     assert {error.__name__ for error in set(family(rg.RetrographError)) - public} <= caught_within
 

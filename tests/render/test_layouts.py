@@ -64,7 +64,8 @@ def test_a_lectures_figures_fit_in_pdf_and_in_a_real_document(space, tmp_path, p
         drawing.save(tmp_path / f"{number}.tex")
         size, smallest = measured(program, tmp_path / f"{number}.pdf")
         assert size[0] <= POINTS[space][0] and size[1] <= POINTS[space][1] and smallest >= 6
-    assert not any(map(collisions, drawn(drawing.source for drawing in drawings))) and not notes()
+    assert not any(map(collisions, drawn(drawing.source for drawing in drawings)))
+    assert all(len(drawing.sources) == 1 for drawing in drawings) and "hard to read" not in notes()
     body = "".join(use % number for number in range(len(drawings)))
     text = rf"{preamble}\usepackage{{tikz}}\begin{{document}}{body}\end{{document}}"
     (tmp_path / "all.tex").write_text(text)

@@ -72,7 +72,7 @@ def test_a_legend_lists_what_appears_and_a_blanks_no_answer():
     assert {"cut", "on leaving a node"} <= set(texts(rg.draw(rg.alphabeta(TEXTBOOK))))
     assert not {"cut", "the line chosen"} & set(texts(rg.draw(rg.alphabeta(TEXTBOOK), blank=True)))
     solution = rg.solve(nx.DiGraph(["ab", "ba", "bc", "cd"]))
-    answers = {"draw", "mover wins", "best move"}
+    answers = {"draw", "mover wins", "quickest win or slowest loss"}
     assert answers <= set(texts(rg.draw(solution))) - set(texts(rg.draw(solution, blank=True)))
 
 

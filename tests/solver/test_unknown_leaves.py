@@ -33,7 +33,7 @@ def test_the_courses_question(cli, tmp_path):
     run = cli("search", "[[3,12,8],[2,?,?],[14,5,2]]", "--names", "-o", "a.svg")
     assert run.out.startswith("Value 3.")
     assert "never reads I, J: C is worth at most 2" in run.out
-    assert (tmp_path / "a.svg").read_text().count(">?<") == 2
+    assert (tmp_path / "a.svg").read_text().count(">?<") == 3  # with the legend's
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ def command(
     """Mark a class's answers, and say what each mistake was."""
     if output:
         check_output(output, [".csv"])
-        spare_inputs([output], key, answers)
+        spare_inputs([output], key, answers, what="the exam")
     marks = rg.mark(key, answers)
     mistakes = {
         name: [f"Question {one['question']}: {one['words']}" for one in own["mistakes"]]
