@@ -126,7 +126,7 @@ class Drawing:
             RefusedError: There would be too many nodes or frames.
         """
         require_choice("format", format, FORMATS)
-        frames = rendered(_frames_of(self._figure), f".{format}")
+        frames = rendered(self._frames_of(self._figure), f".{format}")
         folder = make_folder(folder)
         paths = [folder / f"step-{number:03}.{format}" for number in range(len(frames))]
         for path, frame in zip(paths, frames, strict=True):
@@ -144,10 +144,10 @@ class Drawing:
             RefusedError: There would be too many nodes or frames.
         """
         if check_output(path, DECKS) == ".pdf":
-            write_file(path, joined(run_graphviz(_frames_of(self._figure), "pdf")))
+            write_file(path, joined(run_graphviz(self._frames_of(self._figure), "pdf")))
         else:
             style = self._style._replace(space=self._style.space or space_of("slide"))
-            write_file(path, beamer_file(_frames_of(self._figure_for(style))))
+            write_file(path, beamer_file(self._frames_of(self._figure_for(style))))
 
     def to_pydot(self) -> "pydot.Dot":
         """Return the picture, or its first part, as a `pydot.Dot` to edit.
@@ -164,6 +164,13 @@ class Drawing:
     @cached_property
     def _figure(self) -> Figure:
         return self._figure_for(self._style)
+
+    def _frames_of(self, figure: Figure) -> list[str]:
+        frames = figure.frames()
+        noting_size([min(frames, key=smallest_text)])
+        if self._style.blank or "values" in self._style.hidden:
+            note_once("The steps tell the answers, whatever the picture hides.")
+        return frames
 
     def _repr_svg_(self) -> str:
         return self.svg
@@ -206,12 +213,6 @@ def write_parts(path: Path, parts: Sequence[str | bytes]) -> list[Path]:
     if paths[-1].exists():
         note(f"{paths[-1].name} is left from an earlier picture, and is no part of this one.")
     return paths[:-1]
-
-
-def _frames_of(figure: Figure) -> list[str]:
-    frames = figure.frames()
-    noting_size([min(frames, key=smallest_text)])
-    return frames
 
 
 def rendered(sources: list[str], suffix: str) -> Sequence[str | bytes]:

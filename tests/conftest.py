@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -129,3 +130,10 @@ def program():
 def impatient_exercises(monkeypatch):
     """An impossible request for exercises is given up sooner than a user's would be."""
     monkeypatch.setattr("retrograph.teaching.exercises.EFFORT", 40_000)
+
+
+@pytest.fixture(autouse=True, scope="module")
+def old_objects_left_alone():
+    """Numba and the other libraries leave millions, which each full collection would go through."""
+    gc.collect()
+    gc.freeze()

@@ -50,6 +50,8 @@ def is_number(text: str, value: float) -> bool | None:
     >>> [is_number(text, 23 / 3) for text in ("23/3", "7,67", "v = 7 2/3", "7.7", "5/")]
     [True, True, True, False, None]
     """
+    if re.search("[<>]", plain(text)):  # a bound, where a value is asked for
+        return False
     *_, text = re.split("[=≈~]", re.sub(r"^(value|about)\b:?", "", plain(text)))
     text = re.sub(r"\s*/\s*|(?<=[-+])\s+", lambda found: found[0].strip(), text.strip())
     text = text.replace(",", ".")

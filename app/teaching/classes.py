@@ -8,7 +8,7 @@ from pathlib import Path
 
 from retrograph.graphs.errors import InputError, RefusedError, option
 from retrograph.graphs.support.output import check_output, write_file
-from retrograph.graphs.support.progress import report
+from retrograph.graphs.support.progress import listening, report
 from retrograph.graphs.support.types import Fields
 from retrograph.render.style import Style
 from retrograph.teaching.documents import FORMATS, Paper, Question, drawn, filled_in
@@ -28,7 +28,7 @@ def files_of(sheet: Path) -> tuple[Path, Path, Path]:
 
 
 def check_class(sheet: Path, questions: int) -> None:
-    """Refuse, before any work, what is too large or would lose answers that were filled in."""
+    """Refuse, before any work, what is too large or cannot be written."""
     if questions > MOST_QUESTIONS:
         raise RefusedError(
             f"That is over {MOST_QUESTIONS:,} questions in all. Lower {option('count')}."
@@ -36,12 +36,17 @@ def check_class(sheet: Path, questions: int) -> None:
     _, data, answers = files_of(sheet)
     check_output(data, [".json"])
     check_output(answers, [".csv"])
+
+
+def spare_answers(sheet: Path) -> None:
+    """Refuse to replace an exam whose marking has begun."""
+    answers = files_of(sheet)[2]
     rows = (
         read_text(answers).splitlines()[1:] if answers.exists() and answers.stat().st_size else []
     )
     if not all(map(UNFILLED.fullmatch, filter(str.strip, rows))):
         raise InputError(
-            f"{answers} has been edited, and a new exam would replace it and its key. "
+            f"{answers} has been edited, and a new exam would replace its papers and its key. "
             f"Move those files, or give {option('sheet')} another name."
         )
 
@@ -55,7 +60,8 @@ def papers_for(
     columns = []
     for number, model in enumerate(models):
         report("setting", number, len(models), "questions")
-        columns.append(versions(makers[number % len(makers)], model, len(students), chance))
+        with listening(None):  # to the many small solves
+            columns.append(versions(makers[number % len(makers)], model, len(students), chance))
     papers = list(zip(*columns, strict=True))
     if (count := len({tuple(one.text for one in paper) for paper in papers})) < len(papers):
         raise InputError(

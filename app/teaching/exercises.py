@@ -283,10 +283,18 @@ class GraphMaker:
         graph: nx.DiGraph = nx.DiGraph(list(solve(model.game).graph.edges))
         wanted, names, shapes = _grade(graph), sorted(graph), [graph]
         for _ in range(SHAPES - 1):
-            for _ in range(REWIRINGS):
+            before = solve(_game_of(graph)).value
+            for tries in range(10 * REWIRINGS):  # the more, until neighbours cannot share an answer
                 (other := graph.copy()).remove_edge(*chance.choice(list(graph.edges)))
                 other.add_edge(*chance.sample(names, 2))
-                graph = other if _grade(other) == wanted else graph
+                if tries % 2:  # play starts somewhere else
+                    other = nx.relabel_nodes(
+                        other, {"A": (start := chance.choice(names)), start: "A"}
+                    )
+                if _grade(other) == wanted:
+                    graph = other
+                    if tries >= REWIRINGS // 4 and solve(_game_of(graph)).value != before:
+                        break
             shapes.append(graph)
         while True:
             shape, letters = chance.choice(shapes), ["A", *chance.sample(names[1:], len(names) - 1)]

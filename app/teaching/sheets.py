@@ -24,7 +24,13 @@ from retrograph.render.style import Direction, Style, checked_style, words_in
 from retrograph.render.themes import ThemeName
 from retrograph.solver.search.options import Fail, Order, RootWindow, Ties
 from retrograph.teaching import documents
-from retrograph.teaching.classes import check_class, files_of, papers_for, write_class
+from retrograph.teaching.classes import (
+    check_class,
+    files_of,
+    papers_for,
+    spare_answers,
+    write_class,
+)
 from retrograph.teaching.exercises import (
     MOST_LEAVES,
     ChanceMaker,
@@ -137,6 +143,7 @@ def write_exercises(
     if sheet is not None:
         for path in (sheet := as_path(sheet)), files_of(sheet)[0]:
             check_output(path, documents.FORMATS)
+        spare_answers(sheet)
     names = [] if students is None else _class(students, sheet, folder, count)
     options: dict[str, str] = {
         "order": order,
@@ -156,6 +163,8 @@ def write_exercises(
     }
     makers = [making[one]() for one in kinds]
     exercises = distinct_exercises(makers, count, chance)
+    if left_out := [one for one in kinds[count:] if one not in kinds[:count]]:
+        note(f"There is no room for the kind {left_out[0]!r}. Raise {option('count')}.")
     worked = [Worked(exercise, options) for exercise in exercises]
     titles = {TITLES[one] for one in kinds}
     title = style.title or (titles.pop() if len(titles) == 1 else "Game trees and graphs")

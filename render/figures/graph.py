@@ -22,7 +22,7 @@ from .cards import Cards
 from .frame import COMPACT, LEGIBLE, Entry, Frame
 from .outcomes import outcome_entries, revealed
 from .pointers import Pointers, add_halo
-from .splitting import Edge, Portion, split, whole
+from .splitting import Edge, Portion, note_split_steps, split, whole
 from .view import Arc, Spots, View
 from .waves import FRESH, require_waves, waves
 
@@ -66,6 +66,7 @@ class GraphFigure:
         """Return a picture for each wave of retrograde analysis, and each part that it reaches."""
         require_waves(self.view)
         wave_of, sentences = waves(self.view.rules, self.spots)
+        note_split_steps(len(self.layouts))
         legend, frames = self.legend(blank=False)[0], []
         for now, sentence in enumerate(sentences):
             fresh = {number for number, wave in enumerate(wave_of) if wave == now}

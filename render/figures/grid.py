@@ -19,7 +19,7 @@ from ..style import Style
 from .frame import LEGIBLE, Entry, Frame
 from .outcomes import outcome_entries, revealed
 from .pointers import add_halo
-from .splitting import MOST_PARTS
+from .splitting import MOST_PARTS, note_split_steps
 from .view import Spot, View
 from .waves import FRESH, require_waves, waves
 
@@ -66,6 +66,7 @@ class GridFigure:
     def frames(self) -> list[str]:
         require_waves(self.view)
         wave_of, sentences = waves(self.view.rules, self.spots)
+        note_split_steps(len(self._layouts))
         return [
             self._source(
                 replace(frame, legend=frame.possible, captions=sentences),

@@ -8,6 +8,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias, TypeVar
 
+from ...graphs.errors import option
+from ...graphs.support.notes import note_once
 from ..formats.parts import Part, stacked, words
 from ..formats.text import text_size
 
@@ -16,7 +18,7 @@ T = TypeVar("T")
 
 MOST_PARTS = 40
 PATIENCE = 6  # nodes whose edges do not fit, after which a part is taken to be full
-WIDEST = text_size("→ part 88")
+WIDEST = text_size("→ part 8–8")
 
 
 class Portion(NamedTuple):
@@ -135,6 +137,14 @@ class _Splitter:
         return Portion(nodes, edges, dict(references))
 
 
+def note_split_steps(parts: int) -> None:
+    if parts > 1:
+        note_once(
+            f"The picture is split into {parts} parts, so the steps go from one to another. "
+            f"To have it whole, show less or give {option('fit')} more room."
+        )
+
+
 def _cross_referenced(parts: list[Portion]) -> list[Portion]:
     homes: dict[tuple[str, int], set[int]] = defaultdict(set)
     for number, part in enumerate(parts, 1):
@@ -150,5 +160,5 @@ def _cross_referenced(parts: list[Portion]) -> list[Portion]:
 def _listed(numbers: list[int]) -> str:
     if len(numbers) == 1:
         return f"part {numbers[0]}"
-    listed = ", ".join(map(str, numbers))
-    return listed if len(listed) <= 7 else f"{numbers[0]} to {numbers[-1]}"
+    span = f"{numbers[0]}–{numbers[-1]}"
+    return f"part {span}" if len(span) == 3 else f"p. {span}"

@@ -24,7 +24,7 @@ from ..themes import Theme
 from .frame import COMPACT, Entry, Frame
 from .moves import move_entries
 from .pointers import Pointers, add_halo, pointers
-from .splitting import Portion, split, whole
+from .splitting import Portion, note_split_steps, split, whole
 from .tree_looks import CHOSEN, FADED, Look, changes, first_look, last_looks
 from .tree_nodes import ALPHA, BETA, FULL, NOTE, SHAPE, TIGHT, Detail, Facts, Nodes, Place
 
@@ -110,6 +110,7 @@ class TreeFigure:
         if self.style.blank:
             return self.blanks()
         looks, caption = self.answer()
+        caption = "" if self.style.omits("values") else caption
         layouts = self.layouts(captions=[caption] if caption else ())
         return [self.source_for(layout, looks, caption) for layout in layouts]
 
@@ -151,6 +152,7 @@ class TreeFigure:
         if figures:
             return [frame for figure in figures for frame in figure.frames()]
         layouts = self.layouts(captions=self.sentences, stepped=True)
+        note_split_steps(len(layouts))
         looks = {visit: first_look(visit) for visit in self.trace.visits}
         frames = [self.source_for(layout, looks) for layout in layouts]
         layout = layouts[0]

@@ -102,7 +102,9 @@ class Facts:
     def working(self, visit: Visit) -> str:
         if source := visit.reuses or visit.repeats:
             name = self.trace.letters[source] if self.has_letters else self.title(source)
-            return f"→ {name}" if visit.reuses else f"repeats {name}"
+            if visit.reuses:
+                return f"→ {name}"
+            return f"repeats node {name}" if name in self.rules.players else f"repeats {name}"
         if unknown := self.traits.unknown_at(visit.state):  # which a case gives a value
             return "" if visit.text == unknown else unknown
         if visit.kind != ESTIMATE or self.trace.walk.evaluate or self.style.omits("values"):
@@ -200,7 +202,9 @@ class Nodes:
         centres = {SHAPE: (0.0, 0.0)}
         sideways: Direction = "right" if direction == "down" else "down"
         way = sideways if aside else direction
-        for names, sign in ((HEAD, MOVE), -1), ((WORKING, LETTER) if visit.kind else (), 1):
+        # Its own letter must not run on from that of the node which it repeats.
+        after = (LETTER, WORKING) if visit.repeats or visit.reuses else (WORKING, LETTER)
+        for names, sign in ((HEAD, MOVE), -1), (after if visit.kind else (), 1):
             out = turned(sizes[SHAPE], way)[1] / 2
             for name in filter(sizes.__contains__, names):
                 depth = turned(sizes[name], way)[1]

@@ -46,7 +46,7 @@ def _sentence(rules: Rules, stage: int, distance: int, spots: list[Spot]) -> str
         worth = " or ".join(number_text(value, signed=True) for value in values)
         return (
             f"{counted(distance, 'ply', 'plies')} from the end: {states} worth {worth}. "
-            "A labelled move wins, or every move is labelled."
+            "A win needs one such move, and a loss no better one."
         )
     if not spots:
         return "Every state is labelled, so none is left as a draw."

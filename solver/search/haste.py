@@ -34,9 +34,13 @@ def plain(value: Any) -> Payoff:
 def value_text(value: Any) -> str:
     """Return a search's value for people to read.
 
-    >>> value_text(Timed(1, -3)), value_text(Timed(0, 0)), value_text(-2)
-    ('1 in 3', '0', '−2')
+    >>> value_text(Timed(1, -3)), value_text(Timed(0, 0)), value_text(-2), value_text(23 / 3)
+    ('1 in 3', '0', '−2', '≈7.667')
     """
     is_dated = isinstance(value, Timed) and 0 < abs(value.haste) < NEVER
     text = getattr(plain(value), "formula", "") or short_text(plain(value), digits=10)
+    if isinstance(number := plain(value), float) and float(f"{number:.9g}") != float(
+        f"{number:.12g}"
+    ):
+        text = f"≈{short_text(number)}"
     return text + (f" in {abs(value.haste)}" if is_dated else "")

@@ -12,6 +12,7 @@ from ..saved.reading import FileLabelling
 from ..saved.shards import write_shards
 
 CHECKED_IN_MEMORY = 5_000_000  # states
+WORTH_COMPILING = 1000
 
 
 class TieredLabelling(FileLabelling):
@@ -24,8 +25,9 @@ class TieredLabelling(FileLabelling):
     def verify(self, asked: Asked) -> None:
         from .checking import verify_shards  # which loads Numba
 
+        interprets = asked == "all" or len(self) < WORTH_COMPILING
         with self.rules.lock:
-            verify_shards(self.file, self.rules, "python" if asked == "all" else "auto")
+            verify_shards(self.file, self.rules, "python" if interprets else "auto")
 
     def save(self, path: PathLike) -> None:
         origin = describe(self.rules.game, self._fingerprint if self.has_tiers else None)

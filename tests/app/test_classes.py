@@ -91,6 +91,12 @@ def test_the_printed_key_earns_full_marks(exam, tmp_path):
     assert marks == dict.fromkeys(NAMES, full)
 
 
+def test_a_class_does_not_share_a_graphs_value(tmp_path):
+    rg.write_exercises(sheet=tmp_path / "e.tex", students=range(30), kind="graph", count=1)
+    papers = json.loads((tmp_path / "e-key.json").read_text())["students"].values()
+    assert {paper[0]["value"] for paper in papers} == {0, 1}
+
+
 def test_a_class_in_latex(cli, write, program):
     write("class.csv", "Name;Group\r\n" + "".join(f"{name};1\r\n" for name in NAMES))
     kinds = "--kind", "tree", "--kind", "unknown"
@@ -110,6 +116,7 @@ def test_a_new_exam_never_replaces_answers(cli, write, tmp_path):
     key = (tmp_path / "e-key.json").read_bytes()
     write("e-answers.csv", f"{HEADER}Ada,1,7,,\n")
     assert "has been edited" in cli(*command, "--seed", 2).err
+    assert "has been edited" in cli("exercise", "--sheet", "e.html").err
     assert (tmp_path / "e-key.json").read_bytes() == key
 
 
@@ -135,7 +142,12 @@ def marked(write):
 @pytest.mark.parametrize(
     ("question", "column", "right", "wrong"),
     [
-        (1, "value", ["3", "+3.0", " 3 ", "v = 3", "6/2"], {"2": "value of", "3/": "be read"}),
+        (
+            1,
+            "value",
+            ["3", "+3.0", " 3 ", "v = 3", "6/2"],
+            {"2": "value of", "3/": "be read", ">=3": "worth 3"},
+        ),
         (1, "move", ["B", "b", "A-B", "0", "A → B"], {"C": "not", "?": "be read"}),
         (1, "cuts", ["C-I, C-J", "j i", "CI; CJ", "(1,1) (1,2)"], {"I": "C–J", "none": "C–I"}),
         (2, "value", ["23/3", "7.67", "7,667", "7 2/3"], {"7.66": "23/3", "8": "23/3"}),

@@ -91,3 +91,9 @@ def test_a_deck_has_a_page_and_a_sentence_for_each_step(cli, tmp_path, program):
         pages = subprocess.check_output([program("pdftotext"), name, "-"], text=True).split("\f")
         assert len(pages) - 1 == len([*(tmp_path / "steps").iterdir()])
         assert "Enter A" in pages[0] + pages[1] and "chooses move 0" in " ".join(pages[-2].split())
+
+
+def test_steps_say_that_they_are_split_or_tell_what_is_hidden(cli, notes):
+    cli("solve", "line", "--fit", "100x65mm", "--direction", "down", "--blank", "--deck", "a.pdf")
+    said = notes()
+    assert "the steps go from one to another" in said and "tell the answers" in said

@@ -1,6 +1,7 @@
 """Leaves written as ? and ?x, tied moves, and odds as they were typed."""
 
 import random
+import re
 from fractions import Fraction
 from itertools import pairwise, product
 
@@ -142,3 +143,10 @@ def test_odds_appear_as_they_were_typed(cli, tmp_path, write, one, other, value)
     assert cli("solve", tree, "-o", "c.svg", "-o", "c.rgs").status == 0
     for name in "abc":
         assert f"{one}<" in (tmp_path / f"{name}.svg").read_text()
+
+
+@pytest.mark.parametrize("tree", ["[[5,8],[?x,9]]", "[[3,12],[2,?]]"])
+def test_hidden_values_are_in_no_caption(cli, tmp_path, tree):
+    for flags, is_told in ([], True), (["--hide", "values"], False):
+        cli("search", tree, "-o", "a.dot", *flags)
+        assert bool(re.search("value 5|at most 2", (tmp_path / "a.dot").read_text())) == is_told

@@ -107,7 +107,9 @@ function practise(on) {
 
 /** Return a typed answer's sign of a bound, its text, its number or NaN, and how far that may be rounded. */
 function read(typed) {
-  const plain = typed.normalize("NFKC").toLowerCase().replace(/\s*([/⁄])\s*/g, "/").replace(/[−–]/, "-")
+  const mixed = (_, whole, top, bottom) => `${whole * bottom + Number(top)}/${bottom}`;
+  const plain = typed.replace(/(\d)([¼-¾⅐-⅞])/, "$1 $2").normalize("NFKC").toLowerCase().replace(/\s*([/⁄])\s*/g, "/")
+    .replace(/(?<![.\d])(\d+) +(\d+)\/(\d+)/, mixed).replace(/[−–]/, "-")
     .replace(",", ".").replace(/∞|oo|inf(inity|ty)?/, "Infinity").replace(/<=|=</, "≤").replace(/>=|=>/, "≥");
   const [, sign, rest] = plain.trim().match(/^([≤≥]?)[=≈~\s]*\+?(.*)$/s), text = rest.trim().replace(/^-\s+/, "-");
   const [top, bottom = 1] = text.split("/"), places = text.match(/^-?\d*\.(\d\d+)$/)?.[1].length;
