@@ -79,13 +79,14 @@ def write_class(
     for student, exercises in papers.items():
         report("writing", len(asked), len(papers), "papers")
         worked, questions = [Worked(exercise, options) for exercise in exercises], []
+        with listening(None):
+            entries[student] = [one.entry for one in worked]
         for number, one in enumerate(worked):
             if (name := (number, one.exercise.original)) not in forms:
                 (forms[name],) = drawn([one.form(style)], document)
             figures = [filled_in(figure, one.filling, document) for figure in forms[name].figures]
             questions.append(forms[name]._replace(figures=figures, fields=one.fields))
         asked.append(Paper(student, questions))
-        entries[student] = [one.entry for one in worked]
     rows = [
         [student, n, "", "", ""] for student in papers for n in range(1, len(papers[student]) + 1)
     ]

@@ -317,7 +317,7 @@ def _grade(graph: nx.DiGraph) -> _Grade | None:
     if not (len(solution.best_moves) == 1 < len(solution.moves) and outcomes >= {"win", "loss"}):
         return None
     waves = max(solution[name].distance or 0 for name in graph)
-    return _Grade(len(graph.edges), waves, _takes_thought(solution))
+    return _Grade(len(graph.edges), waves, waves >= 3 and _takes_thought(solution))
 
 
 def _game_of(graph: nx.DiGraph) -> Game:
