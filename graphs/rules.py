@@ -5,7 +5,7 @@ import numbers
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice, pairwise
-from math import inf
+from math import inf, nan
 from typing import Any, TypeAlias, TypeVar
 
 from .board import Board
@@ -58,6 +58,14 @@ def shares(weights: Sequence[Payoff], exactly: bool = False) -> list[Payoff]:
     return [kind(weight / total) for weight in exact]  # type: ignore[misc]
 
 
+def exact_float(number: Payoff) -> float:
+    """Return the float that equals a number, or NaN."""
+    with suppress(OverflowError):
+        if float(number) == number:
+            return float(number)
+    return nan
+
+
 def is_exact(number: Payoff) -> bool:
     return not isinstance(number, float)
 
@@ -95,6 +103,7 @@ class Rules:
         self.game = game
         self.symmetry = bool(symmetry)
         self.tiered = tiered and overrides(game, "tier")  # whether that is compiled too
+        self.evaluate: Callable[[State], Payoff] | None = None  # an estimate that is compiled too
         self.relative = bool(game.relative)
         if game.stuck not in (None, *STUCK_PAYOFFS):
             raise RulesError(f'stuck is {brief(game.stuck)}; use "loss", "win", "draw" or None.')
@@ -275,6 +284,10 @@ class Rules:
         if self.freezer is None:
             return self.call(self.game.canonical, state)
         return self.freeze(self.ask(self.game.canonical, state))
+
+    def estimate(self, state: State) -> Payoff:
+        estimate = self.ask(self.evaluate or self.game.evaluate, state)
+        return self.checked_payoff(estimate, "evaluate", state)
 
     def tier(self, state: State) -> int:
         tier = self.ask(self.game.tier, state)

@@ -7,10 +7,10 @@ from typing import Any
 from ..graphs.board import Board
 from ..graphs.errors import TooLargeError
 from ..solver.position import Position, line_words, option_rows, options_heading
-from ..solver.proof.proof import Proof
+from ..solver.proof.proof import Proof, proof_answer
 from ..solver.search.search import Search, walk_of
 from ..solver.solution import Solution
-from ..solver.words import census, headline, proof_answer, search_answer
+from ..solver.words import census, headline, search_answer
 from .drawing import Drawable, draw
 from .figures.boards import is_figure
 
@@ -22,7 +22,7 @@ LINED = "border:1px solid #a3adb8"
 
 def as_html(result: object) -> str:
     if isinstance(result, Proof):
-        parts: Iterable[str] = [_lines(proof_answer(result.value, result.summary()))]
+        parts: Iterable[str] = [_lines(proof_answer(result))]
     else:
         assert isinstance(result, Position | Search)
         parts = _search(result) if isinstance(result, Search) else _position(result)

@@ -63,12 +63,6 @@ def checked_player(player: int) -> int:
     return player
 
 
-def first_choice(labelling: Labelling, state: State, index: int) -> State:
-    """Return the stored state to which the mover's strategy goes first."""
-    planner = _Planner(labelling, labelling.rules.examine(state)[0], state)
-    return planner.first_choice(index)
-
-
 def strategy_graph(labelling: Labelling, state: State, index: int, player: int) -> nx.DiGraph:
     try:
         return _Planner(labelling, checked_player(player), state).plan(index)
@@ -85,10 +79,6 @@ class _Planner:
         self.labelling, self.rules = labelling, labelling.rules
         self.strategy = Strategy(self.rules, labelling, player, state)
         self.graph: nx.DiGraph = nx.DiGraph()
-
-    def first_choice(self, index: int) -> State:
-        start = self._begin(index)
-        return self._choice(start, self._steps(start)[1])[1].state
 
     def plan(self, index: int) -> nx.DiGraph:
         graph, node = self.graph, self.strategy.node

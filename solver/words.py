@@ -99,14 +99,6 @@ def established(rules: Rules, low: Payoff, high: Payoff, otherwise: str = "") ->
     return otherwise
 
 
-def proof_answer(value: Payoff, summary: Fields) -> list[str]:
-    """Return what a proof found, from its summary, as a few lines."""
-    words = "draw" if value == 0 else f"{summary['winner']} wins"
-    move = "The game is over." if summary["move"] is None else f"Move: {summary['move']}"
-    states = counted(summary["states"], "state")
-    return [headline(words, value, None), move, f"Proved from the moves of {states}."]
-
-
 def headline(words: str, value: Payoff, distance: int | None) -> str:
     """Return a verdict as a sentence: "A wins in 3 plies (value +1)."."""
     if distance:

@@ -17,7 +17,7 @@ from .pacing import Deadline
 class Declining:
     """`CompiledRules` that leave every state to the interpreter."""
 
-    in_order, share, fresh_share = True, 0.0, 0.0
+    in_order, share, fresh_share, traces = True, 0.0, 0.0, 0
 
     def __init__(self, rules: Rules, codec: Codec) -> None:
         self.rules, self.codec = rules, codec
@@ -34,6 +34,14 @@ class Declining:
 
     def tiers(self, keys: Array) -> tuple[Array, Array]:
         return np.zeros(len(keys), np.int64), np.arange(len(keys))
+
+    results = tiers
+
+    def estimates(self, keys: Array) -> Array:
+        return np.full(len(keys), np.nan)
+
+    def native(self, words: int) -> None:
+        return None
 
     def roots(self, size: int) -> Iterator[Array]:
         remaining = self.rules.roots()

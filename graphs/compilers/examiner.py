@@ -26,7 +26,7 @@ from ..rules import Rules
 from ..support.notes import note_once
 from .codebook import UNKNOWN, Codebook
 from .declining import Declining
-from .interface import DECLINED, Batch, CompiledRules, Engine, too_slow
+from .interface import DECLINED, PLAYING, Batch, CompiledRules, Engine, too_slow
 from .outcomes import are_outcomes
 from .pacing import Deadline, OutOfTime
 from .referee import Referee, disagreement
@@ -127,6 +127,10 @@ class Examiner:
         return "python" if is_interpreted else "compiled"
 
     @property
+    def is_past_first_checks(self) -> bool:
+        return self._examined >= CHECKED_AT_FIRST
+
+    @property
     def batch_size(self) -> int:
         """How many states to ask about at once, as their moves have lately been."""
         return 1 + int(BATCH / (1 + self._branching))
@@ -171,12 +175,29 @@ class Examiner:
     def examine(self, keys: Array) -> Examined:
         return self.complete(self.propose(keys))
 
+    def examine_few(self, keys: Array) -> Examined:
+        """The same for one of very many small batches. It is not spot-checked."""
+        batch, finishes, is_whole, maker, _ = proposal = self.propose(keys)
+        if not is_whole or maker is not self.compiled or finishes.min() == UNKNOWN:
+            return self.complete(proposal)
+        return Examined(keys, batch.turns, batch.degrees, finishes, batch.children)
+
+    def finishes(self, keys: Array) -> Array:
+        """Return each state's place in `payoffs`, quickly. One that is stuck may be missed."""
+        compiled = self.compiled
+        results, declined = compiled.results(keys)
+        finishes = self.results.places(results)
+        finishes[declined if compiled is self.compiled else slice(None)] = UNKNOWN
+        if finishes.min() == UNKNOWN:
+            unknown = np.flatnonzero(finishes == UNKNOWN)
+            finishes[unknown] = self.examine(keys[unknown]).finishes
+        return finishes
+
     def propose(self, keys: Array) -> Proposal:
         began, compiled = thread_time(), self.compiled
         batch = compiled.examine(keys, self._branching)
         seconds = thread_time() - began
-        finished, finishes = np.flatnonzero(batch.degrees == 0), np.zeros(len(keys), np.int32)
-        finishes[finished] = self._results.places(batch.results[finished])
+        finishes = self.results.places(batch.results, batch.degrees)
         return Proposal(batch, finishes, batch.degrees.min() != DECLINED, compiled, seconds)
 
     def complete(self, proposal: Proposal) -> Examined:
@@ -271,7 +292,8 @@ class Examiner:
 
     def _use(self, compiled: CompiledRules) -> None:
         # Each compiler has its own numbers for results and odds.
-        self._results, self._odds = Codebook(), Codebook()
+        self.results, self._odds = Codebook(), Codebook()
+        self.results.learn(np.array([PLAYING]), lambda _: 0)
         self.compiled, self.referee = compiled, Referee(self.rules, compiled)
         self._examined = self._classified = 0  # states
 
@@ -292,7 +314,7 @@ class Examiner:
     def _learn_results(self, batch: Batch, finishes: Array) -> None:
         """The interpreter gives each new payoff as the rules wrote it: 1 and not 1.0."""
         new = np.flatnonzero(finishes == UNKNOWN)
-        finishes[new] = self._results.learn(
+        finishes[new] = self.results.learn(
             batch.results[new], lambda index: self.place_of(self.referee.check(batch, new[index]))
         )
 

@@ -17,6 +17,9 @@ Engine: TypeAlias = Literal["auto", "python", "compiled"]
 ENGINES = get_args(Engine)
 
 DECLINED = -1  # in place of a state's number of moves
+PLAYING = -1  # in place of a result. As a float it would be a NaN, and no circuit gives it
+MOVES, FINISHES, ESTIMATES = range(3)  # what a kernel may `ask` of a `Port`
+ASK_AGAIN = -1  # its reply when the kernel must first return to Python
 ORDER = "this may depend on the order of a set. Use sorted(), min() or max()."
 
 
@@ -29,6 +32,13 @@ class Batch(NamedTuple):
     degrees: Array  # int32: the number of moves, or DECLINED
     children: Array  # the keys that the moves lead to, state by state, as the graph stores them
     odds: Array = None  # int64, for each child of a chance state. See `number_for`
+
+
+class Native(NamedTuple):
+    """Compiled rules as `dispatch` reads them."""
+
+    is_packed: bool
+    parts: list[Array | int]  # an array stands for its address and its length
 
 
 class Obstacle(NamedTuple):
@@ -64,6 +74,10 @@ class DisagreementError(CompileError):
         self.state = state
 
 
+class WidenedError(Exception):
+    """Keys have come to need more words."""
+
+
 class LuckError(RulesError):
     """What the rules say of `state` depends on the order of a set that one of some lines walks."""
 
@@ -85,10 +99,14 @@ class OrderError(LuckError, CompileError):
 
 
 class CompiledRules(Protocol):
-    """`examine`, `representatives` and `tiers` run on any thread, and call no code of users'."""
+    """The methods that take keys run on any thread, and call no code of users'."""
 
     @property
     def codec(self) -> Codec: ...
+
+    @property
+    def traces(self) -> int:
+        """How often it has been compiled, which it may be again as it learns."""
 
     @property
     def in_order(self) -> bool:
@@ -117,6 +135,18 @@ class CompiledRules(Protocol):
 
     def tiers(self, keys: Array) -> tuple[Array, Array]:
         """Return each state's tier, and the places of those declined. Only for `tiered` rules."""
+
+    def results(self, keys: Array) -> tuple[Array, Array]:
+        """Return a batch's `results`, or `PLAYING`, and the places of those declined.
+
+        It makes no moves, so it does not find states that are stuck.
+        """
+
+    def estimates(self, keys: Array) -> Array:
+        """Return each state's estimate as a float, or NaN if it is declined or fits none."""
+
+    def native(self, words: int) -> Native | None:
+        """Return what lets one thread's kernel answer for keys of so many words, if any can."""
 
     def roots(self, size: int) -> Iterator[Array]:
         """Yield the keys of the game's further roots, in order, about `size` at a time."""

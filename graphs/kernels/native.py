@@ -18,11 +18,22 @@ from ..support.notes import note_once
 from ..support.types import Function
 from . import bits  # noqa: F401  (teaches Numba int.bit_length)
 from .caching import named_by_sources
-from .primitives import AHEAD, fetch_add, prefetch, prefetch_ahead, swap_if, unregistered_helpers
+from .primitives import (
+    AHEAD,
+    acquire,
+    ask,
+    fetch_add,
+    prefetch,
+    prefetch_ahead,
+    release,
+    swap_if,
+    unregistered_helpers,
+)
 
 # Kernels allocate nothing, so they can do without counting references to their arrays.
 OPTIONS = {"_nrt": False, "error_model": "numpy"}
 UNCACHED = "Numba cannot write its cache, so each run compiles again. Set NUMBA_CACHE_DIR."
+WORD = ir.IntType(64)
 BUCKET = 16  # items that `matching` tests at once
 
 
@@ -95,6 +106,9 @@ def _item(
 type_callable(prefetch)(lambda context: lambda array, index: types.none)
 type_callable(fetch_add)(lambda context: lambda array, index, amount: types.int64)
 type_callable(swap_if)(lambda context: lambda array, index, expected, new: types.boolean)
+type_callable(ask)(lambda context: lambda port, question, arrays: types.int64)
+type_callable(acquire)(lambda context: lambda array, index: array.dtype)
+type_callable(release)(lambda context: lambda array, index, item: types.none)
 
 
 @lower_builtin(prefetch, types.Array, types.Integer)
@@ -133,6 +147,114 @@ def _swap_if(
 ) -> ir.Value:
     address, expected, new = _item(context, builder, signature, arguments)
     return builder.extract_value(builder.cmpxchg(address, expected, new, "monotonic"), 1)
+
+
+@lower_builtin(acquire, types.Array, types.Integer)
+def _acquire(
+    context: BaseContext, builder: ir.IRBuilder, signature: Signature, arguments: list[ir.Value]
+) -> ir.Value:
+    return builder.load_atomic(*_item(context, builder, signature, arguments), "acquire", 8)
+
+
+@lower_builtin(release, types.Array, types.Integer, types.Integer)
+def _release(
+    context: BaseContext, builder: ir.IRBuilder, signature: Signature, arguments: list[ir.Value]
+) -> ir.Value:
+    address, item = _item(context, builder, signature, arguments)
+    builder.store_atomic(item, address, "release", 8)
+    return context.get_dummy_value()
+
+
+@lower_builtin(ask, types.Array, types.Integer, types.BaseTuple)
+def _ask(
+    context: BaseContext, builder: ir.IRBuilder, signature: Signature, arguments: list[ir.Value]
+) -> ir.Value:
+    port, words = (
+        context.make_array(signature.args[0])(context, builder, arguments[0]),
+        [arguments[1]],
+    )
+    for kind, one in zip(
+        signature.args[2], cgutils.unpack_tuple(builder, arguments[2]), strict=True
+    ):
+        array = context.make_array(kind)(context, builder, one)
+        words += [builder.ptrtoint(array.data, WORD), array.nitems]
+    for place, word in enumerate(words, 1):
+        builder.store(word, builder.gep(port.data, [WORD(place)]))
+    return _call(builder, builder.load(port.data), builder.ptrtoint(port.data, WORD))
+
+
+def _call(builder: ir.IRBuilder, address: ir.Value, *words: ir.Value) -> ir.Value:
+    kind = ir.FunctionType(WORD, [WORD] * len(words))
+    return builder.call(builder.inttoptr(address, kind.as_pointer()), words)
+
+
+@intrinsic
+def call(
+    typing: Context, address: types.Type, first: types.Type, second: types.Type
+) -> tuple[Signature, Callable[..., ir.Value]]:
+    """Call the C function at an address, which takes two words and returns one."""
+    signature = types.int64(types.int64, types.int64, types.int64)
+    return signature, lambda context, builder, _, words: _call(builder, *words)
+
+
+@intrinsic
+def array_at(
+    typing: Context, address: types.Type, shape: types.Type, kind: types.Type
+) -> tuple[Signature, Callable[..., ir.Value]]:
+    """Return the memory at an address as an array. Its shape is a tuple, and its kind NumPy's."""
+    made = types.Array(kind.dtype, len(shape), "C")
+
+    def lower(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, arguments: list[ir.Value]
+    ) -> ir.Value:
+        sizes = cgutils.unpack_tuple(builder, arguments[1])
+        return _array(context, builder, made, arguments[0], sizes)
+
+    return made(types.int64, types.UniTuple(types.int64, len(shape)), kind), lower
+
+
+@intrinsic
+def array_in(
+    typing: Context, words: types.Type, place: types.Type, kind: types.Type
+) -> tuple[Signature, Callable[..., ir.Value]]:
+    """The same for a flat array whose address and length stand at a place in another."""
+    made = types.Array(kind.dtype, 1, "C")
+
+    def lower(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, arguments: list[ir.Value]
+    ) -> ir.Value:
+        at = builder.gep(
+            context.make_array(words)(context, builder, arguments[0]).data, arguments[1:2]
+        )
+        return _array(
+            context, builder, made, builder.load(at), [builder.load(builder.gep(at, [WORD(1)]))]
+        )
+
+    return made(words, types.int64, kind), lower
+
+
+def _array(
+    context: BaseContext,
+    builder: ir.IRBuilder,
+    kind: types.Array,
+    address: ir.Value,
+    sizes: list[ir.Value],
+) -> ir.Value:
+    array, strides = context.make_array(kind)(context, builder), [WORD(kind.dtype.bitwidth // 8)]
+    for size in sizes[:0:-1]:
+        strides.insert(0, builder.mul(strides[0], size))
+    data = builder.inttoptr(address, array.data.type)
+    context.populate_array(
+        array, data=data, shape=sizes, strides=strides, itemsize=strides[-1], meminfo=None
+    )
+    return array._getvalue()  # noqa: SLF001
+
+
+def address_of(native: Any) -> int:
+    """Return that of a compiled kernel which takes one word, as a C function."""
+    native.compile((types.int64,))
+    made = native.overloads[types.int64,]
+    return made.library.get_pointer_to_function(made.fndesc.llvm_cfunc_wrapper_name)
 
 
 @intrinsic

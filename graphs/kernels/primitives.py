@@ -50,6 +50,25 @@ def swap_if(array: Array, index: int, expected: int, new: int) -> bool:
     return True
 
 
+def acquire(array: Array, index: int) -> int:
+    """Read an item that another thread may write, before anything that is read later."""
+    return array[index]
+
+
+def release(array: Array, index: int, item: int) -> None:
+    """Write an item that another thread may read, after anything that was written earlier."""
+    array[index] = item
+
+
+def ask(port: Array, question: int, arrays: tuple[Array, ...]) -> int:
+    """Call out of a kernel. As Python, a port is a function.
+
+    Compiled, it is an array that begins with the address of one. That is given the port's own
+    address, and finds there the question, and then each array's address and length.
+    """
+    return port(question, *arrays)
+
+
 def accumulate(start: int, stop: int, counts: Array) -> None:
     """A kernel that turns `counts` into running totals, in place. Run it in order."""
     for index in range(max(start, 1), stop):

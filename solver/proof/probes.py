@@ -1,170 +1,144 @@
-"""Chooses where a region grows, to answer one question: can MAX get a payoff that is good enough?
+"""One thread's search for the answer to a question, which can be run a little at a time."""
 
-A *probe* searches depth first for a way in which one player, the *hunter*, forces a finish that
-suits them. Whatever it finds is sure. Where it finds none it can be wrong, since it takes a repeat
-as safe and then forgets the path. That costs only time: answers come from `Region.secured`.
+from collections.abc import Callable
+from itertools import count
 
-Three probes take turns. One has no limit of depth, and does most of the work. The other two, one
-for each player, deepen a ply at a time, so that a short win is not lost behind a long search.
-"""
+from ...graphs.game import State
+from ...graphs.kernels.arrays import Array, Column, zeros
+from ...graphs.support.memory import require_memory
+from . import agenda, heap
+from .heap import ANSWER, DEEPEST, DONE, LOOPS, NO_HORIZON, NODES, TOP, WANTED, WIDTH
+from .knowledge import Knowledge, no_proof_with_chance
+from .lookahead import COLUMNS, LEVELS, MET_CHANCE, level_in
+from .table import UNSURE
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from itertools import count, islice
-from math import inf
-
-from ...graphs.game import MAX, MIN, Payoff, overrides
-from ...graphs.traits import traits_of
-from .region import Region, Secured
-
-UNSURE = 2
-DEEP_STEPS, SHALLOW_STEPS = 64, 8  # in a turn
+TAGS = 1 << 14  # that a history tells apart
+SAFE = 1 << 17  # nodes that a probe with a horizon remembers
+BEGINNING = 4  # nodes that take as long as a run takes to begin
+SMALL = 1 << 22  # words that need no look at the memory
+DEEP, LOOPY = 200, 32  # plies, and nodes for each loop, at which a probe is said to wander
 
 
-@dataclass(slots=True)
-class Frame:
-    node: int
-    left: float  # plies, below it
-    untried: list[tuple[int, int]]  # each child with its move's name, the most promising last
-    name: int = 0  # of the move that is being tried
-    began: int = 0  # the step at which it was
+class Desk:
+    """What one thread keeps from question to question: its port, its room, and its histories."""
+
+    def __init__(self, knowledge: Knowledge, thread: int) -> None:
+        self.knowledge, self.oracle, self.thread = knowledge, knowledge.oracle, thread
+        self._histories: dict[int | None, Array] = {}
+        self._room = 0
+
+    def history(self, name: int | None) -> Array:
+        if name not in self._histories:
+            self._histories[name] = self.oracle.adopt(zeros(2 * TAGS, "d"))
+        return self._histories[name]
+
+    def run(self, kernel: Callable[[Array, Array], int], states: int, is_alone: bool = True) -> int:
+        """Call a kernel with what is shared and a port, once there is room for so many states."""
+        oracle, shared = self.oracle, self.knowledge.shared(is_alone)
+        port, payoffs = oracle.port(self.thread), len(shared[2]) // 2
+        if self._room < max(states, port.wanted):
+            room = 2 * max(states, port.wanted, 100) + 9  # odd, so that columns share no cache set
+            if (size := LEVELS * room * (COLUMNS + 2 * oracle.words)) > SMALL:
+                require_memory(8 * size)
+            self.numbers, self.floats = map(oracle.adopt, (zeros(size, "q"), zeros(2 * room, "d")))
+            self._room = room
+        port.prepare(payoffs, self._room)
+        if (status := kernel(shared, port.handle)) == MET_CHANCE:
+            raise no_proof_with_chance()
+        port.prepare(payoffs, self._room)  # which raises any fault
+        return status
+
+    def glance(self, states: list[State], sides: list[int]) -> list[tuple[int, int]]:
+        """Return each state's winner if that is known without a search, and a grade of its work."""
+        oracle, count, array_of = self.oracle, len(states), self.knowledge.array_of
+        keys, glance = oracle.keys_of(states), oracle.kernel(agenda.glance)
+
+        def kernel(shared: Array, port: Array) -> int:
+            level = level_in(self.numbers, 0, oracle.words)
+            level.keys[: len(keys)], level.sides[:count] = array_of(keys), array_of(sides)
+            level.size[0] = count
+            return glance(shared, port, self.numbers, oracle.words, oracle.plies - 1)
+
+        while self.run(kernel, count):
+            pass
+        level = level_in(self.numbers, 0, oracle.words)
+        return list(zip(level.winners[:count].tolist(), level.counts[:count].tolist(), strict=True))
 
 
-class Ranker:
-    """Ranks moves by their estimates, and then by how often moves of that name have sufficed."""
+class Probe:
+    """With a `horizon`, it seeks only a win for the `hunter`, from nodes within so many plies."""
 
-    def __init__(self, region: Region) -> None:
-        self.region, game = region, region.rules.game
-        self.has_estimates = overrides(game, "evaluate") and traits_of(game).has_estimates()
-        # For each player and name, the steps spent on tries that sufficed, and on all tries.
-        self.records: list[dict[int, list[int]]] = [defaultdict(lambda: [1, 2]) for _ in range(2)]
+    def __init__(
+        self, desk: Desk, state: State, side: int, hunter: int, horizon: int = NO_HORIZON
+    ) -> None:
+        self.desk, self.horizon, oracle = desk, horizon, desk.oracle
+        self._column, key, is_limited = Column("q"), oracle.keys_of([state]), horizon != NO_HORIZON
+        self._column.reserve(2 * (heap.HEADER + len(key)))
+        facts = oracle.words, hunter, horizon, oracle.plies, bool(oracle.rules.evaluate)
+        for place, fact in enumerate((*facts, oracle.is_interpreted)):
+            self._column.room[place] = fact
+        heap.begin(self._column.room, key, side ^ desk.knowledge.relative)
+        self.heap, self._index = oracle.adopt(self._column.room), oracle.adopt(zeros(512, "q"))
+        self._safe = oracle.adopt(zeros(SAFE if is_limited else 0, "q"))
+        self._history = desk.history(hunter if is_limited else None)
 
-    def sort(self, turn: int, moves: list[tuple[int, int]]) -> None:
-        records = self.records[turn]
-        moves.reverse()
-        moves.sort(key=lambda move: records[move[1]][0] / records[move[1]][1])
-        if self.has_estimates and len(moves) > 1:
-            sign = -1 if self.region.rules.relative or turn == MIN else 1
-            moves.sort(key=lambda move: sign * self._estimate(move[0]))
+    @property
+    def winner(self) -> int:
+        return int(self.heap[ANSWER])
 
-    def record(self, turn: int, name: int, steps: int, sufficed: bool) -> None:
-        record = self.records[turn][name]
-        if sufficed:
-            record[0] += steps
-        record[1] += steps
+    @property
+    def done(self) -> int:
+        """How many nodes it has looked at."""
+        return int(self.heap[DONE])
 
-    def _estimate(self, node: int) -> Payoff:
-        rules, state = self.region.rules, self.region.states[node]
-        return rules.checked_payoff(rules.ask(rules.game.evaluate, state), "evaluate", state)
+    @property
+    def wanders(self) -> bool:
+        """Whether it goes round loops or very deep, so that it may be passing short wins by."""
+        return LOOPY * self.heap[LOOPS] > self.done or self.heap[DEEPEST] > DEEP
+
+    def run(self, nodes: int, is_alone: bool = True) -> None:
+        """Go on for about so many nodes."""
+        desk, oracle, goal = self.desk, self.desk.oracle, self.done + nodes
+        self.heap[WIDTH], search = oracle.width, oracle.kernel(agenda.search)
+
+        def kernel(shared: Array, port: Array) -> int:
+            mine = self.heap, self._index, self._history, self._safe
+            return search(shared, mine, port, desk.numbers, desk.floats, goal)
+
+        while self.winner == UNSURE and self.done < goal:
+            self._make_room()
+            if desk.run(kernel, int(self.heap[WIDTH]), is_alone) == agenda.LOOPED:
+                desk.knowledge.payoffs.add(oracle.rules.endless)
+
+    def _make_room(self) -> None:
+        oracle = self.desk.oracle
+        if (size := int(self.heap[WANTED])) > len(self.heap):
+            if size > SMALL:
+                require_memory(2 * size)
+            self._column.count, self.heap = int(self.heap[TOP]), None  # so that it is not copied
+            self._column.reserve(size)
+            self.heap = oracle.adopt(self._column.room)
+        if self.heap[NODES] > len(self._index):
+            old, self._index = self._index, oracle.adopt(zeros(4 * len(self._index), "q"))
+            oracle.kernel(heap.reindex)(self.heap, old, self._index)
 
 
-class Probes:
-    def __init__(self, region: Region, is_good: Callable[[Payoff], bool]) -> None:
-        self.region, self.is_good = region, is_good
-        self.winners = bytearray()  # for each node, who is sure to get their way, or UNSURE
-        self.has_looped = False
-        self.hunter = MIN if is_good(region.rules.endless) else MAX  # whom endless play fails
-        self._ranker = Ranker(region)
-        self._cover_new_nodes()
+class Deepening:
+    """Seeks a short win for one player, with one probe after another, each a ply deeper."""
 
-    def learn(self, secured: Secured) -> None:
-        is_max = secured.player == MAX
-        suits = [
-            payoff is not None and self.is_good(payoff) == is_max for payoff in secured.payoffs
-        ]
-        for node, rank in enumerate(secured.worths.ranks):
-            if suits[rank]:
-                self.winners[node] = secured.player
+    def __init__(self, desk: Desk, state: State, side: int, hunter: int) -> None:
+        self.hunter, self._spent = hunter, 0
+        self._probes = (Probe(desk, state, side, hunter, horizon) for horizon in count())
+        self._probe: Probe | None = None
 
-    def turns(self) -> Iterator[None]:
-        """Yield after each round of turns, until the question is answered or seems to be."""
-        deep = self._probe(self.hunter, inf, {}, self._ranker)
-        shallow = self._deepening(MAX), self._deepening(MIN)
-        while self.winners[0] == UNSURE and len([*islice(deep, DEEP_STEPS)]) == DEEP_STEPS:
-            for probe in shallow:
-                [*islice(probe, SHALLOW_STEPS)]
-            yield
-
-    def widen(self, most: int) -> None:
-        """Expand the open nodes nearest the root, of those that the answer may depend on."""
-        region, queue, seen, goal = self.region, [0], {0}, self.region.asked + most
-        for node in queue:
-            if region.asked >= min(goal, region.limit):
-                return
-            for child in self._children(node):
-                if child not in seen and self.winners[child] == UNSURE:
-                    seen.add(child)
-                    queue.append(child)
-
-    def _deepening(self, hunter: int) -> Iterator[None]:
-        ranker, held = Ranker(self.region), dict[int, float]()
-        for plies in count(1):
-            yield
-            yield from self._probe(hunter, plies, held, ranker)
-
-    def _probe(
-        self, hunter: int, plies: float, held: dict[int, float], ranker: Ranker
-    ) -> Iterator[None]:
-        """Yield at each step. `held` has the plies for which a node seems safe from the hunter."""
-        turns, winners, prey = self.region.turns, self.winners, 1 - hunter
-        stack, path, steps = list[Frame](), set[int](), 0
-
-        def enter(node: int, left: float) -> int:
-            """Return the winner if that is plain, or else UNSURE, with a new frame on the stack."""
-            if winners[node] != UNSURE:
-                return winners[node]
-            if held.get(node, 0) >= left:
-                return prey
-            held[node] = left
-            if not (children := self._children(node)):
-                return winners[node]
-            self.has_looped = self.has_looped or not path.isdisjoint(children)
-            turn, left, untried = turns[node], left - 1, []
-            for move in zip(children, self.region.names[node], strict=True):
-                winner = winners[move[0]]
-                if winner == UNSURE and held.get(move[0], 0) >= left:
-                    winner = prey
-                if winner == turn:
-                    return leave(node, turn)
-                if winner == UNSURE:
-                    untried.append(move)
-            ranker.sort(turn, untried)
-            stack.append(Frame(node, left, untried))
-            path.add(node)
-            return UNSURE
-
-        def leave(node: int, winner: int) -> int:
-            if winner == hunter:
-                winners[node] = winner
-            return winner
-
-        winner = enter(0, plies)
-        while stack:
-            frame = stack[-1]
-            turn = turns[frame.node]
-            if winner != UNSURE:
-                ranker.record(turn, frame.name, steps - frame.began, winner == turn)
-            if winner == turn or not frame.untried:
-                path.remove(stack.pop().node)
-                winner = leave(frame.node, turn if winner == turn else 1 - turn)
-            else:
-                (child, frame.name), frame.began = frame.untried.pop(), steps
-                steps += 1
-                yield
-                winner = enter(child, frame.left)
-
-    def _children(self, node: int) -> tuple[int, ...]:
-        region = self.region
-        if region.is_open(node):
-            region.expand(node)
-            self._cover_new_nodes()
-        if region.results[node] is not None:  # it has proved to be stuck
-            self.winners[node] = self._winner_at(region.results[node])
-        return region.children[node] or ()
-
-    def _cover_new_nodes(self) -> None:
-        self.winners.extend(map(self._winner_at, self.region.results[len(self.winners) :]))
-
-    def _winner_at(self, result: Payoff | None) -> int:
-        return UNSURE if result is None else MAX if self.is_good(result) else MIN
+    def wins_within(self, nodes: int) -> bool:
+        """Go on until it has had so many in all."""
+        while self._spent < nodes:
+            if not self._probe or self._probe.winner != UNSURE:
+                self._probe = next(self._probes)
+            done = self._probe.done
+            self._probe.run(nodes - self._spent)
+            if self._probe.winner == self.hunter:
+                return True
+            self._spent += BEGINNING + self._probe.done - done
+        return False

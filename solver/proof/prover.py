@@ -1,14 +1,16 @@
 """Narrows the bounds on a state's value, one question at a time, until they meet."""
 
-from collections.abc import Callable
-from contextlib import suppress
-from functools import partial
+from contextvars import copy_context
+from dataclasses import dataclass
 from math import inf
-from operator import le, lt
 from statistics import median_low
+from time import perf_counter
+from typing import TYPE_CHECKING
 
 from ...graphs.compilers.constants import returned_constants
-from ...graphs.errors import TooLargeError, option
+from ...graphs.compilers.interface import DisagreementError, Engine, WidenedError
+from ...graphs.compilers.later import LaterExaminer
+from ...graphs.errors import CompileError, TooLargeError, option
 from ...graphs.game import MAX, MIN, Payoff, State
 from ...graphs.rules import STUCK_PAYOFFS, Rules, as_payoff
 from ...graphs.support.notes import note_once
@@ -16,12 +18,19 @@ from ...graphs.support.progress import report
 from ...graphs.support.text import counted
 from ...graphs.traits import traits_of
 from ..words import established
-from .probes import UNSURE, Probes
-from .region import LimitError, Region, Secured
+from .knowledge import Knowledge, Question
+from .oracles import InterpretedOracle, LimitError, Oracle
+from .probes import Deepening, Desk, Probe
+from .table import UNSURE
 
-WIDENING = 8  # a failed round adds this fraction of the states, so that there are few rounds
-FIRST_SOLVE = 256  # states, and then each doubling, at which a region with cycles is solved
-WORTH_A_NOTE = 50_000  # states
+if TYPE_CHECKING:
+    from ...graphs.compilers.examiner import Examiner
+
+FIRST_TURN, SLICE = 32, 0.1  # nodes and seconds, after which progress and the limits are seen to
+WORTH_THREADS = 5000  # nodes
+SHALLOW, RARELY = 8, 0.7  # the share of those with a horizon: 1 in so many, or a power of the nodes
+CREEPING = 2  # questions that only move a bound on, before one that seeks the far end
+WORTH_A_NOTE = 3.0  # seconds
 
 
 def possible_payoffs(rules: Rules, promised: tuple[Payoff, Payoff] | None) -> tuple[Payoff, Payoff]:
@@ -39,111 +48,198 @@ def possible_payoffs(rules: Rules, promised: tuple[Payoff, Payoff] | None) -> tu
     return min(payoffs), max(payoffs)
 
 
+@dataclass
+class Bounds:
+    """On the value for MAX of a state on one side."""
+
+    state: State
+    side: int
+    low: Payoff
+    high: Payoff
+
+    @property
+    def sign(self) -> int | None:
+        return 1 if self.low > 0 else -1 if self.high < 0 else 0 if self.low == self.high else None
+
+
+class _BeginAgain(Exception):
+    """The rules are now compiled, so states have other keys."""
+
+
 class Prover:
     def __init__(
-        self, rules: Rules, root: State, payoff_range: tuple[Payoff, Payoff], limit: float
+        self,
+        rules: Rules,
+        root: State,
+        payoff_range: tuple[Payoff, Payoff],
+        engine: Engine,
+        threads: int,
     ) -> None:
-        self.region = Region(rules, rules.representative(root), payoff_range, limit)
-        self.low, self.high = payoff_range
-        self.secured: dict[int, Secured] = {}
+        self.rules, self.engine, self.threads = rules, engine, threads
+        self.payoff_range, self.root = payoff_range, Bounds(root, 0, *payoff_range)
+        self.limit = self.deadline = inf  # for states, and for the clock
+        self.interpreted = InterpretedOracle(rules)
+        self.knowledge = Knowledge(self.interpreted, payoff_range, 1)
+        self.desks = [Desk(self.knowledge, 0)]
+        self.later = LaterExaminer(rules)
+        self.later.may_compile &= engine == "auto"
 
-    def find_value(self) -> Payoff:
+    @property
+    def oracle(self) -> Oracle:
+        return self.knowledge.oracle
+
+    def compile(self, examiner: "Examiner") -> None:
+        from .compiled import CompiledOracle  # which loads NumPy
+
+        self._examiner, examiner.may_give_up = examiner, self.engine == "auto"
+        self._use(CompiledOracle(examiner, self.oracle.asked), self.threads)
+
+    def narrow(self, bounds: Bounds, who_wins: bool = False) -> None:
         """Who wins comes first, since that is worth the most if the work is stopped."""
-        if (result := self.region.results[0]) is not None:
-            self.low = self.high = result
+        if (result := self.rules.examine(bounds.state)[1]) is not None:
+            bounds.low = bounds.high = 0 - result if bounds.side else result
+            self.knowledge.admit([bounds.low])
         creeping = 0
-        while self.low < self.high:
-            between = [one for one in self.region.payoffs if self.low <= one <= self.high]
-            pivot = 0 if self.low <= 0 <= self.high else median_low(between)
-            is_good, asked = partial(lt if pivot < self.high else le, pivot), self.region.asked
-            self._ask(is_good, widen=creeping > asked.bit_length())
-            creeping += self.region.asked - asked <= asked // WIDENING
-        return self.low
+        while bounds.low < bounds.high and not (who_wins and bounds.sign is not None):
+            between = [one for one in self.knowledge.payoffs if bounds.low <= one <= bounds.high]
+            pivot = 0 if bounds.sign is None else median_low(between or [bounds.low])
+            question = Question(pivot, pivot < bounds.high)
+            creeping += len(between) == 1
+            if creeping > CREEPING and len(between) == 1:  # this is sure to fail, but meets payoffs
+                far = bounds.high, True
+                creeping, question = (
+                    0,
+                    Question(*far if pivot < bounds.high else (bounds.low, False)),
+                )
+            try:
+                self._settle(question, bounds)
+            except TooLargeError as error:
+                if error.limit and self.oracle.is_interpreted and bounds.low < 0 < bounds.high:
+                    self._settle(Question(0, False), bounds)  # the states so far may show that
+                    raise self._too_large(f"reached {option('max_states')}", error.limit) from None
+                raise
 
-    def is_secured(self, player: int) -> bool:
-        """Return whether the region has a player's way to the value. The range can spare that."""
-        return player in self.secured and self.secured[player].payoff(0) == self.low
+    def _settle(self, question: Question, bounds: Bounds) -> None:
+        winner = self.answer(question, bounds.state, bounds.side)
+        met = [one for one in self.knowledge.payoffs if question.winner_at(one) == winner]
+        if winner == MAX:
+            bounds.low = max(bounds.low, min(met))
+        else:
+            bounds.high = min(bounds.high, max(met))
 
-    def secure(self, player: int) -> Secured:
-        if not self.is_secured(player):
-            self._ask(partial(le if player == MAX else lt, self.low))
-        return self.secured[player]
-
-    def _ask(self, is_good: Callable[[Payoff], bool], widen: bool = False) -> None:
-        """If each answer finds only the next payoff, widening finds enough of them to halve."""
-        was_open = self.low < self.high
-        try:
-            if widen:
-                Probes(self.region, is_good).widen(self.region.asked // 2)
-            self._answer(is_good)
-            return
-        except LimitError:
-            limit = int(self.region.limit)
-        except MemoryError:
-            limit = None
-        with suppress(MemoryError):
-            self._solve(MAX)
-            self._solve(MIN)
-        if not (was_open and self.low == self.high):
-            raise self._too_large(limit)
-
-    def _answer(self, is_good: Callable[[Payoff], bool]) -> None:
-        region, probes = self.region, Probes(self.region, is_good)
-        phase = f"proving ({established(region.rules, self.low, self.high, 'who wins')})"
-        next_solve, worth_a_note = max(2 * region.asked, FIRST_SOLVE), region.asked + WORTH_A_NOTE
-
-        def is_settled(*players: int) -> bool:
-            for player in players:
-                probes.learn(secured := self._solve(player))
-                if (sure := secured.payoff(0)) is not None and is_good(sure) == (player == MAX):
-                    return True
-            return False
-
-        for secured in self.secured.values():
-            probes.learn(secured)
+    def answer(self, question: Question, state: State, side: int) -> int:
+        """Return who gets their way."""
         while True:
-            for _ in probes.turns():
-                report(phase, region.asked)
-                if region.asked >= worth_a_note and (remedy := self._range_remedy()):
-                    note_once(f"{established(region.rules, self.low, self.high)}. {remedy}")
-                if probes.has_looped and region.asked >= next_solve:
-                    next_solve = 2 * region.asked
-                    if is_settled(probes.hunter, 1 - probes.hunter):
-                        return
-            likely = 1 - probes.hunter if probes.winners[0] == UNSURE else probes.winners[0]
-            if is_settled(likely, 1 - likely):
-                return
-            probes.widen(1 + region.asked // WIDENING)
+            try:
+                self.knowledge.pose(question)
+                return self._search(question, state, side)
+            except _BeginAgain:
+                pass
+            except (WidenedError, CompileError) as error:
+                self._adapt(error)
+            except LimitError:
+                is_late = perf_counter() > self.deadline
+                limit = None if is_late else int(self.limit)
+                cause = f"reached {option('seconds' if is_late else 'max_states')}"
+                raise self._too_large(cause, limit) from None
+            except MemoryError:
+                raise self._too_large("outgrew the memory available", None) from None
 
-    def _solve(self, player: int) -> Secured:
-        secured = self.secured[player] = self.region.secured(player)
-        if (sure := secured.payoff(0)) is not None:
-            if player == MAX:
-                self.low = max(self.low, sure)
-            else:
-                self.high = min(self.high, sure)
-        return secured
+    def glance(
+        self, question: Question, states: list[State], sides: list[int]
+    ) -> list[tuple[int, int]]:
+        while True:
+            try:
+                self.knowledge.pose(question)
+                return self.desks[0].glance(states, sides)
+            except (WidenedError, CompileError) as error:
+                self._adapt(error)
+
+    def so_far(self) -> str:
+        found = established(self.rules, self.root.low, self.root.high, "nothing is established")
+        return f"after {counted(self.oracle.asked, 'state')}. So far: {found}."
+
+    def _search(self, question: Question, state: State, side: int) -> int:
+        """One probe does most of the work. Two more, one for each player, deepen a ply at a time,
+        so that a short win is not lost behind a long search."""
+        desks, oracle, began = self.desks, self.oracle, perf_counter()
+        deep = [Probe(desks[0], state, side, hunter := 1 - question.winner_at(self.rules.endless))]
+        shallow = [Deepening(desks[0], state, side, player) for player in (MAX, MIN)]
+        phase = f"proving ({established(self.rules, self.root.low, self.root.high, 'who wins')})"
+        turn, cost = FIRST_TURN, 1.0  # in nodes, and in states for each
+        while True:
+            if deep[0].wanders:  # each thread would hold the same nodes
+                del deep[1:]
+            elif deep[0].done > WORTH_THREADS:
+                deep += [Probe(desk, state, side, hunter) for desk in desks[len(deep) :]]
+            started, done, asked = perf_counter(), deep[0].done, oracle.asked
+            allowed = min(turn * len(deep), max(self.limit - asked, 0) / cost + 1)
+            nodes = self.knowledge.make_room(int(allowed)) // len(deep) + 1
+            if (winner := _run_together(deep, nodes)) != UNSURE:
+                return winner
+            pace = (deep[0].done - done) / (perf_counter() - started)
+            turn = max(min(int(pace * SLICE), deep[0].done // 2), 1)
+            cost = max((oracle.asked - asked) / (nodes * len(deep)), 1)
+            share = deep[0].done // SHALLOW if deep[0].wanders else int(deep[0].done ** RARELY)
+            for search in shallow:
+                if search.wins_within(share):
+                    return search.hunter
+            report(phase, oracle.asked)
+            if perf_counter() > began + WORTH_A_NOTE and (remedy := self._range_remedy()):
+                note_once(f"{established(self.rules, self.root.low, self.root.high)}. {remedy}")
+            if perf_counter() > self.deadline or oracle.asked > self.limit:
+                raise LimitError
+            if examiner := self.later.if_due(self.deadline):
+                self.compile(examiner)
+                raise _BeginAgain
+
+    def _adapt(self, error: WidenedError | CompileError) -> None:
+        """Begin again, with other keys."""
+        if isinstance(error, WidenedError):
+            self.compile(self._examiner)
+        elif isinstance(error, DisagreementError):
+            raise error
+        elif self.engine == "compiled":
+            self.later.drop(self._examiner, error)
+            self.compile(self.later.now())
+        else:
+            self.later.drop(self._examiner, error)
+            self._use(self.interpreted, 1)
+
+    def _use(self, oracle: Oracle, threads: int) -> None:
+        payoffs = self.knowledge.payoffs
+        self.knowledge = Knowledge(oracle, self.payoff_range, threads)
+        self.knowledge.payoffs = payoffs
+        self.desks = [Desk(self.knowledge, thread) for thread in range(threads)]
 
     def _range_remedy(self) -> str:
         """Return advice, if all that is left to show is that no larger win exists."""
-        most = max(map(abs, self.region.payoffs))
-        if not most or (self.low, self.high) not in ((most, inf), (-inf, -most)):
+        most = max(map(abs, self.knowledge.payoffs), default=0)
+        if not most or (self.root.low, self.root.high) not in ((most, inf), (-inf, -most)):
             return ""
         given = f"={-most},{most}" if option("payoff_range")[0] == "-" else f"=({-most}, {most})"
         return (
             "The rules do not show that no win is larger, and proving that can take long. "
-            f"If none is, give {option('payoff_range')}{given}."
+            f"If none is, give {option('payoff_range')}{given}, or {option('who_wins', True)}."
         )
 
-    def _too_large(self, limit: int | None) -> TooLargeError:
-        cause = (
-            "outgrew the memory available" if limit is None else f"reached {option('max_states')}"
-        )
-        found = established(self.region.rules, self.low, self.high, "nothing is established")
-        remedy = f"Try {option('symmetry', True)}, an evaluate to guide it, or more room."
+    def _too_large(self, cause: str, limit: int | None) -> TooLargeError:
+        remedy = f"Try {option('symmetry', True)}, an evaluate to guide it, or a higher limit."
         error = TooLargeError(
-            f"The proof {cause}, after {counted(self.region.asked, 'state')}. "
-            f"So far: {found}.\n{self._range_remedy() or remedy}"
+            f"The proof {cause}, {self.so_far()}\n{self._range_remedy() or remedy}"
         )
-        error.limit, error.bounds = limit, (self.low, self.high)
+        error.limit, error.bounds = limit, (self.root.low, self.root.high)
         return error
+
+
+def _run_together(probes: list[Probe], nodes: int) -> int:
+    """Return the winner, if any of them finds it."""
+    if len(probes) == 1:
+        probes[0].run(nodes)
+    else:
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(len(probes)) as pool:
+            for job in [pool.submit(copy_context().run, one.run, nodes, False) for one in probes]:
+                job.result()
+    return min(probe.winner for probe in probes)

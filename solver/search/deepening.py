@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
 from math import inf
-from time import perf_counter
 
 from ...graphs.errors import TooLargeError
 from ...graphs.support.notes import note
@@ -13,13 +12,13 @@ from .table import Capacity
 from .walk import OutOfTimeError, Run, Walk
 
 
-def iterations(walk: Walk, seconds: float | None) -> Iterator[tuple[Walk, Run]]:
+def iterations(walk: Walk, deadline: float | None) -> Iterator[tuple[Walk, Run]]:
     """Yield each search that finishes, from one ply up. The first is never cut short.
 
     Each has a table of its own, since an entry holds only for the plies that it had left.
     """
-    last, deadline = walk.depth, None if seconds is None else perf_counter() + seconds
-    may_stop_early = last is None or seconds is not None
+    last = walk.depth
+    may_stop_early = last is None or deadline is not None
     for depth in count(0 if last == 0 else 1):
         walk = replace(
             walk,
@@ -31,7 +30,7 @@ def iterations(walk: Walk, seconds: float | None) -> Iterator[tuple[Walk, Run]]:
         except OutOfTimeError:
             return
         except TooLargeError:
-            if seconds is None or depth == 1:
+            if deadline is None or depth == 1:
                 raise
             note(f"Depth {depth:,} was too large, so the search stopped before its time was up.")
             return

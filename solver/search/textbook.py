@@ -1,13 +1,18 @@
 """`minimax` and `alphabeta`: their options, checked."""
 
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from dataclasses import replace
 from math import inf
-from typing import Any, TypeAlias, get_args
+from time import perf_counter
+from typing import Any, TypeAlias, TypeVar, get_args
 
+from ...graphs.compilers.interface import WidenedError
+from ...graphs.compilers.later import LaterExaminer
 from ...graphs.errors import (
+    CompileError,
     InputError,
+    RulesError,
     UnknownLeafError,
     UnknownStateError,
     brief,
@@ -33,8 +38,9 @@ from .ranges import Range
 from .search import Search
 from .spaces import OnGraph, OnRules
 from .table import ENTRIES, Capacity
-from .walk import MetChanceError, MetMutableError, Walk
+from .walk import CompiledError, MetChanceError, MetMutableError, Run, Walk
 
+T = TypeVar("T")
 Evaluate: TypeAlias = Callable[[State], Payoff]
 
 
@@ -200,11 +206,48 @@ def _plain_search(
 
 
 def _run(walk: Walk, deepen: bool, seconds: float | None) -> Search:
-    with spot_checks(walk.space.rules) if type(walk.space) is OnRules else nullcontext():
-        if not deepen and seconds is None:
-            return Search(walk, walk.run())
-        done = list(iterations(walk, seconds))
+    deadline, rules = None if seconds is None else perf_counter() + seconds, walk.space.rules
+
+    def run(walk: Walk) -> list[tuple[Walk, Run]]:
+        return list(iterations(walk, deadline)) if deepen or deadline else [(walk, walk.run())]
+
+    is_on_rules = type(walk.space) is OnRules
+    with spot_checks(rules) if is_on_rules else nullcontext():
+        is_plain = not (walk.has_chance or walk.symmetry or walk.mark_loops or walk.must_end)
+        done = _compiling(walk, run) if is_on_rules and is_plain and walk.conventions else run(walk)
+    if not deepen and seconds is None:
+        return Search(*done[0])
     return Search(*done[-1], [Search(*one) for one in done], is_timed=seconds is not None)
+
+
+def _compiling(walk: Walk, run: Callable[[Walk], T]) -> T:
+    """Begin again on compiled rules if the search proves long.
+
+    Those are asked about states that are not visited. So after any fault there, the interpreter
+    begins again, and says what is wrong if it meets that too.
+    """
+    rules = walk.space.rules
+    rules.evaluate = (walk.evaluate or rules.game.evaluate) if walk.has_estimates else None
+    with closing(later := LaterExaminer(rules)):
+        while True:
+            try:
+                return run(_afresh(walk, later=later))
+            except CompiledError as news:
+                (examiner,) = news.args
+            from .compiled import CompiledWalks  # which loads NumPy
+
+            examiner.may_give_up = True
+            try:
+                return run(_afresh(walk, compiled=CompiledWalks(examiner, walk.root)))
+            except WidenedError:
+                later.may_compile = True
+            except (CompileError, RulesError, MemoryError):
+                later.close()
+
+
+def _afresh(walk: Walk, **changes: Any) -> Walk:
+    ordering = walk.ordering and Ordering(walk.ordering.true_value)
+    return replace(walk, ordering=ordering, **changes)
 
 
 def _true_values(walk: Walk) -> Callable[[Node], Any]:

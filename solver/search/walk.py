@@ -8,6 +8,7 @@ from math import inf
 from time import perf_counter
 from typing import Any, NamedTuple
 
+from ...graphs.compilers.later import LaterExaminer
 from ...graphs.errors import InputError, LoopError, RulesError, TooLargeError, brief, option
 from ...graphs.game import CHANCE, Payoff, State, overrides
 from ...graphs.support.progress import report
@@ -46,6 +47,10 @@ class MetChanceError(Exception):
     """A walk that was not told of chance has met it, and must begin again."""
 
 
+class CompiledError(Exception):
+    """The rules are compiled, so the search begins again. Its argument is their `Examiner`."""
+
+
 class NoHasteError(InputError):
     """A quick win is asked for in a game with chance."""
 
@@ -55,7 +60,7 @@ class Run(NamedTuple):
     nodes: int
     leaves: int
     hits: int
-    returns: list[tuple[Edge, Payoff]]  # by the root's moves
+    returns: list[tuple[Edge, Payoff]]  # by the root's moves, in minimax
 
 
 class Observer:
@@ -86,6 +91,8 @@ class Walk:
     ordering: Ordering | None = None
     has_chance: bool = False
     spent: int = 0  # nodes, by earlier iterations
+    later: LaterExaminer | None = None  # if the rules may be compiled
+    compiled: Callable[["Walk", float | None], Run] | None = None  # once they are
 
     def __post_init__(self) -> None:
         game = self.space.rules.game
@@ -102,6 +109,8 @@ class Walk:
         self._glance = lru_cache(GLANCES)(self._judge) if self.ordering else self._judge
 
     def run(self, observer: Observer | None = None, deadline: float | None = None) -> Run:
+        if self.compiled and self.depth and not observer and self.space.examine(self.root)[2]:
+            return self.compiled(self, deadline)
         conventions, examine, mark_loops = self.conventions, self.space.examine, self.mark_loops
         value_of = alphabeta_value if conventions else minimax_value
         root_value_of = minimax_value if conventions and conventions.fresh_root else value_of
@@ -116,7 +125,7 @@ class Walk:
         path: dict[Node, None] = {}
         returns: list[tuple[Edge, Payoff]] = []
         nodes = leaves = hits = ply = 0
-        next_pause, deepest = self._pause(0, deadline), STRETCH
+        next_pause, deepest = self.pause(0, deadline), STRETCH
 
         def visit(move: Edge, node: Node, alpha: Payoff, beta: Payoff) -> Answer:
             nonlocal nodes, leaves, hits, ply, next_pause, deepest
@@ -124,7 +133,7 @@ class Walk:
             moves: Any
             nodes += 1
             if nodes == next_pause:
-                next_pause = self._pause(nodes, deadline)
+                next_pause = self.pause(nodes, deadline)
             if plain and node not in path:  # most nodes of most searches need no more than this
                 turn, value, moves = examine(node, False)
                 kind = FINISHED
@@ -265,7 +274,8 @@ class Walk:
             value = inf if value > 0 else -inf
         return 0 - value if self.space.rules.relative and ply % 2 else value
 
-    def _pause(self, nodes: int, deadline: float | None) -> float:
+    def pause(self, nodes: int, deadline: float | None, stride: int = 0) -> float:
+        """Mind the limits, and return the count of nodes at which to do so again."""
         if self.spent + nodes > self.max_nodes:
             raise TooLargeError(
                 f"The search passed {self.max_nodes:,} nodes. Limit it with the option "
@@ -274,9 +284,11 @@ class Walk:
             )
         if deadline is not None and perf_counter() > deadline:
             raise OutOfTimeError
-        if nodes:
+        if self.spent + nodes >= STRIDE:
             report("searching", self.spent + nodes, unit="nodes")
-        stride = STRIDE if deadline is None else TIMED_STRIDE
+        if self.later and (examiner := self.later.if_due(deadline or inf)):
+            raise CompiledError(examiner)
+        stride = stride or (min(50 + nodes // 4, STRIDE) if deadline is None else TIMED_STRIDE)
         return min(nodes + stride, self.max_nodes - self.spent + 1)
 
     def _lengthen(self, ply: int) -> None:

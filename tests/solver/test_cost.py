@@ -8,7 +8,7 @@ from sample_games import variant
 
 import retrograph as rg
 from retrograph.graphs.support import memory
-from retrograph.solver.proof.region import Region
+from retrograph.solver.proof.prover import Prover
 
 
 @pytest.mark.parametrize("rungs_apart", [300, 10**9])
@@ -30,8 +30,8 @@ def test_moves_back_to_a_hub_do_not_fill_the_factors_in(monkeypatch, rungs_apart
 
 @pytest.mark.parametrize("sign", [1, -1])
 def test_rising_payoffs_take_few_questions(monkeypatch, sign):
-    secured, calls = Region.secured, []
-    monkeypatch.setattr(Region, "secured", lambda *given: calls.append(0) or secured(*given))
+    answer, calls = Prover.answer, []
+    monkeypatch.setattr(Prover, "answer", lambda *given: calls.append(0) or answer(*given))
     offers = variant(
         relative=False,
         start=lambda self: (0, 0),

@@ -56,7 +56,7 @@ def test_it_asks_for_few_states_and_counts_them():
             asked.add(state)
             return super().moves(state)
 
-    proof = rg.prove(Watched())
+    proof = rg.prove(Watched(), engine="python")
     assert proof.value == 0 and len(asked) == proof.states < 161_029 / 8
 
 

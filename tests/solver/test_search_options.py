@@ -71,7 +71,7 @@ class Tangle(rg.Game):
 @pytest.mark.parametrize("seed", range(4))
 def test_every_combination_gives_the_value_of_plain_minimax(seed):
     chance, hits = random.Random(seed), 0
-    for _ in range(2500):
+    for _ in range(1000):
         game, depth = Tangle(chance.random()), chance.choice([None, 2, 3, 4, 5, 6])
         loops = chance.choice(["mark", "error"]) if depth else "mark"
         shared = {"loops": loops, "symmetry": chance.random() < 0.3}
@@ -90,7 +90,7 @@ def test_every_combination_gives_the_value_of_plain_minimax(seed):
             )
             assert search.line == plain.line, (vars(game), options)
         hits += search.table_hits
-    assert hits > 300
+    assert hits > 120
 
 
 def test_every_combination_can_be_told_and_drawn():

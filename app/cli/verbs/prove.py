@@ -1,5 +1,6 @@
 """`retrograph prove`."""
 
+import sys
 from typing import Annotated
 
 from typer import Option
@@ -9,12 +10,14 @@ from retrograph.cli import flags
 from retrograph.cli.opening import chosen_side, chosen_state, open_game
 from retrograph.cli.outputs import check_outputs, picture_options, save_drawing
 from retrograph.cli.printing import print_assumed, print_json
+from retrograph.cli.terminal import tame
 from retrograph.graphs.rules import Rules
 from retrograph.graphs.support.failures import dispensable
 from retrograph.render.limits import MAX_NODES, SUFFIXES
 from retrograph.solver.export import TABLES, check_export
+from retrograph.solver.proof.proof import proof_answer
 from retrograph.solver.strategy import strategy_summary
-from retrograph.solver.words import proof_answer, strategy_size
+from retrograph.solver.words import strategy_size
 
 
 def command(
@@ -25,6 +28,13 @@ def command(
     symmetry: flags.Symmetry = False,
     max_states: flags.MaxStates = None,
     payoff_range: flags.PayoffRange = None,
+    all_moves: Annotated[bool, Option("--all-moves", help="Also prove each legal move.")] = False,
+    who_wins: Annotated[
+        bool, Option("--who-wins", help="Prove only who wins, and not by how much.")
+    ] = False,
+    seconds: Annotated[float | None, Option(help="Stop after so long, with what is known.")] = None,
+    engine: flags.Engine = "auto",
+    threads: flags.Threads = None,
     rules: flags.RulesFile = None,
     verify: Annotated[bool, Option("--verify", help="Check the proof against the rules.")] = False,
     outputs: flags.Outputs = None,
@@ -58,13 +68,25 @@ def command(
     state = chosen_state(opened, at, after)
     player = chosen_side(Rules(opened).examine(state)[0], opened, side) if side else None
     with rg.showing_progress():
-        ends = flags.read_range(payoff_range)
-        proof = rg.prove(
-            opened, at=state, symmetry=symmetry, max_states=max_states, payoff_range=ends
-        )
+        try:
+            proof = rg.prove(
+                opened,
+                at=state,
+                symmetry=symmetry,
+                max_states=max_states,
+                payoff_range=flags.read_range(payoff_range),
+                all_moves=all_moves,
+                who_wins=who_wins,
+                seconds=seconds,
+                engine=engine,
+                threads=threads,
+            )
+        except KeyboardInterrupt as stop:
+            print(*map(tame, getattr(stop, "__notes__", ())), file=sys.stderr)
+            raise
         summary = proof.summary()
         if not as_json:  # first, since the rest may take long
-            print(*proof_answer(proof.value, summary), sep="\n")
+            print(*proof_answer(proof), sep="\n")
         if verify:
             with dispensable():
                 rg.verify(proof)

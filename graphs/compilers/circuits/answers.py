@@ -1,6 +1,7 @@
 """One question about states, traced, and answered by the kernel."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,8 @@ from ..outcomes import are_outcomes
 from ..pacing import Deadline
 from ..sampling import Samples
 from .circuit import Netlist, Tracing
-from .logic.stages import Entangled, Plan, Replanned
+from .logic.gates import TRUE
+from .logic.stages import Entangled, Plan, Replanned, Stage
 from .logic.trace import Value
 from .program import Program
 from .tracing.code import Code
@@ -44,6 +46,9 @@ class Answers:
                 if any(UNSET in each.problem for each in trace.obstacles) and trace.stages:
                     raise Entangled(*plan.costly)  # a variable that a lap sets is read elsewhere
                 self.program = Program(netlist, circuit, deadline)
+                # The one site says that play goes on.
+                bare = replace(circuit, moves=Stage(circuit.moves.path, sites=[(TRUE, {})]))
+                self.without_moves = Program(netlist, bare, deadline)
                 break
             except Replanned:
                 continue

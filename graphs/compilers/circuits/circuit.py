@@ -140,6 +140,12 @@ class Tracing:
         self.trace.decline(identical(self.trace, tier, None), "a tier is not an integer.")
         self.circuit.result = self._code_of(tier)
 
+    def estimate(self, state: Value) -> None:
+        """There is no site, and the result is the estimate."""
+        estimate = self.trace.call(self.rules.evaluate, thawed_state(self.trace, state))
+        self.trace.decline(identical(self.trace, estimate, None), "an estimate is not a number.")
+        self.circuit.result = self._code_of(estimate)
+
     def ask(self, name: str, state: Value, *arguments: Value) -> Value:
         method = getattr(self.game, name)
         if code := getattr(method, "__code__", None):

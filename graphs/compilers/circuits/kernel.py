@@ -19,7 +19,10 @@ from ...support.types import Function
 from ..interface import DECLINED
 from .lanes import INPUTS, LANES, ROW, ZEROS
 
+SPARSE = 400  # bits, up to which copying each to its child is quicker than turning them all about
 
+
+@helper
 def run(
     gates: Array,
     fact_wires: Array,
@@ -43,7 +46,10 @@ def run(
     It writes `degrees`, `children`, and `facts`, whose lowest bit says that a state is declined.
     Unless `sites` is empty, it writes there the site of each child.
     """
-    ends, answered = scratch[:LANES], scratch[LANES:]  # of each state's children; a row
+    ends, answered = (
+        scratch[:LANES],
+        scratch[LANES : LANES + ROW],
+    )  # of each state's children; a row
     while done < len(keys):
         count = min(LANES, len(keys) - done)
         for word in range(keys.shape[1]):
@@ -84,29 +90,39 @@ def run(
                         ends[state] += slots[site] < 0
                         moving &= moving - 1
             if slots[site] >= 0:
-                _emit(rows, wire, child_wires[slots[site]], answered, ends, children)
+                _emit(rows, wire, child_wires[slots[site]], scratch, keys[done:], children)
         done, used = done + count, total
     return done, used
 
 
 @helper
 def _emit(
-    rows: Array, guard: int, wires: Array, answered: Array, ends: Array, children: Array
+    rows: Array, guard: int, wires: Array, scratch: Array, keys: Array, children: Array
 ) -> None:
     """Write out the child of each state that moves at one site."""
-    anyone = 0
+    ends, answered, changed = scratch[:LANES], scratch[LANES : LANES + ROW], scratch[LANES + ROW :]
+    movers = 0
     for word in range(ROW):
-        anyone |= _word(rows, guard, word) & answered[word]
-    if not anyone:
-        return
-    for part in range(len(wires)):
-        _gather(rows, wires[part])
-        is_last = part == len(wires) - 1
+        movers += _ones(_word(rows, guard, word) & answered[word])
+    for part in range(len(wires) if movers else 0):
+        kept = count = 0
+        for bit in range(WORD):
+            is_kept = wires[part, bit] == 2 * (INPUTS + WORD * part + bit)
+            kept |= is_kept << bit
+            changed[count] = bit
+            count += not is_kept and wires[part, bit] != 2 * ZEROS
+        is_sparse, is_last = movers * count < SPARSE, part == len(wires) - 1
+        if not is_sparse:
+            _gather(rows, wires[part])
         for word in range(ROW):
             moving = _word(rows, guard, word) & answered[word]
             while moving:
-                state = ROW * _lowest(moving) + word
-                children[ends[state], part] = rows[state]
+                lane = _lowest(moving)
+                state = ROW * lane + word
+                child = keys[state, part] & kept if is_sparse else rows[state]
+                for bit in changed[: count if is_sparse else 0]:
+                    child |= (_word(rows, wires[part, bit], word) >> lane & 1) << bit
+                children[ends[state], part] = child
                 ends[state] += is_last
                 moving &= moving - 1
 
@@ -236,3 +252,8 @@ def _lowest(typing: Context, word: types.Type) -> tuple[Signature, Callable[...,
         return builder.cttz(arguments[0], ir.IntType(1)(1))
 
     return types.int64(types.int64), lower
+
+
+@intrinsic
+def _ones(typing: Context, word: types.Type) -> tuple[Signature, Callable[..., ir.Value]]:
+    return types.int64(types.int64), lambda context, builder, _, words: builder.ctpop(*words)

@@ -37,6 +37,12 @@ class Program:
     def __len__(self) -> int:
         return len(self.whole)
 
+    def parts(self) -> list[Array]:
+        """Return what the kernel needs, with room for it to work. There must be no stages."""
+        whole = self.whole
+        circuit = whole.gates, whole.facts, whole.guards, whole.slots, whole.children
+        return [array.reshape(-1) for array in (self.known, *circuit, *whole.room())]
+
     def run(self, keys: Array, branching: float) -> Batch:
         count, words = len(keys), self.words
         wide = padded(keys, words).reshape(count, -1)
@@ -137,6 +143,11 @@ class _Part:
         totals[is_declined] = DECLINED
         return _Found(totals, whole, is_emptied)
 
+    def room(self) -> tuple[Array, Array]:
+        """Return the kernel's rows, which begin a cache line, and its scratch."""
+        memory = np.zeros(ROW * self.height + 8, np.int64)
+        return memory[-memory.ctypes.data // 8 % 8 :], np.empty(LANES + ROW + WORD, np.int64)
+
     def _run_kernel(
         self, keys: Array, facts: Array, branching: float
     ) -> tuple[Array, Array, Array]:
@@ -145,9 +156,7 @@ class _Part:
 
         count, words = len(keys), self.words
         degrees = np.empty(count, np.int32)
-        memory = np.zeros(ROW * self.height + 8, np.int64)
-        rows = memory[-memory.ctypes.data // 8 % 8 :]  # begins a cache line
-        scratch = np.empty(LANES + ROW, np.int64)
+        rows, scratch = self.room()
         children, sites, used, done = np.empty((0, words), np.int64), np.empty(0, np.int32), 0, 0
         room = int(count * (1.25 * (self.branching if self.inner else branching) + 1))
         while done < count:

@@ -16,8 +16,8 @@ from ...kernels.arrays import Array
 from ...keys.arrays import as_array, padded, words_of
 from ...keys.codec import Codec, IntegerCodec
 from ...keys.layout import Layout, NaturalLayout
-from ...rules import TIER_BITS, Rules
-from ..interface import DECLINED, Batch, Obstacle
+from ...rules import TIER_BITS, Rules, exact_float
+from ..interface import DECLINED, PLAYING, Batch, Native, Obstacle
 from ..outcomes import with_odds_apart
 from ..pacing import Deadline, OutOfTime
 from ..sampling import SAMPLES, Samples, sample
@@ -48,7 +48,8 @@ class CircuitRules:
         self.rules, self._random = rules, Random(0)
         self._codes: dict[int, Code] = {}
         self._payoffs: dict[Any, int] = {}
-        self._plan = Plan()
+        self._floats = np.empty(0)  # the same, for estimates
+        self._plan, self.traces = Plan(), 0
         deadline = deadline or Deadline()
         states, children = sample(rules, seeds, deadline)
         if isinstance(codec, IntegerCodec):
@@ -114,6 +115,28 @@ class CircuitRules:
         is_huge = (batch.results & 1) | (np.abs(tiers) >> TIER_BITS)
         return tiers, np.flatnonzero(is_huge | batch.degrees)
 
+    def results(self, keys: Array) -> tuple[Array, Array]:
+        batch = self._moves.without_moves.run(keys, 1)
+        return np.where(batch.degrees, PLAYING, batch.results), np.flatnonzero(batch.degrees < 0)
+
+    def estimates(self, keys: Array) -> Array:
+        batch = self._estimates(keys, 0)
+        numbers, is_listed = batch.results >> 1, (batch.results & 1 > 0) & (batch.degrees == 0)
+        estimates = np.where((batch.degrees != 0) | (np.abs(numbers) > 2**53), np.nan, numbers)
+        if is_listed.any():
+            estimates[is_listed] = self._floats[numbers[is_listed]]
+        return estimates
+
+    def native(self, words: int) -> Native | None:
+        moves = self._moves.program
+        programs = [moves, self._moves.without_moves]
+        programs.append(self._estimates.program if self.rules.evaluate else moves)
+        programs.append(self._images.program if self.rules.symmetry else moves)
+        if any(one.whole.inner or one.words != words for one in programs):
+            return None
+        arrays = [array for one in programs for array in one.parts()]
+        return Native(False, [int(self.rules.symmetry), self._floats, *arrays])
+
     def roots(self, size: int) -> Iterator[Array]:
         remaining = self.rules.roots()
         while keys := self.codec.encode_all(list(islice(remaining, size))):
@@ -162,7 +185,12 @@ class CircuitRules:
             )
         if self.rules.tiered:
             self._tiers = Answers(Tracing.classify, self.rules, self.layout, self._samples, *shared)
+        if self.rules.evaluate:
+            estimates = Answers(Tracing.estimate, self.rules, self.layout, self._samples, *shared)
+            self._floats = np.array(list(map(exact_float, self._payoffs)))
+            self._estimates = estimates
         self._moves, self._cost = moves, thread_time() - began
+        self.traces += 1
 
     def _moves_of(self, state: State) -> list[tuple[Move, State]]:
         with suppress(RulesError):

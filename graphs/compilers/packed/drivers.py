@@ -7,9 +7,8 @@
 
 from ...game import CHANCE
 from ...rules import MOST_MOVES, STUCK_PAYOFFS, TIER_BITS
-from ..interface import DECLINED
+from ..interface import DECLINED, PLAYING
 from .primitives import (
-    PLAYING,
     ask_each,
     ask_integer,
     ask_odds,
@@ -110,6 +109,24 @@ def represent(rules, keys, declined):
 def classify(rules, keys, declined):
     """The same, with their tiers."""
     return _replace(_tier, rules, keys, declined)
+
+
+def judge(rules, keys, declined):
+    """The same, with their results."""
+    return _replace(_result, rules, keys, declined)
+
+
+def estimate(rules, keys, declined):
+    """The same, with their estimates."""
+    return _replace(_estimate, rules, keys, declined)
+
+
+def _result(rules, state):
+    return ask_payoff(rules.game.result, state)
+
+
+def _estimate(rules, state):
+    return ask_payoff(rules.evaluate, state)
 
 
 def _tier(rules, state):

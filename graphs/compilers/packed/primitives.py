@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import partial, reduce
 from typing import Any
 
+from ..interface import PLAYING
 from .base.emitter import NOWHERE, Emitter, Give, Place, primitive
 from .base.kinds import (
     INT,
@@ -33,8 +34,6 @@ from .containers.iterators import advance
 from .containers.tables import as_table
 from .numbers import scalars
 from .numbers.lookalikes import plain
-
-PLAYING = -1  # in place of a payoff; as a float it would be a NaN
 
 
 def buffer(out: Emitter, place: int, cell: str) -> Value:

@@ -15,7 +15,7 @@ from ...kernels.arrays import Array
 from ...keys.codec import IntegerCodec, has_integer_states
 from ...rules import Rules, as_key
 from ...support.memory import require_memory
-from ..interface import DECLINED, Batch, DisagreementError, Obstacle
+from ..interface import DECLINED, PLAYING, Batch, DisagreementError, Native, Obstacle
 from ..outcomes import with_odds_apart
 from ..pacing import Deadline
 from . import drivers
@@ -32,6 +32,8 @@ CELLS = {  # of the arrays that each driver takes
     drivers.examine: ("i64", "i64", "i8", "i32", "i64", "i64"),
     drivers.represent: ("i64", "i64"),
     drivers.classify: ("i64", "i64"),
+    drivers.judge: ("i64", "i64"),
+    drivers.estimate: ("i64", "i64"),
     drivers.fill_roots: ("i64", "i64"),
 }
 
@@ -43,7 +45,7 @@ class PackedRules:
     unfinished states do, this raises `CompileError` instead, unless told to `insist`.
     """
 
-    codec, in_order = IntegerCodec(), True
+    codec, in_order, traces = IntegerCodec(), True, 1
     share = fresh_share = 1.0  # since rules that mostly do not compile are refused
 
     def __init__(self, rules: Rules, insist: bool = False) -> None:
@@ -75,6 +77,23 @@ class PackedRules:
 
     def tiers(self, keys: Array) -> tuple[Array, Array]:
         return _replaced(drivers.classify, self._machine, _arena_for(self._program), keys)
+
+    def results(self, keys: Array) -> tuple[Array, Array]:
+        program, machine = self._judging
+        return _replaced(drivers.judge, machine, _arena_for(program), keys)
+
+    def estimates(self, keys: Array) -> Array:
+        program, machine = self._judging
+        bits, declined = _replaced(drivers.estimate, machine, _arena_for(program), keys)
+        bits[declined] = PLAYING
+        return bits.view(np.float64)
+
+    def native(self, words: int) -> Native:
+        program, machine = self._judging
+        arena = _arena_for(program if program.allocates else self._program)
+        estimate = machine.address_of(drivers.estimate) if self.rules.evaluate else 0
+        examine = self._machine.address_of(drivers.examine)
+        return Native(True, [examine, machine.address_of(drivers.judge), estimate, arena])
 
     def roots(self, size: int) -> Iterator[Array]:
         """Yield the roots in arrays, from compiled code for as far as that goes."""
@@ -147,6 +166,13 @@ class PackedRules:
     @cached_property
     def _explaining(self) -> Machine:
         return Machine(self._text.replace(EXPLAINING, ""), self._drivers)
+
+    @cached_property
+    def _judging(self) -> tuple[Program, Machine]:
+        """Only a search needs these."""
+        wanted = [drivers.judge, *([drivers.estimate] if self.rules.evaluate else [])]
+        program = Program()
+        return program, Machine(self._module(program, wanted), wanted)
 
     def _module(self, program: Program, wanted: list[Driver]) -> str:
         def arguments(cells: tuple[str, ...], out: Emitter) -> list[Value]:

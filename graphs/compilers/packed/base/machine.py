@@ -106,10 +106,10 @@ class Machine:
         passes.getModulePassManager().run(module, passes)
         self._engine = llvm.create_mcjit_compiler(module, target)
         self._engine.finalize_object()
-        self._functions = {
-            function: SIGNATURE(self._engine.get_function_address(function.__name__))
-            for function in functions
-        }
+        self._functions = {function: SIGNATURE(self.address_of(function)) for function in functions}
+
+    def address_of(self, function: Driver) -> int:
+        return self._engine.get_function_address(function.__name__)
 
     def run(self, function: Driver, arena: Array, *arrays: Array) -> int:
         """Call a function on contiguous arrays, of which it gets the addresses and the lengths."""
