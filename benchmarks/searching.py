@@ -1,20 +1,36 @@
-"""`prove` against `solve`, and a search with a table against easyAI's. It prints Markdown tables.
+"""Proofs, and alpha-beta against easyAI's. It prints Markdown tables.
 
-python benchmarks/searching.py    # about five minutes; or name some of: proofs large engines
+python benchmarks/searching.py engines threads    # or with no names, all that need no other file
+python benchmarks/searching.py proofs             # about half an hour, in 4 GB
+python benchmarks/searching.py pons=PROGRAM       # Pascal Pons' solver, built for 6×5
+python benchmarks/searching.py positions=FILE     # each line has columns from 0, and a score
 """
 
 import json
 import shlex
+import subprocess
 import sys
+import time
 import timeit
 from functools import partial
+from pathlib import Path
 
 from easyAI import Negamax, TranspositionTable, TwoPlayerGame
 
 import retrograph as rg
-from run import HERE, medians, retrograph, row, size, table
+from retrograph.games import ConnectFour
+from run import ENVIRONMENT, HERE, medians, retrograph, row, size, table
 
-DEPTH, WIDTH, HEIGHT = 8, 7, 6
+ENVIRONMENT.setdefault("RETROGRAPH_MEMORY", "4")
+PUBLISHED = {
+    "breakthrough.py width=5 height=5": -1,  # Saffidine, Jouandeau and Cazenave
+    "connect.py width=6 height=6 --symmetry": -1,  # Tromp
+    "domineering.py rows=7 columns=7 --symmetry": 1,  # Breuker, Uiterwijk and van den Herik
+    "hex.py size=5": 1,  # Nash
+    "kalah holes=5 seeds=4": 12,  # Irving, Donkers and Uiterwijk
+    "kalah holes=6 seeds=3": 2,
+}
+DEPTH, WIDTH, HEIGHT = 10, 7, 6
 LINES = [
     [(r + step * dr, c + step * dc) for step in range(4)]
     for r in range(HEIGHT)
@@ -105,32 +121,26 @@ def easyai(game):
     return round(negamax.alpha), Lean.visits
 
 
-def ours(**options):
-    search = rg.alphabeta(Ours(), DEPTH, table=True, deepen=True, **options)
+def ours(game, **options):
+    search = rg.alphabeta(game, DEPTH, table=True, max_nodes=10**8, **options)
     return search.value, search.node_count
 
 
 def engines():
+    """Within one process. A new game has to be compiled, and the same one again does not."""
+    game, best = Ours(), {"order": "best", "deepen": True}
     jobs = {
         "easyAI's `Negamax` and table, undoing moves": partial(easyai, Undoing),
-        "the same, copying positions": partial(easyai, Lean),
-        "`table`, `deepen`": ours,
-        'the same, with `order="best"`': partial(ours, order="best"),
+        "`table`, on a new game": lambda: ours(Ours()),
+        "`table`, on the same game again": partial(ours, game),
+        'the same, with `deepen` and `order="best"`': partial(ours, game, **best),
     }
-    # Taking turns spreads any slow spell of the machine over all of them.
-    rounds = [[timeit.timeit(job, number=1) for job in jobs.values()] for _ in range(3)]
-    times = list(map(min, zip(*rounds, strict=True)))
-    table(
-        f"Connect Four 7×6 to depth {DEPTH}", "value", "nodes", "seconds", "× undoing", "× copying"
-    )
-    for (title, job), seconds in zip(jobs.items(), times, strict=True):
+    table(f"Connect Four 7×6 to depth {DEPTH}", "value", "nodes", "seconds", "× easyAI")
+    times = []
+    for title, job in jobs.items():
         value, nodes = job()
-        row(
-            title,
-            value,
-            f"{nodes:,}",
-            *(f"{n:.2f}" for n in (seconds, times[0] / seconds, times[1] / seconds)),
-        )
+        times.append(min(timeit.repeat(job, number=1, repeat=2)))
+        row(title, value, f"{nodes:,}", f"{times[-1]:.2f}", f"{times[0] / times[-1]:.1f}")
 
 
 def path_of(words):
@@ -139,31 +149,69 @@ def path_of(words):
     return f"{shlex.quote(str(found))} {rest}" if found else words
 
 
-def proofs():
-    table("game", "value", "states to prove", "share", "seconds", "to solve")
-    for words in (
-        "breakthrough.py width=4 height=4",
-        "breakthrough.py width=3 height=5",
-        "hex.py size=4",
-        "connect-four width=5 height=4",
-    ):
-        jobs = (partial(retrograph, f"{verb} {path_of(words)}") for verb in ("prove", "solve"))
-        proof, solution = medians(*jobs, repeats=1 if "5" in words or "hex" in words else 3)
-        value = json.loads(proof.output)["value"]
-        assert value == json.loads(solution.output)["value"]
-        share, times = f"{proof.states / solution.states:.2%}", (proof.seconds, solution.seconds)
-        row(f"`{words}`", value, f"{proof.states:,}", share, *(f"{one:.1f}" for one in times))
+def interpreted_rate(words):
+    """Return the states a second of a proof that is stopped, less the time to start."""
+    runs = [stopped(f"{words} --engine python --max-states {count}") for count in (1, 30_000)]
+    return 30_000 / (runs[1] - runs[0])
 
 
-def large():
-    table("game", "winner", "states to prove", "seconds", "peak memory")
-    for columns in 6, 7:
-        words = f"domineering.py rows=6 columns={columns}"
-        run = retrograph(f"prove {path_of(words)} --symmetry")
-        winner = json.loads(run.output)["winner"]
-        row(f"`{words}`", winner, f"{run.states:,}", f"{run.seconds:.0f}", size(run.peak))
+def stopped(words):
+    began, command = time.perf_counter(), [sys.executable, "-m", "retrograph", "prove"]
+    run = subprocess.run([*command, *shlex.split(words)], capture_output=True, text=True)
+    assert "reached --max-states" in run.stderr, run.stderr
+    return time.perf_counter() - began
+
+
+def proofs(only=""):
+    table("game", "value", "states", "seconds", "× interpreted, a state", "peak memory")
+    for words, value in PUBLISHED.items():
+        if only in words:
+            run, rate = retrograph(f"prove {path_of(words)}"), interpreted_rate(path_of(words))
+            assert json.loads(run.output)["value"] == value
+            figures = f"{run.states:,}", f"{run.seconds:.0f}", f"{run.rate / rate:.0f}"
+            row(f"`{words}`", f"{value:+}", *figures, size(run.peak))
+
+
+def threads():
+    table("game", "seconds on one thread", "on two", "×")
+    for words in "connect-four width=6 height=5", "breakthrough.py width=4 height=6":
+        jobs = (partial(retrograph, f"prove {path_of(words)} --threads {n}") for n in (1, 2))
+        one, two = (run.seconds for run in medians(*jobs, repeats=1 if "py" in words else 3))
+        row(f"`{words}`", f"{one:.1f}", f"{two:.1f}", f"{one / two:.2f}")
+
+
+def pons(program):
+    def theirs():
+        began = time.perf_counter()
+        run = subprocess.run(
+            [program, "-w"], input="\n", capture_output=True, text=True, check=True
+        )
+        assert run.stdout.split() == ["0"], run.stdout
+        return time.perf_counter() - began
+
+    def mine():
+        run = retrograph("prove connect-four width=6 height=5 --who-wins --symmetry")
+        assert json.loads(run.output)["outcome"] == "draw"
+        return run.seconds
+
+    peer, own = medians(theirs, mine)
+    table("who wins Connect Four 6×5", "seconds", "× Pons")
+    row("Pons' solver", f"{peer:.2f}", 1)
+    row("`prove --who-wins --symmetry`", f"{own:.2f}", f"{own / peer:.1f}")
+
+
+def positions(path):
+    game, lines, began = ConnectFour(7, 6), Path(path).read_text().splitlines(), time.perf_counter()
+    for columns, score in map(str.split, lines):
+        proof = rg.prove(game, at=rg.locate(game, after=" ".join(columns)), who_wins=True)
+        assert proof.outcome == ["loss", "draw", "win"][(int(score) >= 0) + (int(score) > 0)], (
+            columns
+        )
+    table("positions", "all right", "seconds")
+    row(Path(path).stem, f"{len(lines):,}", f"{time.perf_counter() - began:.1f}")
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ("proofs", "large", "engines"):
-        {"proofs": proofs, "large": large, "engines": engines}[name]()
+    groups = {one.__name__: one for one in (engines, threads, proofs, pons, positions)}
+    for name, *given in (word.split("=", 1) for word in sys.argv[1:] or [*groups][:3]):
+        groups[name](*given)

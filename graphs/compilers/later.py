@@ -35,6 +35,7 @@ class LaterExaminer:
             traits_of(rules.game).compilable,
             has_integer_states(rules),
         )
+        rules.is_searched = True
         self._tracing: Instalments[Examiner] | None = None
         self._fault: CompileError | None = None
 

@@ -41,6 +41,7 @@ from .heap import (
     HELD,
     HORIZON,
     HUNTER,
+    LEAST,
     LEFT,
     LISTS,
     LOOPS,
@@ -94,7 +95,7 @@ from .ordering import rank
 from .table import UNSURE, Known, bucket_for, facts_of, record, winner_in
 
 LOOPED = 1  # what `search` returns once a loop has decided the question
-RISKY, DOUBTED = 14, 16  # a higher grade of risk is taken only to fill 1 in so many of a batch
+RISKY = 14  # a higher grade of risk is taken only to reach the least size of a batch
 LARGE = 7  # bits of a node's expected work, from which threads tell one another of it
 NEWS = 512  # nodes between two looks at what other threads have found
 
@@ -165,7 +166,7 @@ def _choose(known: Known, own: Own) -> None:
         risk = least_risk(heap)
         if risk < 0 or heap[PENDING] >= heap[WIDTH] or heap[ANSWER] != UNSURE:
             return
-        if risk > RISKY and DOUBTED * heap[PENDING] >= heap[WIDTH]:
+        if risk > RISKY and heap[PENDING] >= heap[LEAST]:
             return
         node = heap[LISTS + 2 * risk + AFTER]
         _try(known, own, node, _next_edge(known, heap, node))

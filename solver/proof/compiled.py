@@ -12,7 +12,11 @@ from ...graphs.game import State
 from ...graphs.kernels.workers import compiled
 from ...graphs.keys.arrays import words_of
 
-WIDTHS = {PACKED: 8, CIRCUITS: 96, PYTHON: 256}  # the more that asking costs, the wider
+WIDTHS = {
+    PACKED: (1, 8),
+    CIRCUITS: (8, 96),
+    PYTHON: (64, 256),
+}  # the more that asking costs, the wider
 
 
 class CompiledOracle:
@@ -29,7 +33,7 @@ class CompiledOracle:
         return self._earlier + sum(port.asked for port in self._ports.values())
 
     @property
-    def width(self) -> int:
+    def widths(self) -> tuple[int, int]:
         return WIDTHS[self.port(0).mode]
 
     def port(self, thread: int) -> Port:

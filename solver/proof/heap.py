@@ -6,8 +6,8 @@ from ...graphs.kernels.primitives import helper
 from .table import UNSURE
 
 # The heap begins with what the search is, and how far it has got.
-WORDS, HUNTER, HORIZON, PLIES, HAS_ESTIMATES, HAS_NAMES, WIDTH = range(7)
-ANSWER, TOP, NODES, UNHELD, CHANGED, DEEPEST, LOOPS, DONE, PENDING, WANTED, LISTED = range(7, 18)
+WORDS, HUNTER, HORIZON, PLIES, HAS_ESTIMATES, HAS_NAMES, LEAST, WIDTH = range(8)
+ANSWER, TOP, NODES, UNHELD, CHANGED, DEEPEST, LOOPS, DONE, PENDING, WANTED, LISTED = range(8, 19)
 FREE = 32  # a list of free blocks for each size
 LISTS, RISKS = 96, 40  # of nodes that could try a move: first those that must, then by their risk
 CONTEXTS, PLACES = 128, 8  # the kinds of node and of try, for which tries and wins are counted

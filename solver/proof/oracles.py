@@ -45,8 +45,8 @@ class Oracle(Protocol):
         """How many states' moves were asked for."""
 
     @property
-    def width(self) -> int:
-        """How many states are worth asking about at once."""
+    def widths(self) -> tuple[int, int]:
+        """The least and the most states that are worth asking about at once."""
 
     def port(self, thread: int) -> Port: ...
     def keys_of(self, states: Sequence[State]) -> list[int]: ...
@@ -66,7 +66,7 @@ class _Answers(NamedTuple):
 class InterpretedOracle:
     """A key is a state's number. Each is asked about once, and kernels run as Python."""
 
-    words = plies = width = 1
+    words, plies, widths = 1, 1, (1, 1)
     is_interpreted = True
 
     def __init__(self, rules: Rules) -> None:

@@ -18,9 +18,7 @@ from .table import UNSURE
 MOST_STATES = 500_000
 AT_ONCE = 1000  # states whose moves are chosen together
 
-Options: TypeAlias = dict[
-    State, list[Move]
-]  # a node's children, each with the moves that lead there
+Options: TypeAlias = dict[State, list[Move]]  # a node's children, with the moves to each
 
 
 class Planner:
@@ -30,8 +28,8 @@ class Planner:
         self.prover, self.rules, self.question, self.player = prover, prover.rules, question, player
         self.strategy = Strategy(self.rules, None, player, prover.root.state)
         self.start = self.strategy.node(self.rules.representative(prover.root.state), MAX)
-        self.graph = nx.DiGraph(strategy=self.strategy, player=player, start=self.start)
-        self.graph.graph["players"] = self.rules.players
+        self.graph: nx.DiGraph = nx.DiGraph(start=self.start, players=self.rules.players)
+        self.graph.graph.update(strategy=self.strategy, player=player)
         self._unplanned = deque[State]()
 
     def first_move(self, is_sure: bool) -> Move:

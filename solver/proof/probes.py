@@ -7,7 +7,7 @@ from ...graphs.game import State
 from ...graphs.kernels.arrays import Array, Column, zeros
 from ...graphs.support.memory import require_memory
 from . import agenda, heap
-from .heap import ANSWER, DEEPEST, DONE, LOOPS, NO_HORIZON, NODES, TOP, WANTED, WIDTH
+from .heap import ANSWER, DEEPEST, DONE, LEAST, LOOPS, NO_HORIZON, NODES, TOP, WANTED, WIDTH
 from .knowledge import Knowledge, no_proof_with_chance
 from .lookahead import COLUMNS, LEVELS, MET_CHANCE, level_in
 from .table import UNSURE
@@ -99,7 +99,8 @@ class Probe:
     def run(self, nodes: int, is_alone: bool = True) -> None:
         """Go on for about so many nodes."""
         desk, oracle, goal = self.desk, self.desk.oracle, self.done + nodes
-        self.heap[WIDTH], search = oracle.width, oracle.kernel(agenda.search)
+        self.heap[LEAST], self.heap[WIDTH] = oracle.widths
+        search = oracle.kernel(agenda.search)
 
         def kernel(shared: Array, port: Array) -> int:
             mine = self.heap, self._index, self._history, self._safe

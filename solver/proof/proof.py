@@ -63,9 +63,7 @@ class Proof(ShowsItself):
         rules, root = prover.rules, prover.root
         self._turn, _, self._moves = rules.examine(root.state)
         if all_moves and not is_state(tuple(move for move, _ in self._moves)):
-            raise RulesError(
-                f"A move from {brief(root.state)} is not hashable. Use tuples for lists."
-            )
+            raise RulesError(f"A move from {brief(root.state)} is not hashable. Use tuples.")
         prover.narrow(root, who_wins)
         self.state, self.value = rules.thaw(root.state), _value_of(root)
         self.outcome = outcome_of(root.sign or 0, self._turn)

@@ -13,14 +13,14 @@ from ..interface import DECLINED, Batch
 from ..outcomes import are_outcomes
 from ..pacing import Deadline
 from ..sampling import Samples
-from .circuit import Netlist, Tracing
-from .logic.gates import TRUE
+from .circuit import Circuit, Netlist, Tracing
 from .logic.stages import Entangled, Plan, Replanned, Stage
 from .logic.trace import Value
 from .program import Program
 from .tracing.code import Code
 from .tracing.tracer import Tracer
 from .values.cells import UNSET
+from .values.kinds import Word
 
 
 class Answers:
@@ -46,9 +46,8 @@ class Answers:
                 if any(UNSET in each.problem for each in trace.obstacles) and trace.stages:
                     raise Entangled(*plan.costly)  # a variable that a lap sets is read elsewhere
                 self.program = Program(netlist, circuit, deadline)
-                # The one site says that play goes on.
-                bare = replace(circuit, moves=Stage(circuit.moves.path, sites=[(TRUE, {})]))
-                self.without_moves = Program(netlist, bare, deadline)
+                if rules.is_searched and question is Tracing.examine:
+                    self.without_moves = Program(netlist, _bare(circuit, netlist), deadline)
                 break
             except Replanned:
                 continue
@@ -65,6 +64,14 @@ class Answers:
 
     def __call__(self, keys: Array, branching: float) -> Batch:
         return self.program.run(keys, branching)
+
+
+def _bare(circuit: Circuit, netlist: Netlist) -> Circuit:
+    """Return one with no moves, whose result has every bit set while play goes on: `PLAYING`."""
+    result = circuit.result
+    bits = [netlist.gates.any([bit, circuit.going]) for bit in result.bits]
+    playing = Word(bits, min(result.low, -1), result.high)
+    return replace(circuit, moves=Stage(circuit.moves.path), result=playing)
 
 
 def declining(batch: Batch, declined: Array) -> Batch:

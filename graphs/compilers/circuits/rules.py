@@ -17,7 +17,7 @@ from ...keys.arrays import as_array, padded, words_of
 from ...keys.codec import Codec, IntegerCodec
 from ...keys.layout import Layout, NaturalLayout
 from ...rules import TIER_BITS, Rules, exact_float
-from ..interface import DECLINED, PLAYING, Batch, Native, Obstacle
+from ..interface import DECLINED, Batch, Native, Obstacle
 from ..outcomes import with_odds_apart
 from ..pacing import Deadline, OutOfTime
 from ..sampling import SAMPLES, Samples, sample
@@ -116,8 +116,8 @@ class CircuitRules:
         return tiers, np.flatnonzero(is_huge | batch.degrees)
 
     def results(self, keys: Array) -> tuple[Array, Array]:
-        batch = self._moves.without_moves.run(keys, 1)
-        return np.where(batch.degrees, PLAYING, batch.results), np.flatnonzero(batch.degrees < 0)
+        batch = self._moves.without_moves.run(keys, 0)
+        return batch.results, np.flatnonzero(batch.degrees)
 
     def estimates(self, keys: Array) -> Array:
         batch = self._estimates(keys, 0)
