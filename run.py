@@ -13,6 +13,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+SPREAD = "-n", "2", "--dist", "worksteal"
 SOURCES = "app", "games", "graphs", "render", "solver"
 
 
@@ -39,7 +40,7 @@ def main(arguments):
         sys.exit("error: Retrograph needs Python 3.11 or newer.")
     if arguments[:1] == ["test"]:
         install("test")
-        return subprocess.call([PYTHON, "-m", "pytest", "-q", "-n", "2", *arguments[1:]], cwd=ROOT)
+        return subprocess.call([PYTHON, "-m", "pytest", "-q", *SPREAD, *arguments[1:]], cwd=ROOT)
     install("plot")
     return subprocess.call([PYTHON, "-P", "-m", "retrograph", *arguments])
 

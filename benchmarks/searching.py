@@ -18,7 +18,7 @@ from pathlib import Path
 from easyAI import Negamax, TranspositionTable, TwoPlayerGame
 
 import retrograph as rg
-from retrograph.games import ConnectFour
+from retrograph.games.connect_four import ConnectFour
 from run import ENVIRONMENT, HERE, medians, retrograph, row, size, table
 
 ENVIRONMENT.setdefault("RETROGRAPH_MEMORY", "4")
@@ -115,32 +115,78 @@ class Undoing(Lean):
         self.state, self.before = self.before
 
 
+class Packed(ConnectFour):
+    """The built-in rules, with the same estimate."""
+
+    def __init__(self):
+        super().__init__(WIDTH, HEIGHT)
+        cells = [(WEIGHTS[r][c], c * self.stride + r) for r in range(HEIGHT) for c in range(WIDTH)]
+        self.masks = [sum((weight >> n & 1) << bit for weight, bit in cells) for n in range(4)]
+
+    def evaluate(self, state):
+        filled, total = self.filled(state), 0
+        for n, mask in enumerate(self.masks):
+            total += (
+                (filled & mask & state).bit_count() - (filled & mask & ~state).bit_count()
+            ) << n
+        return total
+
+
+class OnPacked(TwoPlayerGame):
+    """Those rules for easyAI, whose moves are the states that they lead to."""
+
+    rules = Packed()
+
+    def __init__(self):
+        self.line, self.current_player = [self.rules.start()], 1
+
+    def possible_moves(self):
+        return [child for _, child in self.rules.moves(self.line[-1])]
+
+    def make_move(self, child):
+        Lean.visits += 1
+        self.line.append(child)
+
+    def unmake_move(self, child):
+        self.line.pop()
+
+    def is_over(self):
+        return self.rules.result(self.line[-1]) is not None
+
+    def scoring(self):
+        sign = 1 - 2 * self.rules.turn(self.line[-1])
+        return -1000 if self.is_over() else sign * self.rules.evaluate(self.line[-1])
+
+    def ttentry(self):
+        return self.line[-1]
+
+
 def easyai(game):
     Lean.visits, negamax = 1, Negamax(DEPTH, tt=TranspositionTable())
     negamax(game())
     return round(negamax.alpha), Lean.visits
 
 
-def ours(game, **options):
-    search = rg.alphabeta(game, DEPTH, table=True, max_nodes=10**8, **options)
+def ours(game):
+    search = rg.alphabeta(game, DEPTH, table=True, max_nodes=10**8)
     return search.value, search.node_count
 
 
 def engines():
     """Within one process. A new game has to be compiled, and the same one again does not."""
-    game, best = Ours(), {"order": "best", "deepen": True}
-    jobs = {
-        "easyAI's `Negamax` and table, undoing moves": partial(easyai, Undoing),
-        "`table`, on a new game": lambda: ours(Ours()),
-        "`table`, on the same game again": partial(ours, game),
-        'the same, with `deepen` and `order="best"`': partial(ours, game, **best),
-    }
     table(f"Connect Four 7×6 to depth {DEPTH}", "value", "nodes", "seconds", "× easyAI")
-    times = []
-    for title, job in jobs.items():
-        value, nodes = job()
-        times.append(min(timeit.repeat(job, number=1, repeat=2)))
-        row(title, value, f"{nodes:,}", f"{times[-1]:.2f}", f"{times[0] / times[-1]:.1f}")
+    for rules, kind, peer in ("packed", Packed, OnPacked), ("tuples", Ours, Undoing):
+        game, times = kind(), []
+        jobs = {
+            "easyAI": partial(easyai, peer),
+            "a new game": lambda kind=kind: ours(kind()),
+            "the same game again": partial(ours, game),
+        }
+        for title, job in jobs.items():
+            value, nodes = job()
+            times.append(min(timeit.repeat(job, number=1, repeat=2)))
+            figures = f"{nodes:,}", f"{times[-1]:.2f}", f"{times[0] / times[-1]:.1f}"
+            row(f"{rules}: {title}", value, *figures)
 
 
 def path_of(words):
@@ -190,18 +236,22 @@ def pons(program):
         return time.perf_counter() - began
 
     def mine():
-        run = retrograph("prove connect-four width=6 height=5 --who-wins --symmetry")
+        run = retrograph("prove connect-four width=6 height=5 --who-wins")
         assert json.loads(run.output)["outcome"] == "draw"
         return run.seconds
 
     peer, own = medians(theirs, mine)
     table("who wins Connect Four 6×5", "seconds", "× Pons")
     row("Pons' solver", f"{peer:.2f}", 1)
-    row("`prove --who-wins --symmetry`", f"{own:.2f}", f"{own / peer:.1f}")
+    row("`prove --who-wins`", f"{own:.2f}", f"{own / peer:.1f}")
 
 
 def positions(path):
-    game, lines, began = ConnectFour(7, 6), Path(path).read_text().splitlines(), time.perf_counter()
+    game, lines, began = (
+        ConnectFour(7, 6),
+        Path(path).read_text().splitlines(),
+        time.perf_counter(),
+    )
     for columns, score in map(str.split, lines):
         proof = rg.prove(game, at=rg.locate(game, after=" ".join(columns)), who_wins=True)
         assert proof.outcome == ["loss", "draw", "win"][(int(score) >= 0) + (int(score) > 0)], (

@@ -10,6 +10,7 @@ reply is `ASK_AGAIN` if a payoff is new, if `children` is too short, or if there
 
 import ctypes
 import weakref
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -24,7 +25,7 @@ from .codebook import Codebook
 from .examiner import Examiner
 from .interface import ASK_AGAIN, FINISHES, MOVES, Native, WidenedError
 
-CALLBACK = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
+CALLBACK = ctypes.CFUNCTYPE(ctypes.c_int64)
 MEMORY = ctypes.c_char * (1 << 46)  # one type for all arrays, since ctypes keeps each for good
 FEW = 0.05  # the share of estimates that are worth interpreting
 
@@ -43,8 +44,8 @@ class Port:
         self._columns: object = None
         self._native: Native | None = None
         self._spare: list[Array] = [()]
-        answer = weakref.WeakMethod(self._answer)
-        self._callback = CALLBACK(lambda *_: answer()())  # type: ignore[misc]
+        next(answers := Port._answers(weakref.proxy(self)))
+        self._callback = CALLBACK(answers.__next__)
         self.handle[0] = address_of(compiled(at.dispatch))
         self.handle[at.CALLBACK] = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
         self.handle[[at.WORDS, at.MUST_ESTIMATE]] = words, must_estimate
@@ -71,15 +72,21 @@ class Port:
             self._place(at.SPARE, self._spare)
         self._refresh()
 
-    def _answer(self) -> int:
-        try:
-            reply = self._reply()
-            self._refresh()
-            is_news = len(self.examiner.payoffs) > self._payoffs
-            self.handle[at.REPLY] = ASK_AGAIN if is_news else reply
-        except BaseException as fault:
-            self._fault = fault
-        return 0
+    def _answers(self) -> Iterator[int]:
+        """Each call from machine code resumes this inside its `try`. A function would meet Ctrl-C
+        before it got there, and ctypes would drop that."""
+        while True:
+            try:
+                while True:
+                    yield 0
+                    reply = self._reply()
+                    self._refresh()
+                    is_news = len(self.examiner.payoffs) > self._payoffs
+                    self.handle[at.REPLY] = ASK_AGAIN if is_news else reply
+            except GeneratorExit:
+                return
+            except BaseException as fault:
+                self._fault = fault
 
     def _reply(self) -> int:
         examiner, question = self.examiner, self.handle[at.QUESTION]

@@ -1,6 +1,6 @@
 """`minimax` and `alphabeta`: their options, checked."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import closing, nullcontext
 from dataclasses import replace
 from math import inf
@@ -208,19 +208,21 @@ def _plain_search(
 def _run(walk: Walk, deepen: bool, seconds: float | None) -> Search:
     deadline, rules = None if seconds is None else perf_counter() + seconds, walk.space.rules
 
-    def run(walk: Walk) -> list[tuple[Walk, Run]]:
-        return list(iterations(walk, deadline)) if deepen or deadline else [(walk, walk.run())]
+    def run(walk: Walk) -> Iterable[tuple[Walk, Run]]:
+        return iterations(walk, deadline) if deepen or deadline else [(walk, walk.run())]
 
     is_on_rules = type(walk.space) is OnRules
     with spot_checks(rules) if is_on_rules else nullcontext():
         is_plain = not (walk.has_chance or walk.symmetry or walk.mark_loops or walk.must_end)
-        done = _compiling(walk, run) if is_on_rules and is_plain and walk.conventions else run(walk)
+        done = (
+            _compiling(walk, run) if is_on_rules and is_plain and walk.conventions else [*run(walk)]
+        )
     if not deepen and seconds is None:
         return Search(*done[0])
     return Search(*done[-1], [Search(*one) for one in done], is_timed=seconds is not None)
 
 
-def _compiling(walk: Walk, run: Callable[[Walk], T]) -> T:
+def _compiling(walk: Walk, run: Callable[[Walk], Iterable[T]]) -> list[T]:
     """Begin again on compiled rules if the search proves long.
 
     Those are asked about states that are not visited. So after any fault there, the interpreter
@@ -228,26 +230,30 @@ def _compiling(walk: Walk, run: Callable[[Walk], T]) -> T:
     """
     rules = walk.space.rules
     rules.evaluate = (walk.evaluate or rules.game.evaluate) if walk.has_estimates else None
+    attempts: list[list[T]] = []
+
+    def attempt(**changes: Any) -> list[T]:
+        """If the time runs out, an earlier attempt may have gone deeper."""
+        attempts.insert(0, [])
+        ordering = walk.ordering and Ordering(walk.ordering.true_value)
+        attempts[0].extend(run(replace(walk, ordering=ordering, **changes)))
+        return max(attempts, key=len)
+
     with closing(later := LaterExaminer(rules)):
         while True:
             try:
-                return run(_afresh(walk, later=later))
+                return attempt(later=later)
             except CompiledError as news:
                 (examiner,) = news.args
             from .compiled import CompiledWalks  # which loads NumPy
 
             examiner.may_give_up = True
             try:
-                return run(_afresh(walk, compiled=CompiledWalks(examiner, walk.root)))
+                return attempt(compiled=CompiledWalks(examiner, walk.root))
             except WidenedError:
                 later.may_compile = True
             except (CompileError, RulesError, MemoryError):
                 later.close()
-
-
-def _afresh(walk: Walk, **changes: Any) -> Walk:
-    ordering = walk.ordering and Ordering(walk.ordering.true_value)
-    return replace(walk, ordering=ordering, **changes)
 
 
 def _true_values(walk: Walk) -> Callable[[Node], Any]:

@@ -1,6 +1,8 @@
 """Proofs and alpha-beta on compiled rules, held to `solve` and to the interpreter."""
 
 import random
+import signal
+import threading
 from math import inf
 
 import pytest
@@ -231,3 +233,13 @@ def test_alphabeta_minds_no_fault_in_a_state_that_it_cuts(eager):
         evaluate=lambda self, n: 21 // (7 - n) if n != 6 else 0,
     )
     assert rg.alphabeta(game, 2).value == 7
+
+
+def test_ctrl_c_is_heard_inside_compiled_code():
+    game = rg.load_game("connect-four", width=7, height=6)
+    with pytest.raises(rg.TooLargeError):
+        rg.prove(game, engine="compiled", max_states=100)
+    for delay in 0.3, 0.35, 0.4:
+        threading.Timer(delay, signal.raise_signal, [signal.SIGINT]).start()
+        with pytest.raises(KeyboardInterrupt):
+            rg.prove(game, engine="compiled", threads=1, seconds=20)

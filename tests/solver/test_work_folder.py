@@ -178,10 +178,10 @@ import retrograph as rg
 
 class Reading(rg.Game):
     relative, stuck = True, "loss"
-    def start(self): return 3000
-    def tier(self, pile): return -pile // 100
+    def start(self): return 900
+    def tier(self, pile): return -pile // 30
     def moves(self, pile):
-        most = {most} if pile == 1501 else 2
+        most = {most} if pile == 451 else 2
         return [(take, pile - take) for take in range(1, most + 1) if take <= pile]
 """
 
