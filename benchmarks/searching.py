@@ -1,7 +1,7 @@
 """Proofs, and alpha-beta against easyAI's. It prints Markdown tables.
 
 python benchmarks/searching.py engines threads    # or with no names, all that need no other file
-python benchmarks/searching.py proofs             # about half an hour, in 4 GB
+python benchmarks/searching.py proofs             # over half an hour, in 4 GB
 python benchmarks/searching.py pons=PROGRAM       # Pascal Pons' solver, built for 6×5
 python benchmarks/searching.py positions=FILE     # each line has columns from 0, and a score
 """
@@ -24,7 +24,7 @@ from run import ENVIRONMENT, HERE, medians, retrograph, row, size, table
 ENVIRONMENT.setdefault("RETROGRAPH_MEMORY", "4")
 PUBLISHED = {
     "breakthrough.py width=5 height=5": -1,  # Saffidine, Jouandeau and Cazenave
-    "connect.py width=6 height=6 --symmetry": -1,  # Tromp
+    "connect.py width=6 height=6": -1,  # Tromp
     "domineering.py rows=7 columns=7 --symmetry": 1,  # Breuker, Uiterwijk and van den Herik
     "hex.py size=5": 1,  # Nash
     "kalah holes=5 seeds=4": 12,  # Irving, Donkers and Uiterwijk

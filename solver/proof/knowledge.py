@@ -16,7 +16,7 @@ from .oracles import Oracle
 from .table import BUCKETS, HEADER, MOST_THRESHOLDS, UNSURE, WAYS, WORDS
 
 FIRST_BUCKETS, MOST_BUCKETS = 1 << 10, 1 << 32
-TABLE_SHARE = 0.8  # of the memory available, while the old table is still there
+TABLE_SHARE = 0.88  # of the memory available, while the old table is still there
 FULL, SAMPLED = 0.7, 512  # the share of its entries at which it grows, and those that tell
 BUSY = 1 << 13
 

@@ -20,17 +20,11 @@ DEEP, LOOPY = 200, 32  # plies, and nodes for each loop, at which a probe is sai
 
 
 class Desk:
-    """What one thread keeps from question to question: its port, its room, and its histories."""
+    """What one thread keeps from question to question: its port, and room to look ahead in."""
 
     def __init__(self, knowledge: Knowledge, thread: int) -> None:
         self.knowledge, self.oracle, self.thread = knowledge, knowledge.oracle, thread
-        self._histories: dict[int | None, Array] = {}
         self._room = 0
-
-    def history(self, name: int | None) -> Array:
-        if name not in self._histories:
-            self._histories[name] = self.oracle.adopt(zeros(2 * TAGS, "d"))
-        return self._histories[name]
 
     def run(self, kernel: Callable[[Array, Array], int], states: int, is_alone: bool = True) -> int:
         """Call a kernel with what is shared and a port, once there is room for so many states."""
@@ -80,7 +74,7 @@ class Probe:
         heap.begin(self._column.room, key, side ^ desk.knowledge.relative)
         self.heap, self._index = oracle.adopt(self._column.room), oracle.adopt(zeros(512, "q"))
         self._safe = oracle.adopt(zeros(SAFE if is_limited else 0, "q"))
-        self._history = desk.history(hunter if is_limited else None)
+        self._history = oracle.adopt(zeros(2 * TAGS, "d"))
 
     @property
     def winner(self) -> int:

@@ -28,6 +28,7 @@ from .survey import survey
 from .tracing.code import Code
 
 LESSON = 600  # declined states that are added to the samples at a time
+LEEWAY = 4
 
 
 class CircuitRules:
@@ -156,7 +157,7 @@ class CircuitRules:
             self._unreduced = self._unreduced.joined(self._declined_images(lesson))
         if self.codec is not self.layout:  # which has not seen what the interpreter found
             self.layout.encode_all([child for one in lesson for _, child in self._moves_of(one)])
-        self._declined, self._debt = [], 0
+        self._declined, self._debt, self._plan.leeway = [], 0, LEEWAY
         with suppress(OutOfTime):
             self._trace(Deadline(3 * self._cost + 1))
         again = as_array(keys, self.codec.words)

@@ -66,3 +66,4 @@ class Plan:
 
     costly: set[LoopName] = field(default_factory=set)
     unrolled: set[LoopName] = field(default_factory=set)
+    leeway: int = 1  # times the usual length of a queue, once a trace has proved too tight

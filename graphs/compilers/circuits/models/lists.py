@@ -168,7 +168,7 @@ def _without(trace: Trace, items: Seq, cases: list[tuple[Bit, int]], dense: bool
         guard, item = slots[place]
         slots[place] = trace.gates.both(guard, bit ^ 1) if len(cases) > 1 else FALSE, item
     slots = [slot for slot in slots if slot[0] != FALSE]
-    if len(slots) > LONG_QUEUE:  # or a queue would never get shorter
+    if len(slots) > LONG_QUEUE * trace.plan.leeway:  # or a queue would never get shorter
         slots = trace.sampled(slots)
     return Seq(tuple, slots, dense)
 
