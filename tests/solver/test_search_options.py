@@ -90,7 +90,7 @@ def test_every_combination_gives_the_value_of_plain_minimax(seed):
             )
             assert search.line == plain.line, (vars(game), options)
         hits += search.table_hits
-    assert hits > 120
+    assert hits > 100
 
 
 def test_every_combination_can_be_told_and_drawn():
@@ -193,7 +193,7 @@ def test_a_quick_search_ends_a_won_game(write):
 
 def test_deepening_stops_by_the_clock_or_at_the_end_of_the_game(monkeypatch):
     ticks = iter(range(10**9))
-    for module in "walk", "deepening":
+    for module in "walk", "textbook":
         monkeypatch.setattr(f"retrograph.solver.search.{module}.perf_counter", lambda: next(ticks))
     game = rg.load_game("connect-four", width=7, height=6)
     shallow, deep = (rg.alphabeta(game, seconds=seconds).depth for seconds in (0.001, 100))

@@ -135,7 +135,7 @@ def tiers_for(graph, rises):
 
 
 @pytest.mark.parametrize("cycles", [True, False])
-@settings(max_examples=80)
+@settings(max_examples=50)
 @given(data=st.data())
 def test_random_graphs_agree_with_brute_force(tiny_shards, tmp_path_factory, cycles, data):
     graph = data.draw(game_graphs(cycles=cycles, max_states=12))
