@@ -16,7 +16,13 @@ def test_no_state_is_declined(style):
     assert not declined_states(style(), states[:: 1 + len(states) // 1000], symmetry)
 
 
-@pytest.mark.parametrize("style", WITH_LIBRARIES)
+@pytest.mark.parametrize(
+    "style",
+    [
+        pytest.param(one, marks=[pytest.mark.big] * ("Jitted" in one.__name__))
+        for one in WITH_LIBRARIES
+    ],
+)
 def test_what_cannot_be_packed_gives_the_same_answers(style, tmp_path, monkeypatch):
     monkeypatch.setattr(choice, "LARGE", 0)
     monkeypatch.setattr(choice, "WIDE", 0)
