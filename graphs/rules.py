@@ -286,8 +286,8 @@ class Rules:
             return self.call(self.game.canonical, state)
         return self.freeze(self.ask(self.game.canonical, state))
 
-    def estimate(self, state: State) -> Payoff:
-        estimate = self.ask(self.evaluate or self.game.evaluate, state)
+    def estimate(self, state: State, evaluate: Callable[[State], Payoff] | None = None) -> Payoff:
+        estimate = self.ask(evaluate or self.evaluate or self.game.evaluate, state)
         return self.checked_payoff(estimate, "evaluate", state)
 
     def tier(self, state: State) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from .game import Game, Payoff, State, speaks_of_chance
+from .game import Game, Payoff, State, overrides, speaks_of_chance
 from .seeking import Aliased
 from .support.types import Fields
 
@@ -89,3 +89,7 @@ def has_chance(game: Game) -> bool:
 
 def traits_of(game: Game) -> Traits:
     return game if isinstance(game, Traits) else Traits()
+
+
+def has_estimates(game: Game) -> bool:
+    return overrides(game, "evaluate") and traits_of(game).has_estimates()

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import networkx as nx
 
-from ..graphs.errors import RefusedError, TooLargeError, import_extra
+from ..graphs.errors import RefusedError, import_extra
 from ..graphs.game import Payoff, State
-from ..graphs.support.memory import require_memory
+from ..graphs.support.memory import if_memory_runs_out, require_memory
 from ..graphs.support.output import PathLike, atomic_path, check_output
 from ..graphs.support.parts import steady_text
 from ..graphs.support.progress import report
@@ -102,12 +102,9 @@ def _write_table(rows: Iterator[Row], types: Types, suffix: str, path: Path) -> 
 
 
 def _require_room(items: int, suffix: str) -> None:
-    try:
+    remedy = "Write .csv, .parquet or .rgs."
+    with if_memory_runs_out(f"There is too little memory to build the graph file. {remedy}"):
         require_memory(items * GROWTH[suffix])
-    except MemoryError:
-        raise TooLargeError(
-            "There is too little memory to build the graph file. Write .csv, .parquet or .rgs."
-        ) from None
 
 
 def data_frame(labelling: Labelling) -> "pandas.DataFrame":

@@ -4,14 +4,15 @@ from typing import NamedTuple
 
 import networkx as nx
 
-from ..graphs.errors import InputError, TooLargeError, brief
+from ..graphs.errors import InputError, brief
 from ..graphs.game import MAX, MIN, Payoff, State
 from ..graphs.rules import Rules
-from ..graphs.support.memory import require_memory
+from ..graphs.support.memory import if_memory_runs_out, require_memory
 from ..graphs.support.progress import report
 from ..graphs.support.types import Fields
 from .labels import Labelling, Step, outcome_of, regret, steps_from
 
+TOO_LARGE = "The strategy outgrew the memory available. Ask for that of a later position."
 STRIDE, RESERVE = 2_000, 600  # states between two looks at memory; bytes a state for dicts to grow
 WEIGHED = 8  # equally good moves whose replies are looked at
 SMALL = 2_000  # states, past which a strategy is not worth that time
@@ -64,12 +65,8 @@ def checked_player(player: int) -> int:
 
 
 def strategy_graph(labelling: Labelling, state: State, index: int, player: int) -> nx.DiGraph:
-    try:
+    with if_memory_runs_out(TOO_LARGE):
         return _Planner(labelling, checked_player(player), state).plan(index)
-    except MemoryError:
-        raise TooLargeError(
-            "The strategy outgrew the memory available. Ask for that of a later position."
-        ) from None
 
 
 class _Planner:

@@ -52,6 +52,10 @@ class Obstacle(NamedTuple):
         return f"{self.file}, line {self.line}: {self.problem}" if self.line else self.problem
 
 
+def interpreting_instead(error: CompileError) -> str:
+    return f"{error}\nInterpreting them instead, which is slower."
+
+
 def too_slow(deadline: Deadline) -> str:
     """Return the note for rules whose trace did not end in time."""
     lines = [place for place, _ in deadline.places.most_common(1)] or [("", 0)]

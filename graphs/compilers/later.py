@@ -11,7 +11,7 @@ from ..keys.codec import has_integer_states
 from ..rules import Rules
 from ..support.notes import note_once
 from ..traits import traits_of
-from .interface import too_slow
+from .interface import interpreting_instead, too_slow
 from .pacing import Deadline, Instalments
 
 if TYPE_CHECKING:
@@ -52,20 +52,11 @@ class LaterExaminer:
         began, left = process_time(), deadline - perf_counter()
         spent = began - self._began - self._compiling
         if spent > EXPLAINED and self._fault:
-            note_once(f"{self._fault}\nInterpreting them instead, which is slower.")
+            note_once(interpreting_instead(self._fault))
         elif spent > EXPLAINED and self._tracing and not self._tracing.is_done:
             note_once(too_slow(self._tracing))
-        is_kept = any(one.rules.game is self.rules.game for one in _kept.values())
-        is_due = (
-            spent > KEPT
-            if is_kept
-            else spent > (LOADED if loaded else FIRST) and left > WORTH_BEGINNING
-        )
-        if not (
-            self.may_compile
-            and is_due
-            and (allowance := GRACE + SHARE * spent - self._compiling) > 0
-        ):
+        allowance = GRACE + SHARE * spent - self._compiling
+        if not (self.may_compile and allowance > 0 and self._is_due(spent, left)):
             return None
         try:
             self._tracing = self._tracing or Instalments(self._examiner)
@@ -91,6 +82,11 @@ class LaterExaminer:
         if self._tracing:
             self._tracing.cancel()
             self._tracing = None
+
+    def _is_due(self, spent: float, left: float) -> bool:
+        if any(one.rules.game is self.rules.game for one in _kept.values()):
+            return spent > KEPT
+        return spent > (LOADED if loaded else FIRST) and left > WORTH_BEGINNING
 
     def _examiner(self, deadline: Deadline) -> "Examiner":
         """Rules that are kept serve only while the game's fingerprint shows no change."""

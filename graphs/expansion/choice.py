@@ -7,7 +7,13 @@ from functools import partial
 from time import process_time
 from typing import TYPE_CHECKING
 
-from ..compilers.interface import ORDER, DisagreementError, OrderError, too_slow
+from ..compilers.interface import (
+    ORDER,
+    DisagreementError,
+    OrderError,
+    interpreting_instead,
+    too_slow,
+)
 from ..compilers.pacing import Deadline, Instalments, OutOfTime
 from ..errors import CompileError
 from ..game import State
@@ -60,7 +66,7 @@ class Choice:
         except CompileError as error:
             if not isinstance(error, OrderError) and ORDER not in str(error):
                 raise
-            _note(error)
+            note(interpreting_instead(error))
             return None
 
     def consider(self, work: int) -> Store | None:
@@ -81,7 +87,7 @@ class Choice:
             return self._trace_on(GRACE + min(SHARE * whole, AMPLE + LATER_SHARE * whole), ahead)
         except CompileError as error:
             self.may_compile = False
-            _note(error)
+            note(interpreting_instead(error))
             return None
         finally:
             self.compiling += process_time() - now
@@ -166,7 +172,3 @@ class Choice:
 def _require_numba() -> None:
     if obstacle := numba_obstacle():
         raise CompileError(obstacle)
-
-
-def _note(error: CompileError) -> None:
-    note(f"{error}\nInterpreting them instead, which is slower.")

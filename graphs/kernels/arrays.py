@@ -80,6 +80,7 @@ class Column:
         except (BufferError, OSError, SystemError, AttributeError):
             old, self._pages = memoryview(self._pages), _pages(size)
             self._pages[:used] = old[:used]
+        _advise(self._pages)
         self.room = memoryview(self._pages).cast(code)
 
     def extend(self, items: Array, largest: int = 0) -> None:
@@ -123,7 +124,13 @@ def _pages(size: int) -> mmap.mmap:
         pages = mmap.mmap(-1, _whole_pages(size), **PRIVATE)
     except OSError:
         raise MemoryError from None
-    # Random access over gigabytes is bound by address translation, which huge pages relieve.
-    with suppress(AttributeError, OSError):
-        pages.madvise(mmap.MADV_HUGEPAGE)
+    _advise(pages)
     return pages
+
+
+def _advise(pages: mmap.mmap) -> None:
+    """Random access over gigabytes is bound by address translation, which huge pages relieve.
+    But a small array would pay for clearing a whole one."""
+    if len(pages) > HUGE_PAGE:
+        with suppress(AttributeError, OSError):
+            pages.madvise(mmap.MADV_HUGEPAGE)

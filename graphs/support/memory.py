@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from time import perf_counter
 
-from ..errors import InputError
+from ..errors import InputError, TooLargeError
 from .container import memory_room
 from .text import read_number
 
@@ -35,6 +35,15 @@ def require_memory(size: int) -> None:
     """Raise `MemoryError` if taking `size` more bytes could mean swapping or being killed."""
     if size + MARGIN > available_memory():
         raise MemoryError
+
+
+@contextmanager
+def if_memory_runs_out(message: str) -> Iterator[None]:
+    """Turn a `MemoryError` into a `TooLargeError`."""
+    try:
+        yield
+    except MemoryError:
+        raise TooLargeError(message) from None
 
 
 class MemoryGauge:

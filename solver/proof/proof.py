@@ -9,7 +9,6 @@ import networkx as nx
 from ...graphs.compilers.interface import ENGINES, Engine
 from ...graphs.errors import (
     RulesError,
-    TooLargeError,
     brief,
     option,
     require_choice,
@@ -17,17 +16,18 @@ from ...graphs.errors import (
     require_seconds,
 )
 from ...graphs.expansion.spot_checks import spot_checks
-from ...graphs.game import MAX, MIN, Game, Move, Payoff, State, overrides
+from ...graphs.game import MAX, MIN, Game, Move, Payoff, State
 from ...graphs.kernels.workers import thread_count
 from ...graphs.rules import Rules, checked_range, is_state
 from ...graphs.sources.conversion import GameLike, as_game
+from ...graphs.support.memory import if_memory_runs_out
 from ...graphs.support.text import counted, json_number, number_text
 from ...graphs.support.types import Fields
-from ...graphs.traits import has_chance, traits_of
+from ...graphs.traits import has_chance, has_estimates
 from ..display import ShowsItself
 from ..labels import Outcome, outcome_of
 from ..position import state_of
-from ..strategy import checked_player
+from ..strategy import TOO_LARGE, checked_player
 from ..verify.strategy import verify_strategy
 from ..words import headline
 from .knowledge import Question, no_proof_with_chance
@@ -101,12 +101,8 @@ class Proof(ShowsItself):
             VerificationError: The rules do not now bear it out.
         """
         player = self._default_player if player is None else checked_player(player)
-        try:
+        with if_memory_runs_out(TOO_LARGE):
             graph = self._planner(player).plan()
-        except MemoryError:
-            raise TooLargeError(
-                "The strategy outgrew the memory available. Ask for that of a later position."
-            ) from None
         verify_strategy(graph, self._rules, self._bounds.state, player, self._secured(player))
         return graph
 
@@ -166,7 +162,7 @@ def _value_of(bounds: Bounds) -> Payoff | None:
 
 
 def _json_value(bounds: Bounds) -> object:
-    return json_number(bounds.low) if bounds.low == bounds.high else None
+    return None if (value := _value_of(bounds)) is None else json_number(value)
 
 
 def proof_answer(proof: Proof) -> list[str]:
@@ -249,7 +245,7 @@ def prove(
     deadline, rules = perf_counter() + (seconds or inf), Rules(as_game(game), symmetry)
     if has_chance(rules.game):
         raise no_proof_with_chance()
-    if overrides(rules.game, "evaluate") and traits_of(rules.game).has_estimates():
+    if has_estimates(rules.game):
         rules.evaluate = rules.game.evaluate
     payoffs = possible_payoffs(rules, checked_range(payoff_range))
     prover = Prover(rules, rules.origin(state_of(at)), payoffs, engine, thread_count(threads))

@@ -103,14 +103,12 @@ class Prover:
         while bounds.low < bounds.high and not (who_wins and bounds.sign is not None):
             between = [one for one in self.knowledge.payoffs if bounds.low <= one <= bounds.high]
             pivot = 0 if bounds.sign is None else median_low(between or [bounds.low])
-            question = Question(pivot, pivot < bounds.high)
+            is_rising = pivot < bounds.high
+            question = Question(pivot, is_rising)
             creeping += len(between) == 1
-            if creeping > CREEPING and len(between) == 1:  # this is sure to fail, but meets payoffs
-                far = bounds.high, True
-                creeping, question = (
-                    0,
-                    Question(*far if pivot < bounds.high else (bounds.low, False)),
-                )
+            if creeping > CREEPING:  # ask what is sure to fail, but meets further payoffs
+                question = Question(bounds.high if is_rising else bounds.low, is_rising)
+                creeping = 0
             try:
                 self._settle(question, bounds)
             except TooLargeError as error:
@@ -195,15 +193,15 @@ class Prover:
 
     def _adapt(self, error: WidenedError | CompileError) -> None:
         """Begin again, with other keys."""
+        if isinstance(error, DisagreementError):
+            raise error
         if isinstance(error, WidenedError):
             self.compile(self._examiner)
-        elif isinstance(error, DisagreementError):
-            raise error
-        elif self.engine == "compiled":
-            self.later.drop(self._examiner, error)
+            return
+        self.later.drop(self._examiner, error)
+        if self.engine == "compiled":
             self.compile(self.later.now())
         else:
-            self.later.drop(self._examiner, error)
             self._use(self.interpreted, 1)
 
     def _use(self, oracle: Oracle, threads: int) -> None:

@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ...graphs.errors import TooLargeError
 from ...graphs.expansion.expand import expand
 from ...graphs.graph import store_of
 from ...graphs.kernels.arrays import Array
 from ...graphs.store.store import Store
-from ...graphs.support.memory import require_memory
+from ...graphs.support.memory import if_memory_runs_out, require_memory
 from ...graphs.support.output import PathLike, check_output
 from ...graphs.support.progress import report
 from ...graphs.support.types import Fields
@@ -36,12 +35,8 @@ def save(labelling: Labelling, path: PathLike) -> None:
         return
     solved = labelling.in_memory()
     store, worths, rules = solved.store, solved.worths, solved.rules
-    try:
+    with if_memory_runs_out("There is too little memory left to sort the states for saving."):
         require_memory((17 if layout_of(store.states) else 9) * len(store))
-    except MemoryError:
-        raise TooLargeError(
-            "There is too little memory left to sort the states for saving."
-        ) from None
     report("sorting", 0)
     if (keyed := _keys(store)) is None:
         if layout_of(store.states):  # which may number the states otherwise than the interpreter

@@ -17,9 +17,8 @@ from . import kernel
 from .algorithms import Answer, Line
 from .haste import Timed, plain
 from .kernel import CRAMPED, DONE, ENTRY, FRAME, MET_CHANCE, NO_LINE, UNSEEN, WALK, Rows, Store
-from .walk import Run, Walk
+from .walk import STRIDE, Run, Walk
 
-STRIDE = 20_000  # nodes between two looks at the clock
 REACH = 3  # plies that circuits are asked about at once, since a call costs as much for many
 ROWS = 1 << 15
 

@@ -38,9 +38,8 @@ def value_text(value: Any) -> str:
     ('1 in 3', '0', '−2', '≈7.667')
     """
     is_dated = isinstance(value, Timed) and 0 < abs(value.haste) < NEVER
-    text = getattr(plain(value), "formula", "") or short_text(plain(value), digits=10)
-    if isinstance(number := plain(value), float) and float(f"{number:.9g}") != float(
-        f"{number:.12g}"
-    ):
+    number = plain(value)
+    text = getattr(number, "formula", "") or short_text(number, digits=10)
+    if isinstance(number, float) and float(f"{number:.9g}") != float(f"{number:.12g}"):
         text = f"≈{short_text(number)}"
     return text + (f" in {abs(value.haste)}" if is_dated else "")

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 from ...graphs.compilers.later import LaterExaminer
 from ...graphs.errors import InputError, LoopError, RulesError, TooLargeError, brief, option
-from ...graphs.game import CHANCE, Payoff, State, overrides
+from ...graphs.game import CHANCE, Payoff, State
 from ...graphs.support.progress import report
-from ...graphs.traits import traits_of
+from ...graphs.traits import has_estimates, traits_of
 from .algorithms import (
     Answer,
     Children,
@@ -97,8 +97,7 @@ class Walk:
     def __post_init__(self) -> None:
         game = self.space.rules.game
         self.traits = traits_of(game)
-        has_own = overrides(game, "evaluate") and self.traits.has_estimates()
-        self.has_estimates = bool(self.evaluate or has_own)
+        self.has_estimates = bool(self.evaluate or has_estimates(game))
         self.wins_outrank = self.has_estimates and not (game.scored or self.has_chance)
         self.wins_are_infinite = self.depth is not None and self.wins_outrank
         if self.has_chance and self.quick:
@@ -264,9 +263,7 @@ class Walk:
         turn, result, _ = self.space.examine(node, True, 1)
         if result is not None:
             return turn, result, FINISHED
-        rules, state = self.space.rules, self.space.state(node)
-        estimate = rules.ask(self.evaluate or rules.game.evaluate, state)
-        return turn, rules.checked_payoff(estimate, "evaluate", state), ESTIMATE
+        return turn, self.space.rules.estimate(self.space.state(node), self.evaluate), ESTIMATE
 
     def _merit(self, node: Node, ply: int) -> Payoff:
         _, value, kind = self._glance(node)

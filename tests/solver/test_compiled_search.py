@@ -235,7 +235,9 @@ def test_alphabeta_minds_no_fault_in_a_state_that_it_cuts(eager):
     assert rg.alphabeta(game, 2).value == 7
 
 
-def test_ctrl_c_is_heard_inside_compiled_code():
+def test_ctrl_c_is_heard_inside_compiled_code(request):
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job has none
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     game = rg.load_game("connect-four", width=7, height=6)
     with pytest.raises(rg.TooLargeError):
         rg.prove(game, engine="compiled", max_states=100)
