@@ -158,7 +158,9 @@ def require_count(name: str, value: object, least: int = 0, most: int | None = N
 def require_seconds(seconds: object) -> None:
     """Raise `InputError` unless that option is a length of time, or is not given."""
     if seconds is not None and not (isinstance(seconds, int | float) and 0 < seconds < 1e9):
-        raise InputError(f"{option('seconds')} must be a number above 0, not {brief(seconds)}.")
+        raise InputError(
+            f"{option('seconds')} must be above 0 and finite, not {brief(seconds)}."
+        )
 
 
 def import_extra(module: str, extra: str) -> Any:

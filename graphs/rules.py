@@ -459,7 +459,7 @@ class Rules:
         message += f": {error}"
         if state is not None and type(state) is not type(self.start) and not self.freezer:
             # A bare state that happens to be a pair passes for (move, next_state).
-            message += f". That state is not a {type(self.start).__name__} like the start; {PAIRS}."
+            message += f". That state is no {type(self.start).__name__} like the start; {PAIRS}."
         return RulesError(message)
 
 

@@ -92,8 +92,12 @@ def established(rules: Rules, low: Payoff, high: Payoff, otherwise: str = "") ->
     first, second = rules.players
     if low > 0 or high < 0:
         name, least, most = (first, low, high) if low > 0 else (second, -high, -low)
+        if least == most:
+            return f"{name} wins, by {number_text(least)}"
         limit = "" if most == math.inf else f" and at most {number_text(most)}"
         return f"{name} wins, by at least {number_text(least)}{limit}"
+    if low == high:
+        return "a draw"
     if low == 0 or high == 0:
         return f"at least a draw for {first if low == 0 else second}"
     return otherwise

@@ -9,6 +9,7 @@ from ...graphs.kernels.primitives import ask, helper, prefetch
 from .table import UNSURE, WORDS, Known, bucket_for, facts_of, winner_in, work_in
 
 MET_CHANCE = -2
+MOST_AHEAD = 1 << 18  # children in a later ply, past which it is left out
 AHEAD = 32  # children for which the table is prefetched
 LEVELS, COLUMNS = 3, 9  # each level also has two columns for every word of a key
 
@@ -55,6 +56,9 @@ def look(known: Known, port: Array, levels: tuple[Level, ...], plies: int) -> in
     words = known.table[WORDS]
     for ply in range(plies):
         here, found = levels[ply], 0
+        if ply and here.size[0] * here.size[0] > MOST_AHEAD * levels[ply - 1].size[0]:
+            here.choices[: here.size[0]], plies = 1, ply
+            break
         if here.size[0]:
             keys = here.keys[: here.size[0] * words]
             found = ask(port, MOVES, (keys, here.finishes, here.turns, here.degrees, here.children))

@@ -1,6 +1,7 @@
 """`prove`, and what it returns."""
 
 from contextlib import closing
+from functools import partial
 from math import inf
 from time import perf_counter
 
@@ -23,7 +24,7 @@ from ...graphs.sources.conversion import GameLike, as_game
 from ...graphs.support.memory import if_memory_runs_out
 from ...graphs.support.text import counted, json_number, number_text
 from ...graphs.support.types import Fields
-from ...graphs.traits import has_chance, has_estimates
+from ...graphs.traits import has_estimates, traits_of
 from ..display import ShowsItself
 from ..labels import Outcome, outcome_of
 from ..position import state_of
@@ -69,7 +70,7 @@ class Proof(ShowsItself):
         self.outcome = outcome_of(root.sign or 0, self._turn)
         self.winner = rules.players[self._default_player] if root.sign else None
         self.move = self._first_move() if self._moves else None
-        self._after = [self._prove_move(child, who_wins) for _, child in self._moves if all_moves]
+        self._after = [self._prove_move(*pair, who_wins) for pair in self._moves if all_moves]
         self.move_values = self.move_outcomes = None
         if all_moves:
             after = {move: one for (move, _), one in zip(self._moves, self._after, strict=True)}
@@ -149,11 +150,14 @@ class Proof(ShowsItself):
         is_hard = self._is_hard(self._turn)
         return self._planner(self._turn if is_hard else 1 - self._turn).first_move(is_hard)
 
-    def _prove_move(self, child: State, who_wins: bool) -> Bounds:
+    def _prove_move(self, move: Move, child: State, who_wins: bool) -> Bounds:
         """No move is better than the state's own value."""
-        low, high = self._prover.payoff_range
+        (low, high), proved = self._prover.payoff_range, self._prover.proved_moves
+        name = partial(self._rules.move_label, self._bounds.state)
+        proved.setdefault(name(self.move), self.outcome)
         ends = (low, self._bounds.high) if self._turn == MAX else (self._bounds.low, high)
         self._prover.narrow(bounds := Bounds(child, int(self._rules.relative), *ends), who_wins)
+        proved[name(move)] = outcome_of(bounds.sign or 0, self._turn)
         return bounds
 
 
@@ -243,7 +247,7 @@ def prove(
     require_seconds(seconds)
     require_choice("engine", engine, ENGINES)
     deadline, rules = perf_counter() + (seconds or inf), Rules(as_game(game), symmetry)
-    if has_chance(rules.game):
+    if traits_of(rules.game).has_dice:  # other games are refused where chance is met
         raise no_proof_with_chance()
     if has_estimates(rules.game):
         rules.evaluate = rules.game.evaluate

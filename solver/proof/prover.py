@@ -11,7 +11,7 @@ from ...graphs.compilers.constants import returned_constants
 from ...graphs.compilers.interface import DisagreementError, Engine, WidenedError
 from ...graphs.compilers.later import LaterExaminer
 from ...graphs.errors import CompileError, TooLargeError, option
-from ...graphs.game import MAX, MIN, Payoff, State
+from ...graphs.game import MAX, MIN, Payoff, State, overrides
 from ...graphs.rules import STUCK_PAYOFFS, Rules, as_payoff
 from ...graphs.support.notes import note_once
 from ...graphs.support.progress import report
@@ -77,6 +77,7 @@ class Prover:
     ) -> None:
         self.rules, self.engine, self.threads = rules, engine, threads
         self.payoff_range, self.root = payoff_range, Bounds(root, 0, *payoff_range)
+        self.proved_moves: dict[str, str] = {}  # the outcome of each, for when the work is stopped
         self.limit = self.deadline = inf  # for states, and for the clock
         self.interpreted = InterpretedOracle(rules)
         self.knowledge = Knowledge(self.interpreted, payoff_range, 1)
@@ -141,7 +142,8 @@ class Prover:
                 cause = f"reached {option('seconds' if is_late else 'max_states')}"
                 raise self._too_large(cause, limit) from None
             except MemoryError:
-                raise self._too_large("outgrew the memory available", None) from None
+                cause = "outgrew the memory available"
+                raise self._too_large(cause, None, "solve, which holds loops in less") from None
 
     def glance(
         self, question: Question, states: list[State], sides: list[int]
@@ -155,6 +157,8 @@ class Prover:
 
     def so_far(self) -> str:
         found = established(self.rules, self.root.low, self.root.high, "nothing is established")
+        moves = ", ".join(f"{name} is a {outcome}" for name, outcome in self.proved_moves.items())
+        found += moves and f". Of the moves, {moves}"
         return f"after {counted(self.oracle.asked, 'state')}. So far: {found}."
 
     def _search(self, question: Question, state: State, side: int) -> int:
@@ -221,8 +225,15 @@ class Prover:
             f"If none is, give {option('payoff_range')}{given}, or {option('who_wins', True)}."
         )
 
-    def _too_large(self, cause: str, limit: int | None) -> TooLargeError:
-        remedy = f"Try {option('symmetry', True)}, an evaluate to guide it, or a higher limit."
+    def _too_large(
+        self, cause: str, limit: int | None, last_resort: str = "a higher limit"
+    ) -> TooLargeError:
+        rules, ways = self.rules, []
+        if not rules.symmetry and overrides(rules.game, "canonical"):
+            ways.append(f"{option('symmetry', True)}, ")
+        if not rules.evaluate:
+            ways.append("an evaluate to guide it, ")
+        remedy = f"Try {''.join(ways)}{'or ' if ways else ''}{last_resort}."
         error = TooLargeError(
             f"The proof {cause}, {self.so_far()}\n{self._range_remedy() or remedy}"
         )

@@ -62,7 +62,7 @@ class SearchByCases(Search):
             for row in case.search.trace(names=names)
         ]
 
-    def summary(self, *, names: bool = False) -> Fields:
+    def summary(self, *, names: bool = False, cuts: bool = True) -> Fields:
         rows = [_row(case, names) for case in self.cases]
         paths = zip(self.cases[0].pruned, rows[0]["pruned"], strict=True)
         return {

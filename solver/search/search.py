@@ -157,7 +157,7 @@ class Search(ShowsItself):
             rows += [depth | narrator.row(step) for step in narrator.trace.steps]
         return rows
 
-    def summary(self, *, names: bool = False) -> Fields:
+    def summary(self, *, names: bool = False, cuts: bool = True) -> Fields:
         """Return the answers that `retrograph search --json` prints.
 
         Alpha-beta searches again to list the "pruned" arcs and the "best_moves", so with `seconds`
@@ -166,6 +166,7 @@ class Search(ShowsItself):
         Args:
             names: Add "names", with the "line" and the "pruned" arcs in the nodes' letters.
                 A tree that names its nodes always has it, with those names.
+            cuts: With False, leave them out in any case.
         """
         name = self._rules.move_label
         line = self._rules.move_labels(self.state, self.line)
@@ -177,7 +178,7 @@ class Search(ShowsItself):
             "node_count": self.node_count,
             "leaf_count": self.leaf_count,
         }
-        if names or not self._is_timed or self._walk.traits.names_nodes:
+        if names or (cuts and not self._is_timed) or self._walk.traits.names_nodes:
             summary["pruned"] = [[name(*step) for step in arc] for arc in self._cut_arcs]
             for key, moves in zip(("best_moves", "possible_ties"), self._ties, strict=True):
                 summary[key] = [name(self.state, move) for move in moves]

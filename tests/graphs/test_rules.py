@@ -17,7 +17,7 @@ FAULTS = [
     ({"moves": lambda self, s: [(1, 2, 3)]}, r"yielded \(1, 2, 3\)"),
     (
         {"start": lambda self: (1, 2), "moves": lambda self, s: [(s[0], s[1] - 1)]},
-        "not a tuple like the start",
+        "no tuple like the start",
     ),
     ({"moves": lambda self, s: None}, r"moves\(10\) returned None"),
     ({"result": lambda self, s: s == 0}, r"result\(10\) returned False.*never a bool"),

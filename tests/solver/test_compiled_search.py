@@ -245,3 +245,9 @@ def test_ctrl_c_is_heard_inside_compiled_code(request):
         threading.Timer(delay, signal.raise_signal, [signal.SIGINT]).start()
         with pytest.raises(KeyboardInterrupt):
             rg.prove(game, engine="compiled", threads=1, seconds=20)
+
+
+def test_the_command_lists_the_cuts_of_a_long_search_only_as_json(cli, monkeypatch):
+    monkeypatch.setattr("retrograph.cli.verbs.search.MOST_EXPLAINED", 100)
+    assert "add --json" in (text := cli("search", "tictactoe").out) and "Cut" not in text
+    assert cli("search", "tictactoe", "--json").json["pruned"]

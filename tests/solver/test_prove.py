@@ -1,5 +1,6 @@
 import csv
 from math import inf
+from unittest.mock import Mock
 
 import pytest
 from hypothesis import given, settings
@@ -157,3 +158,26 @@ def test_payoffs_are_known_only_where_they_are_constants():
     assert set(returned_constants(in_a_loop)) == {1, -1, 0, None}
     for unclear in from_a_loop, from_a_handler, abs, lambda n: n and 1, lambda n: -n if n else 0:
         assert returned_constants(unclear) is None
+
+
+def test_a_game_with_very_many_moves_needs_little_memory(monkeypatch):
+    monkeypatch.setattr("retrograph.solver.proof.probes.require_memory", at_most := Mock())
+    proof = rg.prove(rg.load_game("nim", piles=(150, 100)), engine="compiled")
+    assert proof.outcome == "win"
+    assert max((size for (size,), _ in at_most.call_args_list), default=0) < 500e6
+
+
+def test_dice_are_refused_only_where_they_are_met():
+    def game(dice):
+        return variant(relative=False, turn=lambda self, s: rg.CHANCE if s == dice else s % 2)
+
+    assert rg.prove(game(None)).value == rg.solve(game(None)).value
+    with pytest.raises(rg.InputError, match="use solve"):
+        rg.prove(game(10))
+
+
+def test_a_limit_tells_of_the_moves_that_are_proved():
+    game = rg.load_game("connect-four", width=7, height=6)
+    at = rg.locate(game, after="3 3 2 2")
+    with pytest.raises(rg.TooLargeError, match=r"X wins, by 1\. Of the moves, [14] is a win"):
+        rg.prove(game, at=at, all_moves=True, max_states=2000)

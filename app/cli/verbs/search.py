@@ -104,7 +104,9 @@ def command(
         with naming_flags(max_nodes="--max-drawn"):
             look |= {"names": names, "max_nodes": max_drawn}
             save_drawing(lambda: rg.draw(search, **look), pictures, frames, kind, deck)
-        summary = search.summary(names=names)
+        # Listing the cuts takes a second search, in the interpreter, and few would be printed.
+        has_cuts = as_json or algorithm == "minimax" or search.node_count <= MOST_EXPLAINED
+        summary = search.summary(names=names, cuts=has_cuts)
     if as_json:
         summary |= {"steps": search.explain(names=names)} if explain else {}
         print_json(summary | {"trace": search.trace(names=names)} if trace else summary)
@@ -114,6 +116,8 @@ def command(
     if trace:
         _print_trace(search.trace(names=names))
     print(*search_answer(search.value, summary, prunes=algorithm == "alphabeta"), sep="\n")
+    if not (has_cuts or seconds or "pruned" in summary):
+        print("To list the cuts and the ties of so long a search, add --json.")
     print_assumed(opened)
 
 
