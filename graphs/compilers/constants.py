@@ -3,9 +3,23 @@
 from collections import defaultdict
 from collections.abc import Callable
 from inspect import isfunction
+from math import inf
 from typing import Any
 
+from ..game import Payoff
+from ..rules import STUCK_PAYOFFS, Rules, as_payoff
 from .bytecode import JUMPS, STOPS, read
+
+
+def evident_range(rules: Rules) -> tuple[Payoff, Payoff]:
+    """Return the least and the most that any play can pay, as far as `result` shows that."""
+    if (constants := returned_constants(rules.game.result)) is None:
+        return -inf, inf
+    stuck = STUCK_PAYOFFS[rules.game.stuck or "draw"]
+    numbers = (payoff for payoff in map(as_payoff, constants) if payoff is not None)
+    payoffs = [*numbers, stuck, -stuck, rules.endless]
+    payoffs += [0 - payoff for payoff in payoffs if rules.relative]
+    return min(payoffs), max(payoffs)
 
 
 def returned_constants(method: Callable[..., object]) -> list[Any] | None:

@@ -7,7 +7,20 @@ from ...graphs.game import State
 from ...graphs.kernels.arrays import Array, Column, zeros
 from ...graphs.support.memory import require_memory
 from . import agenda, heap
-from .heap import ANSWER, DEEPEST, DONE, LEAST, LOOPS, NO_HORIZON, NODES, TOP, WANTED, WIDTH
+from .heap import (
+    ANSWER,
+    BATCH,
+    DEEPEST,
+    DONE,
+    LEAST,
+    LOOPS,
+    NO_HORIZON,
+    NODES,
+    TOP,
+    TRIES,
+    WANTED,
+    WIDTH,
+)
 from .knowledge import Knowledge, no_proof_with_chance
 from .lookahead import COLUMNS, LEVELS, MET_CHANCE, level_in
 from .table import UNSURE
@@ -66,15 +79,17 @@ class Probe:
         self, desk: Desk, state: State, side: int, hunter: int, horizon: int = NO_HORIZON
     ) -> None:
         self.desk, self.horizon, oracle = desk, horizon, desk.oracle
-        self._column, key, is_limited = Column("q"), oracle.keys_of([state]), horizon != NO_HORIZON
-        self._column.reserve(2 * (heap.HEADER + len(key)))
-        facts = oracle.words, hunter, horizon, oracle.plies, bool(oracle.rules.evaluate)
-        for place, fact in enumerate((*facts, oracle.is_interpreted)):
-            self._column.room[place] = fact
-        heap.begin(self._column.room, key, side ^ desk.knowledge.relative)
-        self.heap, self._index = oracle.adopt(self._column.room), oracle.adopt(zeros(512, "q"))
-        self._safe = oracle.adopt(zeros(SAFE if is_limited else 0, "q"))
+        self._key, self._side, self._hunter = oracle.keys_of([state]), side, hunter
+        self._safe = oracle.adopt(zeros(0 if horizon == NO_HORIZON else SAFE, "q"))
         self._history = oracle.adopt(zeros(2 * TAGS, "d"))
+        self._begin()
+
+    def restart(self) -> None:
+        """Give up the lines that it is on. Their first moves were chosen with the least history."""
+        old = self.heap
+        self._begin()
+        self.heap[TRIES:BATCH] = old[TRIES:BATCH]
+        self.heap[DONE], self.heap[LOOPS] = old[DONE], old[LOOPS]
 
     @property
     def winner(self) -> int:
@@ -104,6 +119,15 @@ class Probe:
             self._make_room()
             if desk.run(kernel, int(self.heap[WIDTH]), is_alone) == agenda.LOOPED:
                 desk.knowledge.payoffs.add(oracle.rules.endless)
+
+    def _begin(self) -> None:
+        oracle, self._column = self.desk.oracle, Column("q")
+        self._column.reserve(2 * (heap.HEADER + len(self._key)))
+        facts = oracle.words, self._hunter, self.horizon, oracle.plies, bool(oracle.rules.evaluate)
+        for place, fact in enumerate((*facts, oracle.is_interpreted)):
+            self._column.room[place] = fact
+        heap.begin(self._column.room, self._key, self._side ^ self.desk.knowledge.relative)
+        self.heap, self._index = oracle.adopt(self._column.room), oracle.adopt(zeros(512, "q"))
 
     def _make_room(self) -> None:
         oracle = self.desk.oracle

@@ -7,12 +7,12 @@ from statistics import median_low
 from time import perf_counter
 from typing import TYPE_CHECKING
 
-from ...graphs.compilers.constants import returned_constants
+from ...graphs.compilers.constants import evident_range
 from ...graphs.compilers.interface import DisagreementError, Engine, WidenedError
 from ...graphs.compilers.later import LaterExaminer
 from ...graphs.errors import CompileError, TooLargeError, option
 from ...graphs.game import MAX, MIN, Payoff, State, overrides
-from ...graphs.rules import STUCK_PAYOFFS, Rules, as_payoff
+from ...graphs.rules import Rules
 from ...graphs.support.notes import note_once
 from ...graphs.support.progress import report
 from ...graphs.support.text import counted
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from ...graphs.compilers.examiner import Examiner
 
 FIRST_TURN, SLICE = 32, 0.1  # nodes and seconds, after which progress and the limits are seen to
-WORTH_THREADS = 5000  # nodes
+WORTH_THREADS, FIRST_RESTART = 5000, 2000  # nodes
 SHALLOW, RARELY = 8, 0.7  # the share of those with a horizon: 1 in so many, or a power of the nodes
 CREEPING = 2  # questions that only move a bound on, before one that seeks the far end
 WORTH_A_NOTE = 3.0  # seconds
@@ -35,15 +35,9 @@ WORTH_A_NOTE = 3.0  # seconds
 
 def possible_payoffs(rules: Rules, promised: tuple[Payoff, Payoff] | None) -> tuple[Payoff, Payoff]:
     """Return the least and the most that any play can pay. Nothing is guessed from samples."""
-    ends = promised or traits_of(rules.game).payoff_range()
-    if ends:
-        payoffs = [*ends, rules.endless]
-    elif (constants := returned_constants(rules.game.result)) is not None:
-        stuck = STUCK_PAYOFFS[rules.game.stuck or "draw"]
-        numbers = (payoff for payoff in map(as_payoff, constants) if payoff is not None)
-        payoffs = [*numbers, stuck, -stuck, rules.endless]
-    else:
-        return -inf, inf
+    if not (ends := promised or traits_of(rules.game).payoff_range()):
+        return evident_range(rules)
+    payoffs = [*ends, rules.endless]
     payoffs += [0 - payoff for payoff in payoffs if rules.relative]
     return min(payoffs), max(payoffs)
 
@@ -169,9 +163,14 @@ class Prover:
         shallow = [Deepening(desks[0], state, side, player) for player in (MAX, MIN)]
         phase = f"proving ({established(self.rules, self.root.low, self.root.high, 'who wins')})"
         turn, cost = FIRST_TURN, 1.0  # in nodes, and in states for each
+        restart = FIRST_RESTART
         while True:
             if deep[0].wanders:  # each thread would hold the same nodes
                 del deep[1:]
+            elif deep[0].done > restart:
+                restart = 2 * deep[0].done
+                for probe in deep:
+                    probe.restart()
             elif deep[0].done > WORTH_THREADS:
                 deep += [Probe(desk, state, side, hunter) for desk in desks[len(deep) :]]
             started, done, asked = perf_counter(), deep[0].done, oracle.asked

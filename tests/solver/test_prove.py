@@ -28,7 +28,8 @@ def test_it_is_exact_on_graphs_with_loops(graph):
 
 
 @pytest.mark.parametrize("endless", [0, 2, -9])
-def test_it_agrees_with_solve_on_larger_tangles(endless):
+def test_it_agrees_with_solve_on_larger_tangles(endless, monkeypatch):
+    monkeypatch.setattr("retrograph.solver.proof.prover.FIRST_RESTART", 1)
     game = Scatter(1500, payoffs=15, endless=endless)
     solution = rg.solve(game)
     for state in list(solution)[:25]:
