@@ -35,7 +35,7 @@ def solve(
         threads: How many to use. By default, one for each core.
         tolerance: In a game with chance, how far apart the bounds on any value may be, as a share
             of the range of the payoffs and `endless`.
-        work_dir: A folder in which to solve tier by tier, for a game that does not fit in memory.
+        work_dir: A folder in which to solve from disk, for a game that does not fit in memory.
             The same call goes on from what an earlier one left there, and the solution answers
             from a file in it.
         jobs: With `work_dir`, how many tasks run at once. By default, one for each core.

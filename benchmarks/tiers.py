@@ -3,6 +3,7 @@
 python benchmarks/tiers.py           # Connect Four 5×5, here and on Dask: about 6 minutes
 python benchmarks/tiers.py --large   # and 5×6 and 6×5: 25 minutes more, and 5 GB of disk
 python benchmarks/tiers.py --huge    # only 5×7: about 45 minutes, and 22 GB of disk
+python benchmarks/tiers.py --cycles dobutsu gobblers chess morris dask  # or some of those
 
 The work is done in the system's folder for temporary files, which TMPDIR can move.
 """
@@ -17,8 +18,10 @@ import threading
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
-from run import HERE, medians, retrograph, row, size, table
+from retrograph.solver.saved.file import SavedFile
+from run import BITBOARDS, ENVIRONMENT, HERE, medians, retrograph, row, size, table
 
 ORDINARY = shlex.quote(str(HERE / "rules" / "connect.py"))
 # By Markus Böck and John Tromp. A game's name is its width and its height.
@@ -33,6 +36,24 @@ PUBLISHED = {
         "draws": 295_456_833,
     },
     (5, 7): {"states": 14_171_315_454, "outcome": "draw"},
+}
+MORRIS = shlex.quote(str(HERE / "morris.py"))
+# Each has gigabytes of memory and of disk, and what is published of it.
+CYCLIC = {
+    "dobutsu": (  # Tanaka
+        f"{BITBOARDS}:Dobutsu",
+        2,
+        4,
+        {"states": 246_803_167, "outcome": "loss", "distance": 77},
+    ),
+    "gobblers": (  # the gobblet-cuda and possibly-wrong/gobblet projects
+        "gobblers sizes=3",
+        4,
+        10,
+        {"states": 341_024_631, "outcome": "win", "distance": 13, "draws": 104_150},
+    ),
+    "chess": ("chess pieces=KRBKR", 4, 25, {"longest mate": 65}),  # Nalimov
+    "morris": (f"{MORRIS}:Symmetric", 2, 2, {"outcome": "draw"}),
 }
 
 
@@ -71,6 +92,37 @@ def from_disk(game, board, options=""):
         return run, max(sizes), saved.stat().st_size, query
 
 
+def longest_mate(path):
+    """Return in moves the longest win among the labels, which each shard lists."""
+    worths = (worth for shard in SavedFile(path).sharded.shards for worth in shard.worths)
+    return (max(distance for value, distance in worths if value) + 1) // 2
+
+
+def with_cycles(words, memory, disk, expected, options=""):
+    with watched_folder(disk * 1e9) as (folder, sizes), patch.dict(ENVIRONMENT):
+        ENVIRONMENT["RETROGRAPH_MEMORY"] = str(memory)
+        run = retrograph(
+            f"solve {words} --symmetry --work-dir {shlex.quote(str(folder))} {options}"
+        )
+        (saved,) = folder.glob("*/solution.rgs")
+        answer = json.loads(run.output) | {"longest mate": longest_mate(saved)}
+        if (found := {name: answer[name] for name in expected}) != expected:
+            sys.exit(f"{words} gave {found}, and not {expected}.")
+        return run, max(sizes), saved.stat().st_size
+
+
+def cycles(name):
+    if name == "dask":
+        for workers in 1, 2:
+            with cluster_of(workers) as address:
+                found = with_cycles(*CYCLIC["dobutsu"], f"--scheduler {address}")
+            report(f"dobutsu, Dask workers: {workers}", *found)
+        return
+    report(name, *with_cycles(*CYCLIC[name]))
+    if name == "dobutsu":
+        report("the same in memory", retrograph(f"solve {CYCLIC[name][0]} --symmetry"))
+
+
 def heading():
     titles = "states", "seconds", "ns a move", "peak memory", "peak disk", "saved, bytes a state"
     table("work", *titles, "one query")
@@ -78,9 +130,8 @@ def heading():
 
 def report(title, run, disk=None, saved=None, query=None):
     pace = 1e9 * run.seconds / json.loads(run.output)["moves"]
-    rest = (
-        (size(disk), f"{saved / run.states:.2f}", f"{query.seconds:.2f} s") if query else [""] * 3
-    )
+    rest = [size(disk), f"{saved / run.states:.2f}"] if disk else ["", ""]
+    rest.append(f"{query.seconds:.2f} s" if query else "")
     row(title, f"{run.states:,}", f"{run.seconds:,.1f}", f"{pace:.0f}", size(run.peak), *rest)
 
 
@@ -101,11 +152,17 @@ def large():
     report("the same, from `connect.py`", *from_disk(ORDINARY, (6, 5)))
 
 
-def on_dask(board, workers):
+@contextmanager
+def cluster_of(workers):
     from distributed import LocalCluster
 
     with LocalCluster(n_workers=workers, threads_per_worker=1, dashboard_address=None) as cluster:
-        return from_disk("connect-four", board, f"--scheduler {cluster.scheduler_address}")
+        yield cluster.scheduler_address
+
+
+def on_dask(board, workers):
+    with cluster_of(workers) as address:
+        return from_disk("connect-four", board, f"--scheduler {address}")
 
 
 def dask(board, repeats):
@@ -120,9 +177,13 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("--large", action="store_true")
     parser.add_argument("--huge", action="store_true")
+    parser.add_argument("--cycles", nargs="+", choices=[*CYCLIC, "dask"])
     options = parser.parse_args()
     heading()
-    if options.huge:
+    if options.cycles:
+        for name in options.cycles:
+            cycles(name)
+    elif options.huge:
         report("5×7", *from_disk("connect-four", (5, 7)))
     else:
         small()

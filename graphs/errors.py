@@ -66,6 +66,10 @@ class TooLargeError(RetrographError):
     """The least and the most that the value can be, if the work had got far enough to say."""
 
 
+class NeedsDiskError(TooLargeError):
+    """A game that memory cannot hold, and that could be solved from disk."""
+
+
 class RefusedError(InputError, TooLargeError):
     """A request that is refused for its size, before the work begins."""
 
@@ -158,9 +162,7 @@ def require_count(name: str, value: object, least: int = 0, most: int | None = N
 def require_seconds(seconds: object) -> None:
     """Raise `InputError` unless that option is a length of time, or is not given."""
     if seconds is not None and not (isinstance(seconds, int | float) and 0 < seconds < 1e9):
-        raise InputError(
-            f"{option('seconds')} must be above 0 and finite, not {brief(seconds)}."
-        )
+        raise InputError(f"{option('seconds')} must be above 0 and finite, not {brief(seconds)}.")
 
 
 def import_extra(module: str, extra: str) -> Any:

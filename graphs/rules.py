@@ -103,7 +103,7 @@ class Rules:
         self.game = game
         self.symmetry = bool(symmetry)
         self.tiered = tiered and overrides(game, "tier")  # whether that is compiled too
-        self.is_searched = False  # so that `result` is also compiled by itself
+        self.wants_results = False  # so that `result` is also compiled by itself
         self.evaluate: Callable[[State], Payoff] | None = None  # an estimate that is compiled too
         self.relative = bool(game.relative)
         if game.stuck not in (None, *STUCK_PAYOFFS):

@@ -32,6 +32,11 @@ class Traits(Aliased):
     most_states: int | None = None  # that are expanded, unless the caller allows more
     assumed = ""  # a line for the answer, if a default decides who moves
 
+    @property
+    def has_keys(self) -> bool:
+        """Whether its states can be kept on disk, as another library's cannot."""
+        return self.compilable or self.is_data
+
     def has_estimates(self) -> bool:
         """Return whether an `evaluate` of the game's own has anything to say."""
         return True

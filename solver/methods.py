@@ -14,7 +14,7 @@ def labelled(store: Store, tolerance: float) -> GraphLabelling:
     try:
         return GraphLabelling(store, _worths(store, tolerance))
     except MemoryError:
-        raise too_large(None, len(store), store.layers) from None
+        raise too_large(None, len(store), store.layers, store.rules) from None
 
 
 def _worths(store: Store, tolerance: float) -> Worths:

@@ -51,7 +51,7 @@ class Scale(NamedTuple):
 
 def retrograde(arena: Arena) -> Distances:
     """Label every node. Raises `MemoryError` rather than let the machine swap."""
-    values = values_of(arena)
+    values = values_of(arena.payoffs, arena)
     payoffs = [payoff for payoff in arena.payoffs if payoff is not None]
     ranks = range(len(values))
     haste = [
@@ -246,7 +246,7 @@ def _sort_finishers(
 
 
 @helper
-def _accepts(state: int, haste: int, hopes: Array) -> bool:
+def accepts(state: int, haste: int, hopes: Array) -> bool:
     """Offer a state a value. Return whether it takes it, which it does for one caller only."""
     while True:
         before = wide(hopes[state])
@@ -275,7 +275,7 @@ def _offer_finishes(
     """
     for place in range(start, stop):
         state = finishers[place]
-        if _accepts(state, wide(haste[ranks[state]]), hopes):
+        if accepts(state, wide(haste[ranks[state]]), hopes):
             spans[state] = 2
             next_wave[fetch_add(next_size, 0, 1)] = state
 
@@ -315,7 +315,7 @@ def _spread(
         child_haste = wide(haste[rank])
         for move in range(starts[child], starts[child + 1]):
             parent = sources[move]
-            if _accepts(parent, child_haste, hopes):
+            if accepts(parent, child_haste, hopes):
                 next_wave[fetch_add(next_size, 0, 1)] = parent
                 ranks[parent], spans[parent] = rank, span
 

@@ -104,8 +104,8 @@ def tiny_shards(monkeypatch):
     """Cuts the work from disk so fine that a few states fill many blocks, shards and rounds."""
     for name, size in (
         ("saved.shards.BLOCK", 2),
-        ("tiers.planning.GRAIN", 1),
-        ("tiers.examiner.ROUND", 9),
+        ("tiers.ledger.GRAIN", 1),
+        ("tiers.tasks.MOST_ROOM", 9),
         ("tiers.backward.PIECE", 3),
     ):
         monkeypatch.setattr(f"retrograph.solver.{name}", size)

@@ -1,6 +1,7 @@
 """The `retrograph` command."""
 
 import gc
+import shlex
 import sys
 import types
 from collections.abc import Sequence
@@ -11,7 +12,13 @@ from typing import Any
 from retrograph import __version__
 from retrograph.cli.printing import JSON_OUTPUT
 from retrograph.cli.terminal import Output, prepare_streams, tame
-from retrograph.graphs.errors import InputError, RetrographError, RulesError, naming_flags
+from retrograph.graphs.errors import (
+    InputError,
+    NeedsDiskError,
+    RetrographError,
+    RulesError,
+    naming_flags,
+)
 from retrograph.graphs.support.failures import deferring_failures
 from retrograph.graphs.support.notes import note_once
 from retrograph.tuning import tune_process
@@ -62,6 +69,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
             _print_users_frames(error.__cause__)
         for text in error, *getattr(error, "__notes__", ()):
             print(tame(f"error: {text}"), file=sys.stderr)
+        is_plain = not any(word.startswith("--work-dir") for word in arguments)
+        if isinstance(error, NeedsDiskError) and arguments[0] == "solve" and is_plain:
+            command = shlex.join(["retrograph", *arguments, "--work-dir", "work"])
+            print(tame(f"This solves it from disk:\n  {command}"), file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError | RulesError) and not crashed else 1)
     except OSError as error:
         sys.exit(tame(f"error: {error.strerror or error}: {error.filename or 'a file'}."))

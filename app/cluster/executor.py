@@ -19,13 +19,12 @@ from retrograph.graphs.errors import (
     brief,
     names_flags,
     naming_flags,
-    option,
 )
 from retrograph.graphs.game import Game
 from retrograph.graphs.identity.fingerprint import Fingerprint
 from retrograph.graphs.identity.walk import ENVIRONMENT
 from retrograph.graphs.rules import Rules
-from retrograph.graphs.support.memory import limited_to
+from retrograph.graphs.support.memory import NUMBA_TAKES, available_memory, limited_to
 from retrograph.graphs.support.notes import note
 from retrograph.graphs.support.types import Fields
 from retrograph.graphs.traits import traits_of
@@ -81,12 +80,13 @@ class DaskExecutor:
             note("The cluster has no worker yet. Waiting for one.")
             self.client.wait_for_workers(1)
         self.client.run(_require_sharing, self._shipment)
+        self.memory = min(self.client.run(_memory_for_each).values())
 
     def perform(self, tasks: list[Task], layout: str) -> Outcomes:
         from distributed import KilledWorker, as_completed
 
         # Dask would look inside arguments that are tuples, so each task travels in an object.
-        errands = [_RemoteTask(self._shipment, task, layout) for task in tasks]
+        errands = [_RemoteTask(self._shipment, task, layout, self.memory) for task in tasks]
         futures = self.client.map(_RemoteTask.run, errands, pure=False, key="retrograph-tier")
         task_of = dict(zip(futures, tasks, strict=True))
         try:
@@ -98,7 +98,7 @@ class DaskExecutor:
             name = next(task.name for future, task in task_of.items() if future.key == error.task)
             raise TooLargeError(
                 f"Workers keep dying at {name}, most likely for want of memory. Give each more, "
-                f"refine tier, or try {option('symmetry', True)}."
+                "or fewer threads."
             ) from None
         finally:
             if unfinished := [future for future in futures if not future.done()]:
@@ -113,19 +113,30 @@ def cancelled() -> RetrographError:
 
 
 class _RemoteTask:
-    def __init__(self, shipment: Shipment, task: Task, layout: str) -> None:
-        self.shipment, self.task, self.layout = shipment, task, layout
+    def __init__(self, shipment: Shipment, task: Task, layout: str, memory: int) -> None:
+        self.shipment, self.task, self.layout, self.memory = shipment, task, layout, memory
 
     def run(self) -> Outcome:
         from distributed import get_worker
 
         host, shipment = get_worker(), self.shipment
-        limit = host.memory_manager.memory_limit  # near which Dask pauses a worker, or kills it
         with naming_flags() if shipment.names_flags else nullcontext():
             with _opening:
                 runner = _runner(shipment)
-            with limited_to(limit and limit * 9 // 10):
-                return runner.perform(self.task, shipment.folder, self.layout, host.state.nthreads)
+            means = host.state.nthreads, self.memory
+            with limited_to(_limit_of(host)):
+                return runner.perform(self.task, shipment.folder, self.layout, *means)
+
+
+def _limit_of(worker: Any) -> int | None:
+    """Near its own limit, Dask pauses a worker or kills it."""
+    limit = worker.memory_manager.memory_limit
+    return limit and limit * 8 // 10
+
+
+def _memory_for_each(dask_worker: Any) -> int:
+    with limited_to(_limit_of(dask_worker)):
+        return (available_memory() - NUMBA_TAKES) // dask_worker.state.nthreads
 
 
 @lru_cache(maxsize=2)

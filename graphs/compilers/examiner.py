@@ -183,11 +183,15 @@ class Examiner:
         return Examined(keys, batch.turns, batch.degrees, finishes, batch.children)
 
     def finishes(self, keys: Array) -> Array:
-        """Return each state's place in `payoffs`, quickly. One that is stuck may be missed."""
-        compiled = self.compiled
+        """Return each state's place in `payoffs` by its `result` alone, so 0 if it is stuck."""
+        compiled, rules = self.compiled, self.rules
         results, declined = compiled.results(keys)
         finishes = self.results.places(results)
-        finishes[declined if compiled is self.compiled else slice(None)] = UNKNOWN
+        if len(declined := declined if compiled is self.compiled else np.arange(len(keys))):
+            with self.lock:
+                states = self.referee.states_of(keys[declined])
+                is_over = [rules.ask(rules.game.result, state) is not None for state in states]
+            finishes[declined] = np.where(is_over, UNKNOWN, 0)
         if finishes.min() == UNKNOWN:
             unknown = np.flatnonzero(finishes == UNKNOWN)
             finishes[unknown] = self.examine(keys[unknown]).finishes

@@ -35,7 +35,7 @@ class LaterExaminer:
             traits_of(rules.game).compilable,
             has_integer_states(rules),
         )
-        rules.is_searched = True
+        rules.wants_results = True
         self._tracing: Instalments[Examiner] | None = None
         self._fault: CompileError | None = None
 

@@ -44,7 +44,7 @@ def expand_compiled(
     finally:
         expansion.pipeline.close()
     del expansion
-    raise too_large(None, found, layers)
+    raise too_large(None, found, layers, examiner.rules)
 
 
 class _Expansion:
@@ -155,7 +155,7 @@ class _Expansion:
             found = self.table.look_up(keys)
         numbers, count = self.table.insert(found, self.pipeline.pause), len(self.table)
         if count > self.limit:
-            raise too_large(self.limit, count, self.layers)
+            raise too_large(self.limit, count, self.layers, self.examiner.rules)
         report("expanding", count)
         if count + self.targets.count >= self.next_memory_check:
             self.next_memory_check = count + self.targets.count + MEMORY_PERIOD

@@ -107,6 +107,6 @@ def _expand(rules: Rules, limit: int, engine: Engine, threads: int) -> Store:
                 if may_compile and (store := choice.consider(work)) is not None:
                     return store
         except MemoryError:
-            raise too_large(None, len(interpreter.states), interpreter.layers) from None
+            raise too_large(None, len(interpreter.states), interpreter.layers, rules) from None
         choice.explain()
     return interpreter.store()

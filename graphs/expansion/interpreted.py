@@ -195,7 +195,7 @@ class Interpreter:
             raise TypeError("None is not a state")
         number = self.states.numbers[state] = len(self.states)
         if number >= self.limit:
-            raise too_large(self.limit, number + 1, self.layers)
+            raise too_large(self.limit, number + 1, self.layers, self.rules)
         self.states.append(state)
         return number
 

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from ..errors import RulesError, TooLargeError, brief, option
+from ..errors import NeedsDiskError, RulesError, TooLargeError, brief, option
 from ..game import Move, State
 from ..identity.fingerprint import Fingerprint
 from ..rules import Rules
 from ..support.text import counted
+from ..traits import has_chance, traits_of
 from .arena import Arena
 from .states import States
 
@@ -69,22 +70,28 @@ def changed_rules(state: State) -> RulesError:
     )
 
 
-def too_large(limit: int | None, found: int, layers: Sequence[int]) -> TooLargeError:
-    """Describe work that passed `limit` states, or with None the memory available."""
+def too_large(
+    limit: int | None, found: int, layers: Sequence[int], rules: Rules | None = None
+) -> TooLargeError:
+    """Describe work that passed `limit` states, or with None the memory available.
+
+    The `rules` are given if solving them from disk would do as well.
+    """
     sizes = [stop - start for start, stop in pairwise(layers[-5:])]
     cause = "outgrew the memory available" if limit is None else f"has over {limit:,} states"
-    if limit is None or limit == MOST_STATES:
-        remedy = (
-            f"solving from disk: give the game a tier(self, state), and add {option('work_dir')}"
-        )
-    else:
-        remedy = f"a higher {option('max_states')}"
-    error = TooLargeError(
+    remedies = [option("symmetry", True), "a smaller variant", "prove for one state's value alone"]
+    remedies.append("a search to a depth")
+    kind = TooLargeError
+    if limit not in (None, MOST_STATES):
+        remedies.append(f"a higher {option('max_states')}")
+    elif rules and not has_chance(rules.game) and traits_of(rules.game).has_keys:
+        remedies.append(f"solving from disk, with {option('work_dir', 'work')}")
+        kind = NeedsDiskError
+    error = kind(
         f"The game {cause}: stopped with {counted(found, 'state')} found, "
         f"{counted(len(layers) - 1, 'layer')} deep. "
         f"The last whole layers had {', '.join(f'{size:,}' for size in sizes) or 'no'} states.\n"
-        f"Try {option('symmetry', True)}, a smaller variant, prove for one state's value alone, "
-        f"a search to a depth, or {remedy}."
+        f"Try {', '.join(remedies[:-1])}, or {remedies[-1]}."
     )
     error.limit = limit
     return error

@@ -45,7 +45,7 @@ def worths_for(
     saved = file.table.all_worths()
     if np.max(saved.ranks) >= len(saved.values):
         raise file.container.damaged()
-    values = sorted({*values_of(store), *saved.values})
+    values = sorted({*values_of(store.payoffs, store), *saved.values})
     code = narrowest(len(values))
     ranks = np.array([bisect_left(values, value) for value in saved.values], code)[saved.ranks]
     return Distances(values, moved(ranks, code), moved(saved.spans, narrowest(np.max(saved.spans))))

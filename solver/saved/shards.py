@@ -46,7 +46,7 @@ class Shard:
 
     @staticmethod
     def of(tier: int, keys: Array) -> "Shard":
-        """Return the shard of some keys, which are sorted and distinct."""
+        """Return the shard of some keys, which are sorted."""
         frames = []
         for first in range(0, len(keys), BLOCK):
             block = keys[first : first + BLOCK]
@@ -111,6 +111,10 @@ class Shard:
             return shaped(self._unpacked(frame, block, 16).view("<f8"), 2)
         kind = _label_type(len(self.index["worths"]))
         return self._unpacked(frame, block, kind.itemsize).view(kind)
+
+    def tags(self, block: int) -> Array:
+        """Return labels that are plain numbers of 32 bits, as only work in progress has."""
+        return self._unpacked(len(self.firsts) + block, block, 4).view("<i4")
 
     def all_keys(self) -> Array:
         buffer = KeyBuffer()

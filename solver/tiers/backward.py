@@ -23,7 +23,6 @@ from ..labels import Worth, backed_up, outcome_of, regret
 from ..retrograde import retrograde
 from ..saved.shards import Shard
 from ..saved.writing import coded
-from .forward import too_large_tier
 from .looking import ShardIndex, WorthCodes, WorthLookup, source_of
 from .tasks import TaskContext
 
@@ -32,42 +31,50 @@ ShardList: TypeAlias = dict[int, list[tuple[int, str, int]]]
 
 PIECE = 1 << 18  # states of a whole tier that a thread looks up at once
 OPEN_FILES = 8
+UNKNOWN = -1  # in place of a code. As an index it is the last
 
 
 def label(context: TaskContext, name: str, later: ShardList) -> Iterator[Shard]:
     """Yield a shard with its labels. None of its moves stays in its tier."""
-    (shard,), rules = context.folder.shards(name), context.examiner.rules
-    lookup, own, labels, turns = _worth_lookup(context, later), WorthCodes(), [], []
-    for batch in context.examiner.rounds(shard.all_keys()):
-        codes = _codes(lookup, batch)
-        given = [backed_up(rules, worth) for worth in lookup.worth_codes]
-        merits, chosen = np.empty((2, 2, len(given)), np.int32)
-        for turn in MAX, MIN:
-            ranking = sorted(range(len(given)), key=lambda code: regret(rules, turn, given[code]))
-            merits[turn, ranking], chosen[turn] = range(len(given)), own.codes(given)[ranking]
-        ends = own.codes([(one, 0) for one in list(context.examiner.payoffs) if one is not None])
-        labels.append(np.empty(len(batch.keys), np.int32))
-        arrays = batch.turns, batch.degrees, batch.finishes, codes, merits, chosen, ends
-        compiled(_choose)(*arrays, labels[-1])
+    (shard,) = context.folder.shards(name)
+    lookup, own, labels, turns = worth_lookup(context, later), WorthCodes(), [], []
+    for batch in context.examiner.rounds(shard.all_keys(), context.room):
+        labels.append(best_labels(lookup, batch, _codes(lookup, batch), own))
         turns.append(batch.turns)
-    yield _counted(context, shard, np.concatenate(labels), list(own), np.concatenate(turns))
+    yield counted(context, shard, np.concatenate(labels), list(own), np.concatenate(turns))
+
+
+def best_labels(lookup: WorthLookup, batch: Examined, codes: Array, own: WorthCodes) -> Array:
+    """Return the `own` code of what each state gets by finishing or by its best move.
+
+    `codes` are the lookup's for the moves' targets. Moves with `UNKNOWN` are passed over, and a
+    state that has only those gets `UNKNOWN`.
+    """
+    rules, payoffs = lookup.examiner.rules, list(lookup.examiner.payoffs)
+    given = [backed_up(rules, worth) for worth in lookup.worth_codes]
+    merits, chosen = np.empty((2, 2, len(given) + 1), np.int32)
+    for turn in MAX, MIN:
+        ranking = sorted(range(len(given)), key=lambda code: regret(rules, turn, given[code]))
+        merits[turn, [*ranking, UNKNOWN]] = range(len(given) + 1)
+        chosen[turn] = [*own.codes(given)[ranking], UNKNOWN]
+    ends = own.codes([(one, 0) for one in payoffs if one is not None])
+    labels = np.empty(len(batch.keys), np.int32)
+    arrays = batch.turns, batch.degrees, batch.finishes, codes, merits, chosen, ends
+    compiled(_choose)(*arrays, labels)
+    return labels
 
 
 def solve_whole(context: TaskContext, names: list[str], later: ShardList) -> Iterator[Shard]:
-    """Yield all the shards of a tier that moves stay in, with their labels."""
-    shards = [shard for name in names for shard in context.folder.shards(name)]
-    tier, count = shards[0].entry.tier, sum(map(len, shards))
-    try:
-        arena, turns = _graph_of(context, shards, later)
-        with during(f"tier {tier} in memory"):
-            worths = retrograde(arena)
-    except MemoryError:
-        raise too_large_tier(tier, count) from None
+    """Yield all the shards of a small tier that moves stay in, with their labels."""
+    shards = list(context.shards(names))
+    arena, turns = _graph_of(context, shards, later)
+    with during(f"tier {shards[0].entry.tier} in memory"):
+        worths = retrograde(arena)
     del arena
     start = 0
     for shard in shards:
         own = slice(start, start + len(shard))
-        yield _counted(context, shard, *coded(worths, own), turns[own])
+        yield counted(context, shard, *coded(worths, own), turns[own])
         start = own.stop
 
 
@@ -82,8 +89,8 @@ def _graph_of(context: TaskContext, shards: list[Shard], later: ShardList) -> tu
     degrees, targets, kinds, turns = Column(INDEX), Column(INDEX), Column("B"), Column("B")
 
     def examine(first: int) -> list[tuple[Examined, Array, list[Worth]]]:
-        lookup = _worth_lookup(context, later)
-        batches = examiner.rounds(keys[first : first + PIECE])
+        lookup = worth_lookup(context, later)
+        batches = examiner.rounds(keys[first : first + PIECE], context.room)
         return [
             (one, _codes(lookup, one, (tier, keys)), list(lookup.worth_codes)) for one in batches
         ]
@@ -120,7 +127,7 @@ def _graph_of(context: TaskContext, shards: list[Shard], later: ShardList) -> tu
     return arena, np.asarray(turns.filled)
 
 
-def _worth_lookup(context: TaskContext, later: ShardList) -> WorthLookup:
+def worth_lookup(context: TaskContext, later: ShardList) -> WorthLookup:
     shards_in = lru_cache(OPEN_FILES)(context.folder.shards)
 
     def shard(tier: int, number: int) -> Shard:
@@ -141,7 +148,7 @@ def _codes(lookup: WorthLookup, batch: Examined, own: tuple[int, Array] | None =
     return codes
 
 
-def _counted(
+def counted(
     context: TaskContext, shard: Shard, labels: Array, worths: list[Worth], turns: Array
 ) -> Shard:
     """Add a shard's states to the counts in the facts, and return it with the worths in use."""
@@ -175,7 +182,7 @@ def _choose(
     """
     move = 0
     for state in range(len(labels)):
-        turn, best = turns[state], merits.shape[1]
+        turn, best = turns[state], merits.shape[1] - 1
         for _ in range(degrees[state]):
             best = min(best, merits[turn, codes[move]])
             move += 1

@@ -19,17 +19,21 @@ from ...graphs.game import MIN
 from ...graphs.kernels.arrays import Array
 from ...graphs.kernels.pipeline import Pipeline
 from ...graphs.kernels.workers import thread_count
+from ...graphs.keys.arrays import joined
 from ...graphs.rules import Rules
 from ...graphs.store.arena import Arena
 from ...graphs.store.kinds import kind_of
+from ...graphs.support.memory import available_memory
 from ...graphs.support.progress import listening, report
 from ..distances import Distances
 from ..saved.file import SavedFile
 from ..saved.shards import Shard
 from ..verify.worths import check_worths
-from .examiner import TierExaminer, in_rounds
-from .looking import ShardIndex, WorthLookup, source_of
+from .examiner import TierExaminer
+from .looking import ShardIndex, WorthCodes, WorthLookup, source_of
+from .runs import in_rounds
 from .sorting import ABSENT
+from .tasks import room_for
 
 Bits: TypeAlias = dict[int, Array]  # for some blocks of a shard, a bit for each state
 
@@ -52,39 +56,49 @@ class Frontier:
                 reached |= new
                 self._waiting[shard][block] = new | self._waiting[shard].get(block, 0)
 
-    def take(self) -> list[tuple[Shard, Bits]]:
-        """Return what waits in the lowest tier. No move leads back below that."""
+    def take(self, quota: int) -> list[dict[Shard, Bits]]:
+        """Return what waits in the lowest tier, since no move leads back below that.
+
+        A look-up may unpack much of a tier, so shards come in groups of at least a `quota`.
+        """
         tier = min((shard.entry.tier for shard in self._waiting), default=0)
         shards = [shard for shard in self._waiting if shard.entry.tier == tier]
-        return [(shard, self._waiting.pop(shard)) for shard in shards]
+        groups, count = list[dict[Shard, Bits]](), quota
+        for shard in sorted(shards, key=lambda shard: shard.entry.first):
+            if count >= quota:
+                groups.append({})
+                count = 0
+            groups[-1][shard] = bits = self._waiting.pop(shard)
+            count += sum(int(np.unpackbits(some).sum()) for some in bits.values())
+        return groups
 
 
 def verify_shards(file: SavedFile, rules: Rules, engine: Engine) -> None:
     """Check each state as it is reached from the roots, so that the counts show any other."""
     examiner = TierExaminer(Rules(rules.game, rules.symmetry, tiered=True), engine, file.layout)
-    indexes, frontier = {}, Frontier()
+    indexes, frontier, threads = {}, Frontier(), thread_count(None)
+    room = room_for(available_memory() // threads, examiner.codec.words)
     for tier, group in groupby(file.sharded.shards, lambda shard: shard.entry.tier):
         own = list(group)
         indexes[tier] = ShardIndex([shard.entry.first for shard in own], own.__getitem__)
-    for roots in in_rounds(examiner.all_roots()):
+    for roots in in_rounds(examiner.all_roots(), room):
         codes = WorthLookup(examiner, indexes, frontier.meet).codes(roots.copy())
         if codes.min() == ABSENT:
             raise VerificationError(
                 f"The root {brief(examiner.state(roots, codes.argmin()))} has no label."
             )
 
-    def check(waiting: tuple[Shard, Bits]) -> Counter[str]:
+    def check(waiting: dict[Shard, Bits]) -> Counter[str]:
         lookup, counts = WorthLookup(examiner, indexes, frontier.meet), Counter[str]()
-        keys, labels = _chosen(*waiting)
-        for batch in examiner.rounds(keys):
-            own = lookup.worth_codes.codes(waiting[0].worths)[labels[: len(batch.keys)]]
-            counts.update(_checked(lookup, batch, own))
-            labels = labels[len(batch.keys) :]
+        keys, codes = _chosen(waiting, lookup.worth_codes)
+        for batch in examiner.rounds(keys, room):
+            counts.update(_checked(lookup, batch, codes[: len(batch.keys)]))
+            codes = codes[len(batch.keys) :]
         return counts
 
     totals = Counter[str]()
-    with closing(Pipeline(thread_count(None))) as pipeline:
-        while lowest := frontier.take():
+    with closing(Pipeline(threads)) as pipeline:
+        while lowest := frontier.take(room // 8):
             for counts in pipeline.map(check, lowest):
                 totals.update(counts)
                 report("verifying", totals["states"], file.tally.states)
@@ -95,13 +109,16 @@ def verify_shards(file: SavedFile, rules: Rules, engine: Engine) -> None:
             )
 
 
-def _chosen(shard: Shard, bits: Bits) -> list[Array]:
-    """Return the keys and the labels of some states."""
-    places = {block: np.flatnonzero(np.unpackbits(bits[block])) for block in sorted(bits)}
-    return [
-        np.concatenate([column(block)[some] for block, some in places.items()])
-        for column in (shard.keys, shard.labels)
-    ]
+def _chosen(waiting: dict[Shard, Bits], worth_codes: WorthCodes) -> tuple[Array, Array]:
+    """Return the keys of some states, and the codes of their worths."""
+    keys, codes = [], []
+    for shard, bits in waiting.items():
+        own = worth_codes.codes(shard.worths)
+        for block in sorted(bits):
+            places = np.flatnonzero(np.unpackbits(bits[block]))
+            keys.append(shard.keys(block)[places])
+            codes.append(own[shard.labels(block)[places]])
+    return joined(keys), np.concatenate(codes)
 
 
 def _checked(lookup: WorthLookup, batch: Examined, own: Array) -> dict[str, int]:

@@ -1,10 +1,10 @@
 """The rules as the tasks use them: in large rounds, by tier, and with a layout that is text."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
-from ...graphs.compilers.examiner import Examined, Examiner
+from ...graphs.compilers.examiner import BATCH, Examined, Examiner
 from ...graphs.compilers.interface import Engine
 from ...graphs.compilers.referee import disagreement
 from ...graphs.errors import CompileError, InputError, option
@@ -19,7 +19,6 @@ from ...graphs.traits import traits_of
 from ..saved.layouts import LayoutTexts
 from .sorting import ordered
 
-ROUND = 1 << 24  # moves that are sorted together, which bounds a task's memory
 INTEGERS = ""  # in place of a layout, where states are their own keys
 
 
@@ -29,7 +28,7 @@ class TierExaminer(Examiner):
     def __init__(
         self, rules: Rules, engine: Engine, layout: str | None, may_pack: bool = True
     ) -> None:
-        self._texts = LayoutTexts(rules.game)
+        self._texts, rules.wants_results = LayoutTexts(rules.game), True
         codec: Codec | None = None
         if layout is not None:
             codec = IntegerCodec() if layout == INTEGERS else self._texts.read(layout)
@@ -58,8 +57,8 @@ class TierExaminer(Examiner):
         for keys in self.roots():
             yield self.complete_roots(self.propose_roots(keys))
 
-    def rounds(self, keys: Array) -> Iterator[Examined]:
-        """Examine states, as many at a time as have a round of moves."""
+    def rounds(self, keys: Array, room: int) -> Iterator[Examined]:
+        """Examine states, as many at a time as have about so many moves."""
         while len(keys):
             turns, degrees, finishes = (np.empty(len(keys), kind) for kind in "Bii")
             children, done = KeyBuffer(), 0
@@ -67,7 +66,7 @@ class TierExaminer(Examiner):
                 own, done = slice(done, done + len(batch.keys)), done + len(batch.keys)
                 turns[own], degrees[own], finishes[own] = batch.turns, batch.degrees, batch.finishes
                 children.add(batch.children)
-                if len(children) >= ROUND:
+                if len(children) >= room:
                     break
             yield Examined(
                 keys[:done], turns[:done], degrees[:done], finishes[:done], children.keys
@@ -79,6 +78,10 @@ class TierExaminer(Examiner):
             size = self.batch_size
             yield keys[:size]
             keys = keys[size:]
+
+    def all_finishes(self, keys: Array) -> Array:
+        parts = (self.finishes(keys[first : first + BATCH]) for first in range(0, len(keys), BATCH))
+        return np.concatenate([np.empty(0, np.int32), *parts])
 
     def examine(self, keys: Array) -> Examined:
         if (examined := super().examine(keys)).turns.max() == CHANCE:
@@ -105,18 +108,6 @@ class TierExaminer(Examiner):
                     require_rising(self.rules, state)
                 return disagreement(state)
         return disagreement(self.state(states, 0))
-
-
-def in_rounds(batches: Iterable[Array]) -> Iterator[Array]:
-    """Gather arrays of keys into arrays of about a round."""
-    buffer = KeyBuffer()
-    for keys in batches:
-        buffer.add(keys)
-        if len(buffer) >= ROUND:
-            yield buffer.keys
-            buffer = KeyBuffer()
-    if len(buffer):
-        yield buffer.keys
 
 
 def no_chance() -> InputError:

@@ -22,7 +22,9 @@ SOLUTION = "solution.rgs"
 PATIENCE = 60  # seconds, for which NFS may by default remember that a file was absent
 OUR_FOLDERS = re.compile(r"tier-?\d+")
 OUR_FILES = re.compile(
-    r"\.?(attempt|plan|roots|whole|(keys|moves|labels)-[0-9a-f]+)(\.[0-9a-f]{8}\.(part|lock))?"
+    r"\.?(attempt|plan|roots|whole|search|waves"
+    r"|(keys|moves|labels|near|onward|layer|links|sources|wave)-[0-9a-f]+)"
+    r"(\.[0-9a-f]{8}\.(part|lock))?"
 )
 
 
@@ -47,12 +49,15 @@ class Folder(NamedTuple):
         return facts
 
     def shards(self, name: str) -> list[Shard]:
+        return self.opened(name)[1]
+
+    def opened(self, name: str) -> tuple[Facts, list[Shard]]:
         wait_for(self.path / name, PATIENCE)
         container = Container(self.path / name)
         facts = container.header()
         if (facts.get("name"), facts.get("stamp")) != (name, self.stamp):
             raise container.damaged()
-        return read_shards(container, facts)
+        return facts, read_shards(container, facts)
 
     def facts(self, name: str) -> Facts | None:
         """Return the header of a file, if it is there, whole, and of this attempt."""
@@ -69,6 +74,13 @@ class Folder(NamedTuple):
 
     def remove(self, name: str) -> None:
         (self.path / name).unlink(missing_ok=True)
+
+    def names_in(self, folder: str) -> list[str]:
+        return [
+            f"{folder}/{name}"
+            for name in os.listdir(self.path / folder)
+            if OUR_FILES.fullmatch(name)
+        ]
 
     def clear(self) -> None:
         """Remove the work in progress, and nothing else."""

@@ -1,86 +1,113 @@
 """The tasks that find the states of each tier.
 
-A *run* is a shard of the states that some moves lead to. Runs overlap, and a tier is their union.
+Moves lead to runs of states. Runs overlap, and a tier is their union.
 """
 
 from collections.abc import Iterator
 from contextlib import closing
 
+import numpy as np
+
 from ...graphs.errors import TooLargeError, option
 from ...graphs.kernels.arrays import Array
 from ...graphs.kernels.pipeline import Pipeline
 from ...graphs.kernels.workers import WORTH_LOADING_NUMBA, Workers
-from ...graphs.keys.arrays import KeyBuffer, as_array, words_of
-from ...graphs.store.store import MOST_STATES
+from ...graphs.keys.arrays import KeyBuffer, joined, words_of
 from ...graphs.store.table import KeyTable
-from ...graphs.support.memory import require_memory
 from ...graphs.support.progress import report
 from ..saved.shards import Shard
-from .examiner import in_rounds
-from .sorting import distinct, places_in
+from .examiner import TierExaminer
+from .links import Extremes, open_moves
+from .runs import Range, in_rounds, keys_in
+from .sorting import ABSENT, distinct, in_order, places_in, split
 from .tasks import TaskContext
 
-STATE_BYTES, MOVE_BYTES = 16, 8  # that labelling a whole tier takes, beyond what finding it does
+STEP = 1 << 12  # states that `scout` examines between two looks at its budget
+SAMPLE = 1 << 9  # states that show how many links a shard has
 
 
 def seed(context: TaskContext) -> Iterator[Shard]:
     """Yield runs of the start and the further roots."""
-    for keys in map(distinct, in_rounds(context.examiner.all_roots())):
+    for keys in map(distinct, in_rounds(context.examiner.all_roots(), context.room)):
         yield from (Shard.of(tier, keys[own]) for tier, own in context.examiner.by_tier(keys))
 
 
-def expand(context: TaskContext, name: str, is_whole: bool) -> Iterator[Shard]:
+def expand(context: TaskContext, name: str, has_cycles: bool) -> Iterator[Shard]:
     """Yield runs of the later states that a shard's moves lead to.
 
-    Unless its tier is known to be whole, it stops at a move that stays in the tier.
+    Unless its tier is known to have moves that stay in it, it stops at one.
     """
     (shard,), facts = context.folder.shards(name), context.facts
     facts |= {"moves": 0, "stays": False}
-    for batch in context.examiner.rounds(shard.all_keys()):
-        facts["moves"] += len(batch.children)
-        children = distinct(batch.children)
-        for tier, own in context.examiner.by_tier(children):
-            if tier < shard.entry.tier:
-                raise context.examiner.lowering(batch.keys, shard.entry.tier)
-            if tier > shard.entry.tier:
-                yield Shard.of(tier, children[own])
-            elif not is_whole:
-                facts["stays"] = True
-                return
+    for tier, children in _children(context, shard, shard.all_keys()):
+        if tier > shard.entry.tier:
+            yield Shard.of(tier, children)
+        elif not has_cycles:
+            facts["stays"] = True
+            return
+
+
+def advance(context: TaskContext, name: str, extremes: Extremes) -> Iterator[Shard]:
+    """Yield runs of the states of its own tier that a shard's moves lead to."""
+    (shard,), facts, examiner = context.folder.shards(name), context.facts, context.examiner
+    facts |= {"moves": 0, "leaves": False}
+    for tier, children in _children(context, shard, keys := shard.all_keys()):
+        if tier == shard.entry.tier:
+            yield Shard.of(tier, children)
+        else:
+            facts["leaves"] = True
+    sample = examiner.examine(keys[:: 1 + len(keys) // SAMPLE].copy())
+    tiers = examiner.tiers(sample.children[open_moves(examiner, sample, extremes).moves])
+    facts["links"] = np.count_nonzero(tiers == shard.entry.tier) * len(keys) / len(sample.keys)
 
 
 def merge(
-    context: TaskContext, tier: int, names: list[str], low: int | None, high: int | None
+    context: TaskContext, tier: int, names: list[str], wanted: Range, known: list[str]
 ) -> Iterator[Shard]:
-    """Yield the shard of a tier's states in some files, from the key `low` up to `high`."""
+    """Yield the shard of a tier's states in some files and a range, if any is not yet `known`."""
     buffer = KeyBuffer()
-    for name in names:
-        for keys in _blocks(context, tier, name, low, high):
-            buffer.add(keys)
-    yield Shard.of(tier, distinct(buffer.keys))
+    for keys in keys_in(context.shards(names), tier, wanted):
+        buffer.add(keys)
+    keys = distinct(buffer.keys)
+    is_new = np.ones(len(keys), bool)
+    for shard in context.shards(known):
+        for block, start, stop in split(keys, shard.firsts):
+            places = places_in(shard.keys(block), keys[start:stop], exactly=True)
+            is_new[start:stop] &= places == ABSENT
+    if len(keys := keys[is_new] if known else keys):
+        yield Shard.of(tier, keys)
 
 
-def close(
-    context: TaskContext, tier: int, names: list[str], found: int, limit: float
+def scout(
+    context: TaskContext, tier: int, names: list[str], budget: int, most: float
 ) -> Iterator[Shard]:
-    """Yield runs of all that a tier's states in some files lead to within the tier.
+    """Yield a run of a tier's states in some files, and of others that they lead to within it.
 
-    With the states already `found`, there may be no more than `limit`.
+    It goes breadth first and in memory, until the tier `is_closed`, or it has met a `budget` of
+    states and moves, or found over the `most` states. Where it stops depends on nothing else.
     """
-    table = KeyTable(Workers(WORTH_LOADING_NUMBA, context.threads))
-    try:
-        with closing(Pipeline(context.threads)) as pipeline:
-            for name in names:
-                for keys in _blocks(context, tier, name, None, None):
-                    _enter(table, keys, pipeline)
-            _explore(context, tier, table, pipeline, limit - found)
-    except MemoryError:
-        raise too_large_tier(tier, len(table)) from None
-    if found + len(table) > limit:
-        raise over_limit(limit, found + len(table), tier)
+    table, examiner = KeyTable(Workers(WORTH_LOADING_NUMBA, context.threads)), context.examiner
+    done = 0
+
+    def staying(keys: Array) -> tuple[Array, int, int]:
+        return *_staying(examiner, tier, keys), len(keys)
+
+    with closing(Pipeline(context.threads)) as pipeline:
+        for keys in keys_in(context.shards(names), tier):
+            _enter(table, keys, pipeline)
+        while done < len(table) <= most and budget > 0:
+            layer = table.keys[done:].copy()
+            layer = in_order(layer) if len(layer) > STEP else layer
+            steps = (layer[first : first + STEP] for first in range(0, len(layer), STEP))
+            for children, moves, count in pipeline.map(staying, steps):
+                _enter(table, children, pipeline)
+                done, budget = done + count, budget - count - moves
+                report(f"finding tier {tier} in memory", len(table))
+                if budget <= 0 or len(table) > most:
+                    break
+    context.facts["is_closed"] = done == len(table)
     table.close()
-    for keys in in_rounds(context.examiner.batches(table.keys)):
-        yield Shard.of(tier, distinct(keys))
+    yield Shard.of(tier, in_order(table.keys))
 
 
 def over_limit(limit: float, found: int, tier: int) -> TooLargeError:
@@ -92,60 +119,25 @@ def over_limit(limit: float, found: int, tier: int) -> TooLargeError:
     return error
 
 
-def too_large_tier(tier: int, found: int) -> TooLargeError:
-    return TooLargeError(
-        f"Tier {tier} has moves that stay in it, so it must fit one worker's memory, and with "
-        f"{found:,} states found it does not. Refine tier: let it also count something else that "
-        f"no move undoes, as 100 * captured + advanced does. Or try {option('symmetry', True)}."
-    )
+def _children(context: TaskContext, shard: Shard, keys: Array) -> Iterator[tuple[int, Array]]:
+    """Yield runs of what a shard's keys lead to, each with its tier, and count the moves."""
+    for batch in context.examiner.rounds(keys, context.room):
+        context.facts["moves"] += len(batch.children)
+        children = distinct(batch.children)
+        for tier, own in context.examiner.by_tier(children):
+            if tier < shard.entry.tier:
+                raise context.examiner.lowering(batch.keys, shard.entry.tier)
+            yield tier, children[own]
 
 
-def _explore(
-    context: TaskContext, tier: int, table: KeyTable, pipeline: Pipeline, limit: float
-) -> None:
-    examiner, done, moves = context.examiner, 0, 0
-
-    def staying(keys: Array) -> tuple[Array, int]:
-        children = examiner.examine(keys).children
-        if ((tiers := examiner.tiers(children)) < tier).any():
-            raise examiner.lowering(keys, tier)
-        return children[tiers == tier], len(children)
-
-    while done < len(table) <= limit:
-        layer, done = table.keys[done:].copy(), len(table)
-        for children, count in pipeline.map(staying, examiner.batches(layer)):
-            _enter(table, children, pipeline)
-            if (moves + count) >> 20 > moves >> 20:
-                require_memory(STATE_BYTES * len(table) + MOVE_BYTES * moves)
-            moves += count
-            report(f"finding tier {tier} in memory", len(table))
+def _staying(examiner: TierExaminer, tier: int, keys: Array) -> tuple[Array, int]:
+    """Return the children that are in the tier, and the number of all."""
+    children = joined([examiner.examine(some).children for some in examiner.batches(keys)])
+    if ((tiers := examiner.tiers(children)) < tier).any():
+        raise examiner.lowering(keys, tier)
+    return children[tiers == tier], len(children)
 
 
 def _enter(table: KeyTable, keys: Array, pipeline: Pipeline) -> None:
-    if len(table) + len(keys) > MOST_STATES:
-        raise MemoryError
     table.widen(words_of(keys), pipeline.pause)
     table.insert(table.look_up(keys), pipeline.pause)
-
-
-def _blocks(
-    context: TaskContext, tier: int, name: str, low: int | None, high: int | None
-) -> Iterator[Array]:
-    for run in context.folder.shards(name):
-        entry = run.entry
-        start, stop = entry.first if low is None else low, entry.last + 1 if high is None else high
-        if entry.tier != tier or entry.last < start or stop <= entry.first:
-            continue
-        first, last = run.block_of(start), run.block_of(stop - 1)
-        for block in range(first, last + 1):
-            keys = run.keys(block)
-            if block == last and stop <= entry.last:
-                keys = keys[: _below(keys, stop)]
-            if block == first and start > entry.first:
-                keys = keys[_below(keys, start) :]
-            yield keys
-
-
-def _below(keys: Array, key: int) -> int:
-    """Return how many of the keys are below one that is no wider."""
-    return places_in(keys, as_array([key], words_of(keys)))[0]

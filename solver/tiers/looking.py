@@ -1,7 +1,6 @@
 """Looking up the worths of many states at once, in shards that are already labelled."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +9,10 @@ from ...graphs.compilers.examiner import Examined
 from ...graphs.errors import VerificationError
 from ...graphs.kernels.arrays import Array
 from ...graphs.kernels.workers import compiled
-from ...graphs.keys.arrays import as_array
 from ..labels import Worth
 from ..saved.shards import Shard
 from .examiner import TierExaminer
-from .sorting import ABSENT, ordered, places_in
+from .sorting import ABSENT, ordered, places_in, split
 
 
 class WorthCodes(dict[Worth, int]):
@@ -66,10 +64,10 @@ class WorthLookup:
     def _look_on(
         self, index: ShardIndex, keys: Array, offset: int, order: Array, found: Array
     ) -> None:
-        for number, start, stop in _split(keys, index.firsts):
+        for number, start, stop in split(keys, index.firsts):
             shard = index.shard(number)
             codes = self.worth_codes.codes(shard.worths) + offset
-            for block, first, end in _split(keys[start:stop], shard.firsts):
+            for block, first, end in split(keys[start:stop], shard.firsts):
                 part, labels = slice(start + first, start + end), shard.labels(block)
                 if labels.max() >= len(codes):  # kernels check no bounds
                     raise VerificationError("A label stands for no value.")
@@ -84,13 +82,6 @@ def source_of(batch: Examined, codes: Array) -> int | None:
     if not len(codes) or codes.min() != ABSENT:
         return None
     return int(batch.degrees.cumsum().searchsorted(codes.argmin(), "right"))
-
-
-def _split(keys: Array, firsts: list[int]) -> Iterator[tuple[int, int, int]]:
-    """Yield the number of each range that has some of the keys, and where those start and stop."""
-    borders = as_array(firsts, max(firsts[-1], 0).bit_length() // 64 + 1)
-    cuts = [*places_in(keys, borders).tolist(), len(keys)]
-    return ((n, start, stop) for n, (start, stop) in enumerate(pairwise(cuts)) if start < stop)
 
 
 def _answer(places: Array, labels: Array, codes: Array, order: Array, found: Array) -> None:

@@ -1,245 +1,160 @@
 """Which tasks there are, and in what order. Those whose files are there are not run again."""
 
-import hashlib
-import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import closing
-from itertools import pairwise
+from collections.abc import Iterator
+from functools import partial
+from itertools import accumulate, pairwise
 from time import monotonic
-from typing import NamedTuple
 
-from ...graphs.support.progress import report
-from ...graphs.support.text import bytes_text, duration_text
+from ...graphs.compilers.constants import evident_range
+from ...graphs.rules import Rules
+from ...graphs.support.text import duration_text
 from ..labels import Tally
 from ..saved.shards import Shard
-from . import backward, forward
-from .folder import Facts, Folder
-from .tasks import Executor, LayoutGrew, Task
+from . import backward, cycles, forward, layers
+from .folder import Facts
+from .ledger import Ledger, tag_of
+from .plans import Part, Plan
+from .tasks import Task
 
-GRAIN = 1 << 16  # keys, below which a task is not worth starting
-LARGEST_MERGE = 1 << 25  # keys
-
-
-class Part(NamedTuple):
-    """A shard of a tier, as the plan lists it."""
-
-    tag: str  # in the names of its files. It follows from the range of keys, so they never go stale
-    first: int
-    states: int
-    moves: int
-    targets: list[int]  # the later tiers that its moves lead to
-
-
-class Plan(NamedTuple):
-    """A tier that has been found."""
-
-    tier: int
-    is_whole: bool  # whether moves stay in it, so that it is labelled in one piece
-    parts: list[Part]
-
-    def keys(self, tag: str) -> str:
-        return f"tier{self.tier}/keys-{tag}"
-
-    def expansion(self, tag: str) -> Task:
-        return Task(f"tier{self.tier}/moves-{tag}", forward.expand, (self.keys(tag), self.is_whole))
-
-    def labels(self) -> list[tuple[int, str, int]]:
-        """Return each shard's first key, the file that has it labelled, and its place there."""
-        if not self.is_whole:
-            return [(part.first, f"tier{self.tier}/labels-{part.tag}", 0) for part in self.parts]
-        name = f"tier{self.tier}/labels-{_tag([part.tag for part in self.parts])}"
-        return [(part.first, name, place) for place, part in enumerate(self.parts)]
+WHOLE = 1  # rooms of states and moves, up to which a tier that moves stay in is labelled in memory
 
 
 class Planner:
-    """`agree` stores a layout, before any file is written with it."""
-
-    def __init__(
-        self,
-        folder: Folder,
-        executor: Executor,
-        layout: str,
-        agree: Callable[[str], object],
-        limit: float,
-    ) -> None:
-        self.folder, self.executor, self.layout, self.agree = folder, executor, layout, agree
+    def __init__(self, ledger: Ledger, rules: Rules, limit: float) -> None:
+        self.ledger, self.rules, self.extremes = ledger, rules, evident_range(rules)
         self.plans: dict[int, Plan] = {}
         self._limit, self._found = limit, 0
-        self._facts: dict[str, Facts] = {}  # of the files that are known to be sound
-        self._disk = 0
 
     def find_all(self) -> None:
-        roots = Task("roots", forward.seed)
-        sources = defaultdict(list, {tier: [roots] for tier in _targets(self._run([roots])[0])})
+        ledger, roots = self.ledger, Task("roots", forward.seed)
+        sources = defaultdict(list, {tier: [roots] for tier in _targets(ledger.run([roots])[0])})
         spent = defaultdict[int, list[Task]](list)  # by the last tier that needs them
+        copies = 0  # bytes of keys. The labelled shards will have them again, and so the answer
         while sources:
             tasks = sources.pop(tier := min(sources))
             plan = self.plans[tier] = self._stored_plan(tier) or self._find(tier, tasks)
-            self._found += sum(part.states for part in plan.parts)
-            self._report("finding", self._found, None, tier)
-            if self._found > self._limit:
-                raise forward.over_limit(self._limit, self._found, tier)
+            self._heard(tier, count := sum(part.states for part in plan.parts))
+            self._found += count
             for part in plan.parts:
                 for target in part.targets:
                     sources[target].append(plan.expansion(part.tag))
                 spent[max(part.targets, default=tier)].append(plan.expansion(part.tag))
             for task in spent.pop(tier, ()):
-                self._remove(task.name)
+                ledger.remove(task.name)
+            size = ledger.size(plan.keys(part.tag) for part in plan.parts)
+            is_labelled = self._has_labels(plan) or self._has_labels(plan._replace(is_whole=True))
+            ledger.require_disk(copies := copies + size * (1 if is_labelled else 2))
 
     def label_all(self) -> Tally:
+        ledger = self.ledger
         moves = sum(part.moves for plan in self.plans.values() for part in plan.parts)
         began, left, worked = monotonic(), self._found + moves, 0
         counts, done = Counter[str](), 0
-        for tier, plan in reversed(self.plans.items()):
-            parts = self._labelling(plan)
-            old = {name for name in parts if self._known(name)}
-            for name, facts in self._outcomes([task for task, _ in parts.values()]):
-                work = sum(part.states + part.moves for part in parts[name][1])
+        for tier in reversed(self.plans):
+            plan = self.plans[tier] = self._with_method(self.plans[tier])
+            shares = defaultdict[str, list[Part]](list)
+            for (_, name, _), part in zip(plan.labels(), plan.parts, strict=True):
+                shares[name].append(part)
+            old = {name: facts for name in shares if (facts := ledger.known(name))}
+            is_done = len(old) == len(shares)
+            for name, facts in (
+                old.items() if is_done else ledger.outcomes(self._labelling(plan, done))
+            ):
+                work = sum(part.states + part.moves for part in shares[name])
                 counts.update(facts["counts"])
-                done += sum(part.states for part in parts[name][1])
-                left -= work
-                if name not in old:
-                    worked += work
-                seconds = (monotonic() - began) * left / worked if worked else None
-                self._report("labelling", done, self._found, tier, seconds)
+                done += sum(part.states for part in shares[name])
+                left, worked = left - work, worked + work * (name not in old)
+                seconds = (monotonic() - began) * left / worked if worked else 0
+                remark = f"about {duration_text(seconds)} left" if worked else ""
+                ledger.report("labelling", done, self._found, tier, remark)
+            if plan.stays:
+                ledger.sweep(tier, cycles.KINDS)
         return Tally(done, moves, *(counts[name] for name in ("terminal", "win", "loss", "draw")))
 
     def labelled_shards(self) -> Iterator[Shard]:
-        done = 0
+        done, ledger = 0, self.ledger
         for tier, plan in self.plans.items():
             for name in dict.fromkeys(name for _, name, _ in plan.labels()):
-                for shard in self.folder.shards(name):
+                for shard in ledger.folder.shards(name):
                     yield shard
-                    done, self._disk = done + len(shard), self._disk + shard.entry.size
-                    self._report("gathering", done, self._found, tier)
+                    done, ledger.disk = done + len(shard), ledger.disk + shard.entry.size
+                    ledger.report("gathering", done, self._found, tier)
+
+    def _heard(self, tier: int, count: int, *remarks: str) -> None:
+        """Hear that a tier has at least so many states."""
+        self.ledger.report("finding", found := self._found + count, None, tier, *remarks)
+        if found > self._limit:
+            raise forward.over_limit(self._limit, found, tier)
 
     def _stored_plan(self, tier: int) -> Plan | None:
-        if not (facts := self._known(f"tier{tier}/plan")):
+        if not (facts := self.ledger.known(f"tier{tier}/plan")):
             return None
         plan = Plan(tier, facts["whole"], [Part(*part) for part in facts["parts"]])
-        return plan if all(self._known(plan.keys(part.tag)) for part in plan.parts) else None
+        return plan if all(self.ledger.known(plan.keys(part.tag)) for part in plan.parts) else None
 
     def _find(self, tier: int, sources: list[Task]) -> Plan:
-        self._run(sources)
-        names = [task.name for task in sources]
-        if (plan := self._sharded(Plan(tier, False, []), names)) is None:
-            whole = Task(
-                f"tier{tier}/whole", forward.close, (tier, names, self._found, self._limit)
-            )
-            self._run([whole])
-            plan = self._sharded(Plan(tier, True, []), [whole.name])
+        ledger, names = self.ledger, [task.name for task in sources]
+        ledger.run(sources)
+        if (plan := self._sharded(Plan(tier, False, []), names, None)) is None:
+            heard, most = partial(self._heard, tier), self._limit - self._found
+            found = layers.Search(ledger, tier, self.extremes, most, heard).run(names)
+            plan = self._sharded(Plan(tier, True, []), *found)
         assert plan
-        self.folder.write(f"tier{tier}/plan", {"whole": plan.is_whole, "parts": plan.parts})
-        self._remove(f"tier{tier}/whole")
+        ledger.folder.write(f"tier{tier}/plan", {"whole": plan.stays, "parts": plan.parts})
+        own = [plan.name(kind, part.tag) for part in plan.parts for kind in ("keys", "moves")]
+        ledger.sweep(tier, ("keys", "moves", "search", *layers.KINDS), own)
         return plan
 
-    def _sharded(self, plan: Plan, names: list[str]) -> Plan | None:
-        """Merge a tier's runs and expand the shards. Return None at a move that stays in it."""
-        merges = {}
-        for low, high in pairwise([None, *self._borders(plan.tier, names), None]):
-            tag = _tag([plan.is_whole, low, high])
-            some = [name for name in names if _overlaps(self._facts[name], plan.tier, low, high)]
-            merges[tag] = Task(plan.keys(tag), forward.merge, (plan.tier, some, low, high))
-        entries = [facts["shards"][0] for facts in self._run(list(merges.values()))]
-        expansions = [plan.expansion(tag) for tag in merges]
-        found = self._found
-        sizes = {task.name: entry[1] for task, entry in zip(expansions, entries, strict=True)}
-        for name, facts in self._outcomes(expansions):
-            if facts["stays"]:
-                return None
-            self._report("finding", found := found + sizes[name], None, plan.tier)
-        for tag, (_, states, first, *_), task in zip(merges, entries, expansions, strict=True):
-            facts = self._facts[task.name]
-            plan.parts.append(Part(tag, first, states, facts["moves"], _targets(facts)))
-        return plan
+    def _sharded(self, plan: Plan, names: list[str], moves: int | None) -> Plan | None:
+        """Merge a tier's runs and expand the shards. Return None at a move that newly stays in it.
 
-    def _borders(self, tier: int, names: list[str]) -> list[int]:
-        """Return keys that cut some runs into like shares. Each block's first key is a sample.
-
-        Every merge may read a block of every run, so the more keys, the larger the shares.
+        Where its `moves` are counted already, and none leaves, the shards share the count.
         """
-        samples = sorted(
-            (first, len(run) / len(run.firsts))
-            for name in names
-            for run in self.folder.shards(name)
-            if run.entry.tier == tier
-            for first in run.firsts
-        )
-        total, hands = sum(weight for _, weight in samples), self.executor.size
-        busy = hands * math.ceil(max(math.sqrt(total / GRAIN), total / LARGEST_MERGE) / hands)
-        share = total / max(min(busy, total // GRAIN), 1)
-        borders, passed = [samples[0][0]], 0.0
-        for first, weight in samples:
-            if passed >= share * len(borders) and first > borders[-1]:
-                borders.append(first)
-            passed += weight
-        return borders[1:]
+        ledger, tier, merges = self.ledger, plan.tier, {}
+        for keys in ledger.ranges(tier, names, ledger.room // 2 if plan.stays else 2 * ledger.room):
+            tag, some = tag_of(plan.stays, *keys), ledger.overlapping(names, tier, keys)
+            merges[tag] = Task(plan.keys(tag), forward.merge, (tier, some, keys, []))
+        entries = ledger.entries(facts["name"] for facts in ledger.run([*merges.values()]))
+        if moves is None:
+            expansions, found = [plan.expansion(tag) for tag in merges], 0
+            sizes = {task.name: one.states for task, one in zip(expansions, entries, strict=True)}
+            for name, facts in ledger.outcomes(expansions):
+                if facts["stays"]:
+                    return None
+                ledger.report("finding", self._found + (found := found + sizes[name]), None, tier)
+            rest = [(facts["moves"], _targets(facts)) for facts in ledger.run(expansions)]
+        else:
+            ends = [0, *accumulate(entry.states for entry in entries)]
+            rest = [(b - a, []) for a, b in pairwise(moves * end // ends[-1] for end in ends)]
+        for tag, entry, (count, targets) in zip(merges, entries, rest, strict=True):
+            plan.parts.append(Part(tag, entry.first, entry.states, count, targets))
+        return plan
 
-    def _labelling(self, plan: Plan) -> dict[str, tuple[Task, list[Part]]]:
-        """Return the tasks that label a tier, by name, each with the shards that it takes."""
+    def _has_labels(self, plan: Plan) -> bool:
+        return any(self.ledger.known(name) for _, name, _ in plan.labels())
+
+    def _with_method(self, plan: Plan) -> Plan:
+        """An earlier run may have had other memory, and so chosen otherwise."""
+        whole, work = plan._replace(is_whole=True), sum(p.states + p.moves for p in plan.parts)
+        is_small = work <= WHOLE * self.ledger.room and not self._has_labels(plan)
+        return whole if plan.stays and (self._has_labels(whole) or is_small) else plan
+
+    def _labelling(self, plan: Plan, done: int) -> list[Task]:
+        """Return the tasks that write a tier's labels."""
         targets = {target for part in plan.parts for target in part.targets}
-        later, names = {one: self.plans[one].labels() for one in targets}, plan.labels()
+        later = {one: self.plans[one].labels() for one in targets}
+        names, keys = [name for _, name, _ in plan.labels()], [plan.keys(p.tag) for p in plan.parts]
         if plan.is_whole:
-            name, keys = names[0][1], [plan.keys(part.tag) for part in plan.parts]
-            return {name: (Task(name, backward.solve_whole, (keys, later)), plan.parts)}
-        tasks = {}
-        for (_, name, _), part in zip(names, plan.parts, strict=True):
-            arguments = plan.keys(part.tag), {one: later[one] for one in part.targets}
-            tasks[name] = Task(name, backward.label, arguments), [part]
-        return tasks
-
-    def _run(self, tasks: list[Task]) -> list[Facts]:
-        facts = dict(self._outcomes(tasks))
-        return [facts[task.name] for task in tasks]
-
-    def _outcomes(self, tasks: list[Task]) -> Iterator[tuple[str, Facts]]:
-        """Yield the name and the facts of each task's file, once it is there."""
-        yield from ((task.name, facts) for task in tasks if (facts := self._known(task.name)))
-        while tasks := [task for task in tasks if task.name not in self._facts]:
-            with closing(self.executor.perform(tasks, self.layout)) as outcomes:
-                for task, outcome in outcomes:
-                    if not isinstance(outcome, LayoutGrew):
-                        yield task.name, self._noted(task.name, outcome)
-                    elif outcome.args[0] == self.layout:  # or else another has grown it first
-                        self.agree(outcome.args[1])
-                        self.layout = outcome.args[1]
-
-    def _known(self, name: str) -> Facts | None:
-        if name not in self._facts and (facts := self.folder.facts(name)):
-            self._noted(name, facts)
-        return self._facts.get(name)
-
-    def _noted(self, name: str, facts: Facts) -> Facts:
-        self._facts[name], self._disk = facts, self._disk + _size(facts)
-        return facts
-
-    def _remove(self, name: str) -> None:
-        self._disk -= _size(self._facts.pop(name, {"shards": []}))
-        self.folder.remove(name)
-
-    def _report(
-        self, phase: str, done: int, total: int | None, tier: int, seconds: float | None = None
-    ) -> None:
-        remarks = [f"tier {tier}", f"{bytes_text(self._disk)} on disk"]
-        remarks += [] if seconds is None else [f"about {duration_text(seconds)} left"]
-        report(phase, done, total, remark=", ".join(remarks))
+            return [Task(names[0], backward.solve_whole, (keys, later))]
+        if plan.stays:
+            stages = cycles.Cycles(self.ledger, plan, (done, self._found))
+            return stages.prepare(self.rules, later, self.extremes)
+        return [
+            Task(name, backward.label, (own, {one: later[one] for one in part.targets}))
+            for name, own, part in zip(names, keys, plan.parts, strict=True)
+        ]
 
 
 def _targets(facts: Facts) -> list[int]:
     return sorted({tier for tier, *_ in facts["shards"]})
-
-
-def _size(facts: Facts) -> int:
-    return sum(size for *_, size, _ in facts["shards"])
-
-
-def _overlaps(facts: Facts, tier: int, low: int | None, high: int | None) -> bool:
-    return any(
-        own == tier and (low is None or low <= last) and (high is None or first < high)
-        for own, _, first, last, *_ in facts["shards"]
-    )
-
-
-def _tag(parts: list[object]) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:20]

@@ -21,7 +21,7 @@ from ...graphs.keys.layout import why_unfit
 from ...graphs.rules import Rules
 from ...graphs.support.notes import note, note_once
 from ...graphs.support.output import PathLike, as_path, make_folder
-from ...graphs.traits import has_chance, traits_of
+from ...graphs.traits import traits_of
 from ..saved.file import SavedFile
 from ..saved.origins import describe
 from ..saved.reading import REMEDY
@@ -29,6 +29,7 @@ from .earlier import adopted, identity_of, note_unfinished, took_outside_input
 from .examiner import INTEGERS, TierExaminer, no_chance
 from .folder import ATTEMPT, SOLUTION, Facts, Folder, set_aside, sound_header
 from .forward import over_limit
+from .ledger import Ledger
 from .planning import Planner
 from .reading import TieredLabelling
 from .tasks import Executor, TaskRunner, ThreadExecutor
@@ -106,7 +107,7 @@ def _solve(
         runner.declare_doubt(folder)
         folder.write(ATTEMPT, facts | {"layout": examiner.layout()})
         executor.prepare(runner, folder)
-        planner = Planner(folder, executor, examiner.layout(), agree, limit)
+        planner = Planner(Ledger(folder, executor, examiner.layout(), agree), rules, limit)
         planner.find_all()
         ran = examiner.engine if isinstance(executor, ThreadExecutor) else None
         found = {"counts": planner.label_all()._asdict(), "engine": ran}
@@ -129,7 +130,8 @@ def _solve(
 
 
 def _finish(folder: Folder, planner: Planner, facts: Facts) -> None:
-    facts |= {"keys": "layout", "layout": planner.layout} if planner.layout else {"keys": "integer"}
+    layout = planner.ledger.layout
+    facts |= {"keys": "layout", "layout": layout} if layout else {"keys": "integer"}
     if took_outside_input(folder.path):
         facts |= {"game": facts["game"] | {"fingerprint": None}, "work": None}
     folder.require_ours()
@@ -138,9 +140,9 @@ def _finish(folder: Folder, planner: Planner, facts: Facts) -> None:
 
 def _require_fit(rules: Rules) -> None:
     game, traits = rules.game, traits_of(rules.game)
-    if has_chance(game):
+    if traits.has_dice:  # other games are refused where chance is met
         raise no_chance()
-    if not (traits.compilable or traits.is_data):
+    if not traits.has_keys:
         raise InputError(
             "The states of another library's game cannot be kept on disk. "
             f"Leave out {option('work_dir')}, or write the rules as an rg.Game."
@@ -151,8 +153,6 @@ def _require_fit(rules: Rules) -> None:
         raise RulesError(f"tier is {brief(game.tier)}. Make it a method: tier(self, state).")
     require_values(rules, rules.start)
     rules.tier(rules.start)
-    if not rules.tiered:
-        note_once("The game has no tier(self, state), so it is one tier, which must fit in memory.")
     if rules.symmetry and not (overrides(game, "canonical") or traits.reduced):
         note_once(f"{option('symmetry', True)} merges nothing, since the game has no canonical.")
 

@@ -5,6 +5,7 @@ than on others.
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ import numpy as np
 from ...graphs.kernels.arrays import Array
 from ...graphs.kernels.primitives import helper
 from ...graphs.kernels.workers import compiled
-from ...graphs.keys.arrays import padded, words_of
+from ...graphs.keys.arrays import as_array, padded, words_of
 
 WIDEST_DIGIT = 12  # bits; with more, the places that a pass writes to no longer stay in the cache
 CACHED = 1 << 15  # keys that are sorted within the cache
@@ -34,12 +35,17 @@ def ordered(keys: Array) -> tuple[Array, Array]:
     return keys[order], order
 
 
+def in_order(keys: Array) -> Array:
+    """Return the keys sorted. The array that is given is overwritten."""
+    if keys.ndim > 1:
+        return ordered(keys)[0]
+    _sort(keys, None)
+    return keys
+
+
 def distinct(keys: Array) -> Array:
-    """Return the keys sorted, each once. The array that is given is overwritten."""
-    if keys.ndim == 1:
-        _sort(keys, None)
-    else:
-        keys = ordered(keys)[0]
+    """The same, with each once."""
+    keys = in_order(keys)
     return keys[: compiled(_drop_repeats)(keys)]
 
 
@@ -51,6 +57,20 @@ def places_in(known: Array, sought: Array, exactly: bool = False) -> Array:
     words, places = max(words_of(known), words_of(sought)), np.empty(len(sought), np.int32)
     compiled(_gallop)(padded(known, words), padded(sought, words), exactly, places)
     return places
+
+
+def split(keys: Array, firsts: list[int]) -> Iterator[tuple[int, int, int]]:
+    """Yield the number of each range that has some sorted keys, and where those start and stop."""
+    borders = as_array(firsts, max(firsts[-1], 0).bit_length() // 64 + 1)
+    cuts = [*places_in(keys, borders).tolist(), len(keys)]
+    return ((n, start, stop) for n, (start, stop) in enumerate(pairwise(cuts)) if start < stop)
+
+
+def grouped(places: Array, tags: Array, count: int) -> tuple[Array, Array]:
+    """Return where the tags of each of so many places start and end, and the tags in that order."""
+    target = _Side(np.empty_like(places), np.empty_like(tags))
+    ends = _dealt(_Side(places, tags), target, 0, count.bit_length())
+    return np.insert(ends[:count], 0, 0), target.tags
 
 
 class _Side(NamedTuple):

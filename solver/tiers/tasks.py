@@ -1,7 +1,7 @@
 """Tasks, and running them here. A task reads files and writes one, and may run twice."""
 
 import threading
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextvars import copy_context
 from typing import NamedTuple, Protocol, TypeAlias
@@ -10,9 +10,19 @@ from ...graphs.compilers.interface import Engine
 from ...graphs.errors import TooLargeError, option
 from ...graphs.identity.fingerprint import Fingerprint
 from ...graphs.rules import Rules
+from ...graphs.support.memory import available_memory
+from ...graphs.support.types import Function
 from ..saved.shards import Shard
 from .examiner import TierExaminer
 from .folder import OUTSIDE, Facts, Folder
+
+LEAST_ROOM, MOST_ROOM = 1 << 16, 1 << 24  # keys
+BYTES = 64  # that a task takes for each word of its room
+
+
+def room_for(memory: int, words: int) -> int:
+    """Return how many keys a task with so many bytes sorts together. It is a power of two."""
+    return min(max(1 << max(memory // (BYTES * words), 1).bit_length() - 1, LEAST_ROOM), MOST_ROOM)
 
 
 class TaskContext(NamedTuple):
@@ -20,13 +30,21 @@ class TaskContext(NamedTuple):
 
     examiner: TierExaminer
     folder: Folder
-    threads: int  # for a tier that is held whole
+    threads: int  # for a task that runs alone
+    memory: int  # bytes
     facts: Facts  # for it to fill in
+
+    @property
+    def room(self) -> int:
+        return room_for(self.memory, self.examiner.codec.words)
+
+    def shards(self, names: Iterable[str]) -> Iterator[Shard]:
+        return (shard for name in names for shard in self.folder.shards(name))
 
 
 class Task(NamedTuple):
     name: str  # of its file. That says all that there is in the file
-    work: Callable[..., Iterable[Shard]]  # of a context and the arguments
+    work: Function  # of a context and the arguments, which yields shards
     arguments: tuple[object, ...] = ()
 
 
@@ -57,12 +75,15 @@ class TaskRunner:
         self._layouts = {examiner.layout()} if examiner else set()  # that its own has grown from
         self._lock = threading.Lock()
 
-    def perform(self, task: Task, folder: Folder, layout: str, threads: int) -> Outcome:
+    def perform(
+        self, task: Task, folder: Folder, layout: str, threads: int, memory: int
+    ) -> Outcome:
         with self._lock:
             if self._examiner is None or layout not in self._layouts:
                 self._examiner = TierExaminer(self.rules, self.engine, layout)
                 self._layouts = {layout}
-            context, layouts = TaskContext(self._examiner, folder, threads, {}), self._layouts
+            context = TaskContext(self._examiner, folder, threads, memory, {})
+            layouts = self._layouts
 
         def require_agreement() -> None:
             if (own := context.examiner.layout()) != layout:
@@ -96,6 +117,8 @@ class TaskRunner:
 class Executor(Protocol):
     """Whoever performs the tasks."""
 
+    memory: int  # bytes for each, once it is prepared
+
     @property
     def size(self) -> int:
         """How many it can perform at once."""
@@ -115,10 +138,11 @@ class ThreadExecutor:
 
     def prepare(self, runner: TaskRunner, folder: Folder) -> None:
         self._runner, self._folder = runner, folder
+        self.memory = available_memory() // self.size
 
     def perform(self, tasks: list[Task], layout: str) -> Outcomes:
         def perform(task: Task) -> tuple[Task, Outcome]:
-            return task, self._runner.perform(task, self._folder, layout, self.size)
+            return task, self._runner.perform(task, self._folder, layout, self.size, self.memory)
 
         if self.size == 1 or len(tasks) == 1:  # which may take long, so here, where Ctrl-C is heard
             yield from map(perform, tasks)

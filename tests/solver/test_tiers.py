@@ -1,6 +1,7 @@
 """Solving from disk gives what solving in memory does."""
 
 import random
+import shlex
 from dataclasses import dataclass
 from enum import Enum
 from fractions import Fraction
@@ -17,7 +18,8 @@ import retrograph as rg
 from retrograph.graphs.compilers import examiner
 from retrograph.graphs.compilers.circuits import rules as circuit_rules
 from retrograph.graphs.keys.arrays import as_array, as_integers
-from retrograph.solver.tiers import sorting
+from retrograph.graphs.rules import Rules
+from retrograph.solver.tiers import sorting, tasks
 from retrograph.testing import CheckError, check_game, game_graphs
 
 
@@ -137,7 +139,10 @@ def tiers_for(graph, rises):
 @pytest.mark.parametrize("cycles", [True, False])
 @settings(max_examples=50)
 @given(data=st.data())
-def test_random_graphs_agree_with_brute_force(tiny_shards, tmp_path_factory, cycles, data):
+def test_random_graphs_agree_with_brute_force(
+    tiny_shards, tmp_path_factory, monkeypatch, cycles, data
+):
+    monkeypatch.setattr(tasks, "MOST_ROOM", data.draw(st.sampled_from([2, 9, 64])))
     graph = data.draw(game_graphs(cycles=cycles, max_states=12))
     rises = data.draw(st.lists(st.sampled_from([1, 0, 0, 5]), min_size=12, max_size=12))
     game = (Layered if graph.graph["relative"] else LayeredWithTurns)(
@@ -157,7 +162,7 @@ def test_random_graphs_agree_with_brute_force(tiny_shards, tmp_path_factory, cyc
 )
 def test_compiled_rules_in_many_shards(tmp_path, monkeypatch, options):
     monkeypatch.setattr("retrograph.solver.saved.shards.BLOCK", 16)
-    monkeypatch.setattr("retrograph.solver.tiers.planning.GRAIN", 16)
+    monkeypatch.setattr("retrograph.solver.tiers.ledger.GRAIN", 16)
     assert len(assert_as_in_memory(Stairs(**options), tmp_path, engine="compiled")) > 250
 
 
@@ -209,15 +214,15 @@ def test_integers_that_outgrow_a_word(tmp_path, notes):
         ("chess", {"pieces": "KPK"}, True),
     ],
 )
-def test_the_built_ins_have_tiers(tmp_path, notes, name, parameters, symmetry):
-    assert_as_in_memory(rg.load_game(name, **parameters), tmp_path, symmetry)
-    assert "one tier" not in notes()
+def test_the_built_ins_have_tiers(tmp_path, name, parameters, symmetry):
+    game = rg.load_game(name, **parameters)
+    assert Rules(game, tiered=True).tiered
+    assert_as_in_memory(game, tmp_path, symmetry)
 
 
 @pytest.mark.parametrize("game", ["line", [[1, 2], [0.5, [3]]], nx.cycle_graph("abc", nx.DiGraph)])
-def test_a_game_without_tiers_is_one(tmp_path, notes, game):
+def test_a_game_without_tiers_is_one(tmp_path, game):
     assert_as_in_memory(rg.load_game(game), tmp_path)
-    assert "one tier" in notes()
 
 
 @pytest.mark.parametrize("stays", [True, False])
@@ -295,16 +300,20 @@ def test_rules_are_interpreted_until_a_trace_is_in_time(tiny_shards, tmp_path, m
     assert len(tries) >= 3
 
 
-def test_a_tier_that_does_not_fit_is_named(tmp_path, monkeypatch):
-    monkeypatch.setattr("retrograph.solver.tiers.forward.MOST_STATES", 50)
-    with pytest.raises(rg.TooLargeError, match=r"Tier -?\d has moves that stay.*Refine tier"):
-        rg.solve(Stairs(), work_dir=tmp_path)
-
-
 def test_a_solve_in_memory_that_stops_offers_the_disk(monkeypatch):
     monkeypatch.setenv("RETROGRAPH_MEMORY", "0.01")
-    with pytest.raises(rg.TooLargeError, match="work_dir"):
+    with pytest.raises(rg.TooLargeError, match='work_dir="work"'):
         rg.solve(TakeAway(10**6))
+    with pytest.raises(rg.TooLargeError, match=r"or a search to a depth\.$"):
+        rg.solve(rg.load_game("pig"))
+
+
+def test_the_command_for_the_disk_can_be_run_as_it_is_given(cli, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setenv("RETROGRAPH_MEMORY", "0.01")
+        run = cli("solve", "connect-four", "--after", "1 2", "--json")
+    name, *words = shlex.split(run.err.splitlines()[-1])
+    assert (run.status, name, cli(*words).json["states"]) == (1, "retrograph", 161_029)
 
 
 def test_a_plain_label_is_read_rather_than_sought_among_very_many(tmp_path, monkeypatch, notes):

@@ -37,7 +37,7 @@ def command(
     threads: flags.Threads = None,
     tolerance: flags.Tolerance = TOLERANCE,
     work_dir: Annotated[
-        str | None, Option(metavar="DIR", help="Solve tier by tier in this folder, past memory.")
+        str | None, Option(metavar="DIR", help="Solve from disk in this folder, past memory.")
     ] = None,
     jobs: Annotated[
         int | None, Option(help="With --work-dir, tasks at once. By default, one for each core.")

@@ -46,7 +46,7 @@ class Answers:
                 if any(UNSET in each.problem for each in trace.obstacles) and trace.stages:
                     raise Entangled(*plan.costly)  # a variable that a lap sets is read elsewhere
                 self.program = Program(netlist, circuit, deadline)
-                if rules.is_searched and question is Tracing.examine:
+                if rules.wants_results and question is Tracing.examine:
                     self.without_moves = Program(netlist, _bare(circuit, netlist), deadline)
                 break
             except Replanned:
