@@ -69,6 +69,7 @@ class _Expansion:
             self.number(examiner.complete_roots(roots), found)
         self.explore()
 
+        self.pipeline.pause()
         self.table.widen(examiner.codec.words, self.pipeline.pause)
         self.table.close()
         offsets = zeros(len(self.table) + 1, offset_type(self.targets.count))
@@ -145,22 +146,31 @@ class _Expansion:
         if block.odds is not None:
             self.pad_odds()
             self.odds.extend(block.odds, len(examiner.weights))
-        self.targets.extend(self.number(block.children, found))
+        self.add_targets(self.number(block.children, found))
         self.degrees.extend(block.degrees, block.degrees.max())
 
-    def number(self, keys: Array, found: Lookup | None = None) -> Array:
-        """Return the numbers of some states, which a worker may have looked up already."""
+    def add_targets(self, found: Lookup) -> None:
+        """A worker writes them, and so waits for their fresh pages."""
+        targets, first = self.targets, self.targets.count
+        if (end := first + len(found.places)) > len(targets.room):
+            self.pipeline.pause()
+            targets.reserve(end)
+        targets.count = end
+        self.pipeline.hand_over(lambda: found.write_numbers(np.asarray(targets.room[first:end])))
+
+    def number(self, keys: Array, found: Lookup | None = None) -> Lookup:
+        """Number some states, which a worker may have looked up already."""
         if found is None:
             self.table.widen(words_of(keys), self.pipeline.pause)
             found = self.table.look_up(keys)
-        numbers, count = self.table.insert(found, self.pipeline.pause), len(self.table)
-        if count > self.limit:
+        self.table.insert(found, self.pipeline.pause)
+        if (count := len(self.table)) > self.limit:
             raise too_large(self.limit, count, self.layers, self.examiner.rules)
         report("expanding", count)
         if count + self.targets.count >= self.next_memory_check:
             self.next_memory_check = count + self.targets.count + MEMORY_PERIOD
             require_memory(0)
-        return numbers
+        return found
 
     def all_odds(self) -> Array:
         if not self.has_chance:

@@ -17,6 +17,7 @@ class Pipeline:
         self._threads = threads
         self._pool = ThreadPoolExecutor(max(threads - 1, 1))
         self._pending: deque[tuple[Future[Any], Any]] = deque()
+        self._chores: deque[Future[object]] = deque()
 
     def map(self, work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
         """Yield `work(item)` for each item, in order."""
@@ -32,9 +33,20 @@ class Pipeline:
         while self._pending:
             yield self._next_result(work)
 
+    def hand_over(self, chore: Callable[[], object]) -> None:
+        """Spare the consumer some work that has no result. It is done by the next `pause`."""
+        if not self._pending:
+            chore()
+            return
+        while self._chores and self._chores[0].done():
+            self._chores.popleft().result()
+        self._chores.append(self._pool.submit(chore))
+
     def pause(self) -> None:
         """Wait until no work is under way. None starts before the next result is asked for."""
         wait(future for future, _ in self._pending)
+        while self._chores:
+            self._chores.popleft().result()
 
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)

@@ -16,7 +16,7 @@ import numpy as np
 
 from ..kernels.arrays import Array
 from ..kernels.native import BUCKET, matching
-from ..kernels.primitives import AHEAD, helper, prefetch, swap_if, wide
+from ..kernels.primitives import AHEAD, fetch_add, helper, prefetch, swap_if, wide
 
 BATCH = 512  # keys whose suspects are compared together
 MOST_SUSPECTS = BATCH * BUCKET
@@ -121,25 +121,30 @@ def place_strays(start: int, stop: int, strays: Array, keys: Array, slots: Array
         _enter(keys, item, wide(strays[item]), slots)
 
 
-def split(slots: Array, strays: Array) -> int:
-    """Spread a table that fills the first half of `slots` over all of them, from the top down.
+def split(
+    start: int, stop: int, slots: Array, follows_full: Array, strays: Array, count: Array
+) -> None:
+    """Move some buckets of a table that fills the first half of `slots` to twice their places.
 
     The highest bit of a tag says which of two buckets a key now belongs in. But a key after a full
-    bucket may not be in its own. Such keys are left out and listed in `strays`; it counts them.
+    bucket may not be in its own. Such keys are left out, and added to the `count[0]` in `strays`.
     """
-    half, count = len(slots) // 2, 0
-    is_last_full = not _free_lanes(slots, half - BUCKET)
-    for bucket in range(half - BUCKET, -1, -BUCKET):
-        follows_full = not _free_lanes(slots, bucket - BUCKET) if bucket else is_last_full
-        for slot in range(bucket + BUCKET - 1, bucket - 1, -1):
+    half = len(slots) // 2
+    for bucket in range(start, stop):
+        first = BUCKET * bucket
+        for slot in range(first, first + BUCKET):
             entry, slots[slot] = wide(slots[slot]), 0
             number, tag = entry & (half - 1), entry & -half
-            if follows_full:
-                strays[count] = number - 1
-                count += number > 0
-            else:  # it keeps its lane, so no two collide
-                slots[slot + bucket + BUCKET * (tag >> 31)] = (tag << 1) & 0xFFFFFFFF | number
-    return count
+            if not follows_full[bucket]:  # it keeps its lane, so no two collide
+                slots[slot + first + BUCKET * (tag >> 31)] = (tag << 1) & 0xFFFFFFFF | number
+            elif number:
+                strays[fetch_add(count, 0, 1)] = number - 1
+
+
+def mark_full(start: int, stop: int, slots: Array, follows_full: Array) -> None:
+    """Note which buckets come after one of these that is full."""
+    for bucket in range(start, stop):
+        follows_full[(bucket + 1) & len(follows_full) - 1] = not _free_lanes(slots, BUCKET * bucket)
 
 
 @helper

@@ -24,6 +24,10 @@ class Lookup:
     missing: Array  # the places in `wanted` of those without
     seen: int  # how many keys the table had
 
+    def write_numbers(self, numbers: Array) -> None:
+        """Write that of each key that was asked for, once all are inserted."""
+        compiled(_gather)(self.found, self.places, numbers)
+
 
 class KeyTable:
     """A growing set of keys. One thread may `insert` while any number `look_up`."""
@@ -61,8 +65,8 @@ class KeyTable:
         misses = compiled(probing.look_up)(wanted, self.slots, keys, found, missing, suspects)
         return Lookup(wanted, places, found, missing[:misses], len(keys))
 
-    def insert(self, lookup: Lookup, pause_readers: Callable[[], object]) -> Array:
-        """Return the numbers of the keys that were looked up, giving new keys the next ones."""
+    def insert(self, lookup: Lookup, pause_readers: Callable[[], object]) -> None:
+        """Give the next numbers to the new keys among those that were looked up."""
         if len(self) + len(lookup.missing) > self.capacity:
             pause_readers()
             self._grow(len(self) + len(lookup.missing))
@@ -70,8 +74,6 @@ class KeyTable:
             room = shaped(self._column.room[: self.capacity * self.words], self.words)
             arrays = padded(lookup.wanted, self.words), self.slots, room, lookup.found
             self._count = compiled(probing.insert)(*arrays, lookup.missing, lookup.seen, len(self))
-        compiled(_gather)(lookup.found, lookup.places)
-        return lookup.places
 
     def widen(self, words: int, pause_readers: Callable[[], object]) -> None:
         """Make room for keys of so many words."""
@@ -91,11 +93,19 @@ class KeyTable:
             self._slots.reserve(size)
             self._slots.count = size
             self.slots = np.asarray(self._slots.filled)
-            strays = np.asarray(zeros(len(self) + 1, INDEX))
-            strays = strays[: compiled(probing.split)(self.slots, strays)]
-            arrays = strays, self.keys[strays], self.slots
-            self.workers.run_compiled(probing.place_strays, 0, len(strays), *arrays)
+            self._split(size // 2 // probing.BUCKET)
         self._make_room()
+
+    def _split(self, buckets: int) -> None:
+        """The upper half of the buckets can move at once, and then the upper half of the rest."""
+        run, slots = self.workers.run_compiled, self.slots
+        follows_full, count = np.empty(buckets, bool), np.zeros(1, np.int64)
+        strays = np.asarray(zeros(len(self) + 1, INDEX))
+        run(probing.mark_full, 0, buckets, slots, follows_full)
+        while buckets:
+            run(probing.split, buckets // 2, buckets, slots, follows_full, strays, count)
+            buckets //= 2
+        run(probing.place_strays, 0, count[0], strays, self.keys[strays[: count[0]]], slots)
 
     def _rebuild(self) -> None:
         self.close()  # so that old and new slots never coexist
@@ -123,10 +133,9 @@ def _filled_slots(keys: Array, workers: Workers) -> Column:
     return slots
 
 
-def _gather(found: Array, places: Array) -> None:
-    """Replace each of `places` by what `found` has there."""
+def _gather(found: Array, places: Array, numbers: Array) -> None:
     for item in range(len(places)):
-        places[item] = found[places[item]]
+        numbers[item] = found[places[item]]
 
 
 def _require_slots(count: int) -> None:

@@ -29,6 +29,12 @@ def signed(word):
     return word - WORD * (word >= WORD // 2)
 
 
+def inserted(table, lookup):
+    table.insert(lookup, lambda: None)
+    lookup.write_numbers(numbers := np.empty_like(lookup.places))
+    return numbers.tolist()
+
+
 def colliding(chance, words):
     """Return a key with the same bucket and tag as all the others, or if wide the same hash."""
     if words == 1:
@@ -65,7 +71,7 @@ def test_keys_are_numbered_as_a_dict_would(make, widths):
         if len(waiting) > 2:
             keys, lookup = waiting.pop(0)
             expected = [numbers.setdefault(key, len(numbers)) for key in keys]
-            assert table.insert(lookup, lambda: None).tolist() == expected
+            assert inserted(table, lookup) == expected
     assert as_integers(table.keys) == list(numbers) and len(numbers) > 250
 
     states = KeyedStates(table.keys, Identity())
@@ -82,6 +88,6 @@ def test_keys_keep_their_numbers_as_the_table_doubles(words):
         keys += [colliding(chance, words) for _ in range(9)]
         table.widen(words, lambda: None)
         expected = [numbers.setdefault(key, len(numbers)) for key in keys]
-        assert table.insert(table.look_up(as_array(keys, words)), lambda: None).tolist() == expected
+        assert inserted(table, table.look_up(as_array(keys, words))) == expected
     assert len(table.slots) >= 1 << 17
     assert table.look_up(table.keys).found.tolist() == list(range(len(numbers)))
