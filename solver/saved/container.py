@@ -5,9 +5,10 @@ import os
 import struct
 import threading
 import weakref
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+
+from zlib_ng.zlib_ng import crc32  # the same as that of zlib, and ten times as fast
 
 from ...graphs.errors import InputError
 from ...graphs.kernels.arrays import Array, size_of
@@ -39,13 +40,13 @@ def write_container(path: PathLike, header: Fields, body: Iterable[bytes]) -> No
             while rest:
                 room = PAGE - size % PAGE
                 part, rest = rest[:room], rest[room:]
-                checksums.append(zlib.crc32(part, checksums.pop() if size % PAGE else 0))
+                checksums.append(crc32(part, checksums.pop() if size % PAGE else 0))
                 size += len(part)
         text = json.dumps(header, allow_nan=False, separators=(",", ":")).encode()
         tail = text + struct.pack(f"<{len(checksums)}I", *checksums)
         file.write(tail)
         file.seek(0)
-        file.write(PREAMBLE.pack(MAGIC, VERSION, zlib.crc32(tail), size, len(text)))
+        file.write(PREAMBLE.pack(MAGIC, VERSION, crc32(tail), size, len(text)))
 
 
 class Container:
@@ -82,7 +83,7 @@ class Container:
         if self._length != PREAMBLE.size + size + header_size + 4 * pages:
             raise self.damaged("truncated or damaged")
         tail = self._bytes(PREAMBLE.size + size, self._length)
-        if version < 1 or zlib.crc32(tail) != checksum:
+        if version < 1 or crc32(tail) != checksum:
             raise self.damaged()
         self._header = bytes(tail[:header_size])
         self._checksums = struct.unpack(f"<{pages}I", tail[header_size:])
@@ -103,7 +104,7 @@ class Container:
         first, end = start - start % PAGE, min(stop + -stop % PAGE, self.size)
         pages = self._bytes(PREAMBLE.size + first, PREAMBLE.size + end)
         for place in () if self._is_checked else range(0, len(pages), PAGE):
-            if zlib.crc32(pages[place : place + PAGE]) != self._checksums[(first + place) // PAGE]:
+            if crc32(pages[place : place + PAGE]) != self._checksums[(first + place) // PAGE]:
                 raise self.damaged()
         return pages[start - first : stop - first]
 
@@ -140,12 +141,13 @@ class Container:
     def _bytes(self, start: int, stop: int) -> memoryview:
         if (content := self._content) is not None:
             return memoryview(content)[start:stop]
-        found = bytearray()
-        while (place := start + len(found)) < stop:
-            if not (part := self._part(place, min(stop - place, GULP))):
+        parts = []
+        while start < stop:
+            parts.append(part := self._part(start, stop - start))
+            if not part:
                 raise self.damaged("truncated")
-            found += part
-        return memoryview(found)
+            start += len(part)
+        return memoryview(b"".join(parts))  # which does not copy a single one
 
     def _part(self, start: int, size: int) -> bytes:
         with self._lock, self._reading():

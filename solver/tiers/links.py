@@ -34,7 +34,7 @@ from .tasks import TaskContext
 # What the shards of these files hold. That stands in place of their tier.
 LINKS, HOPES, OFFERS, STARTS, SOURCES, SETTLED, MAIL = range(7)
 CODE_SHIFT = 32  # a key of `OFFERS` is the code of a worth, and then a place in the shard
-GULP = 1 << 22  # bytes that are read at once
+GULP = 1 << 19  # bytes that are read at once
 
 Extremes: TypeAlias = tuple[Payoff, Payoff]  # that no payoff lies beyond
 
