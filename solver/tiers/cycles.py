@@ -8,9 +8,8 @@ from ...graphs.rules import Rules
 from ..labels import Worth
 from . import links, waves
 from .backward import ShardList
-from .layers import LINK_BYTES
 from .ledger import Ledger, tag_of
-from .links import LINKS, MAIL, Extremes, offers_in
+from .links import HOPES, LINK_BYTES, LINKS, MAIL, Extremes, Linked, offers_in
 from .plans import Plan
 from .tasks import Task
 from .waves import Holding, Schedule, Wave
@@ -39,34 +38,37 @@ class Cycles:
         return [Task(name, waves.collect, (keys, holding)) for (_, name, _), keys, holding in rows]
 
     def _reversed(self, later: ShardList, extremes: Extremes) -> list[str]:
+        """Return the file of each shard's sources. The links are made only if one is missing."""
         ledger, plan, cut = self.ledger, self.plan, tag_of(self.keys, extremes)
-        linked, sources = (
-            [plan.name(kind, tag_of(cut, part.tag)) for part in plan.parts] for kind in KINDS[:2]
-        )
+        tags = [tag_of(cut, part.tag) for part in plan.parts]
+        linked, sources = ([plan.name(kind, tag) for tag in tags] for kind in ("links", "sources"))
         if missing := [place for place, name in enumerate(sources) if not ledger.known(name)]:
-            tasks = []
-            for part, name, keys, start in zip(
-                plan.parts, linked, self.keys, self.starts, strict=False
-            ):
-                exits = {tier: later[tier] for tier in part.targets}
-                tasks.append(Task(name, links.link, (keys, start, exits, extremes)))
-            done = reversed_size = 0
-            for _, facts in ledger.outcomes(tasks):
-                done += (states := ledger.count([facts["name"]], links.HOPES))
-                reversed_size += LINK_BYTES * (facts["links"] + states)
-                ledger.require_disk(reversed_size * len(missing) / len(sources))
-                ledger.report("linking", done, self.count, plan.tier)
-            pairs, tasks = dict(zip(linked, self.keys, strict=True)), []
+            self._link(linked, later, extremes, len(missing) / len(sources))
+            files = {name: Linked(keys, name) for keys, name in zip(self.keys, linked, strict=True)}
             ranges = [*pairwise([None, *(part.first for part in plan.parts[1:]), None])]
+            tasks = []
             for place in missing:
-                others = [(pairs[n], n) for n in ledger.overlapping(linked, LINKS, ranges[place])]
-                arguments = (self.keys[place], linked[place]), ranges[place], others, self.count
+                others = [files[name] for name in ledger.overlapping(linked, LINKS, ranges[place])]
+                arguments = files[linked[place]], ranges[place], others, self.count
                 tasks.append(Task(sources[place], links.reverse, arguments))
             for _ in ledger.outcomes(tasks):
-                done = ledger.count(filter(ledger.facts.get, sources), links.HOPES)
+                done = ledger.count(filter(ledger.facts.get, sources), HOPES)
                 ledger.report("reversing", done, self.count, plan.tier)
-        ledger.sweep(plan.tier, KINDS[:1])
+        ledger.sweep(plan.tier, ("links",))
         return sources
+
+    def _link(self, names: list[str], later: ShardList, extremes: Extremes, share: float) -> None:
+        """The disk must also hold a `share` of the links reversed."""
+        ledger, tasks, done, size = self.ledger, [], 0, 0
+        for place, part in enumerate(self.plan.parts):
+            exits = {tier: later[tier] for tier in part.targets}
+            arguments = self.keys[place], self.starts[place], exits, extremes
+            tasks.append(Task(names[place], links.link, arguments))
+        for name, facts in ledger.outcomes(tasks):
+            done += (states := ledger.count([name], HOPES))
+            size += LINK_BYTES * (facts["links"] + states)
+            ledger.require_disk(share * size)
+            ledger.report("linking", done, self.count, self.plan.tier)
 
     def _settled(self, sources: list[str], schedule: Schedule) -> list[Holding]:
         ledger, tier = self.ledger, self.plan.tier

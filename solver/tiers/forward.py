@@ -28,21 +28,29 @@ SAMPLE = 1 << 9  # states that show how many links a shard has
 
 def seed(context: TaskContext) -> Iterator[Shard]:
     """Yield runs of the start and the further roots."""
-    for keys in map(distinct, in_rounds(context.examiner.all_roots(), context.room)):
-        yield from (Shard.of(tier, keys[own]) for tier, own in context.examiner.by_tier(keys))
+    examiner, done = context.examiner, 0
+
+    def runs(keys: Array) -> list[Shard]:
+        keys = distinct(keys)
+        return [Shard.of(tier, keys[own]) for tier, own in examiner.by_tier(keys)]
+
+    with closing(Pipeline(context.threads)) as pipeline:
+        for some in pipeline.map(runs, in_rounds(examiner.all_roots(), context.room // 2)):
+            yield from some
+            report("listing roots", done := done + sum(map(len, some)), unit="roots")
 
 
-def expand(context: TaskContext, name: str, has_cycles: bool) -> Iterator[Shard]:
+def expand(context: TaskContext, name: str, stays: bool) -> Iterator[Shard]:
     """Yield runs of the later states that a shard's moves lead to.
 
-    Unless its tier is known to have moves that stay in it, it stops at one.
+    Unless it is known that some move `stays` in the tier, it stops at one.
     """
     (shard,), facts = context.folder.shards(name), context.facts
     facts |= {"moves": 0, "stays": False}
-    for tier, children in _children(context, shard, shard.all_keys()):
+    for tier, children in _children(context, shard, shard.all_keys(), stays):
         if tier > shard.entry.tier:
             yield Shard.of(tier, children)
-        elif not has_cycles:
+        elif not stays:
             facts["stays"] = True
             return
 
@@ -51,7 +59,7 @@ def advance(context: TaskContext, name: str, extremes: Extremes) -> Iterator[Sha
     """Yield runs of the states of its own tier that a shard's moves lead to."""
     (shard,), facts, examiner = context.folder.shards(name), context.facts, context.examiner
     facts |= {"moves": 0, "leaves": False}
-    for tier, children in _children(context, shard, keys := shard.all_keys()):
+    for tier, children in _children(context, shard, keys := shard.all_keys(), False):
         if tier == shard.entry.tier:
             yield Shard.of(tier, children)
         else:
@@ -119,11 +127,15 @@ def over_limit(limit: float, found: int, tier: int) -> TooLargeError:
     return error
 
 
-def _children(context: TaskContext, shard: Shard, keys: Array) -> Iterator[tuple[int, Array]]:
+def _children(
+    context: TaskContext, shard: Shard, keys: Array, only_exits: bool
+) -> Iterator[tuple[int, Array]]:
     """Yield runs of what a shard's keys lead to, each with its tier, and count the moves."""
     for batch in context.examiner.rounds(keys, context.room):
-        context.facts["moves"] += len(batch.children)
-        children = distinct(batch.children)
+        context.facts["moves"] += len(children := batch.children)
+        if only_exits:
+            children = children[context.examiner.tiers(children) != shard.entry.tier]
+        children = distinct(children)
         for tier, own in context.examiner.by_tier(children):
             if tier < shard.entry.tier:
                 raise context.examiner.lowering(batch.keys, shard.entry.tier)

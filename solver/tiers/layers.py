@@ -7,14 +7,13 @@ from typing import NamedTuple
 from . import forward
 from .folder import Facts
 from .ledger import Ledger, tag_of
-from .links import Extremes
+from .links import LINK_BYTES, Extremes
 from .runs import Range
 from .tasks import Task
 
 KINDS = "near", "onward", "layer"  # of its files
 THIN = 4  # grains, below which a layer is also scouted from, since there may be very many such
 REACH = 4  # the scout's budget, as a multiple of the work of such a layer
-LINK_BYTES = 4  # that a reversed link takes on disk, and so does each state
 
 
 class Found(NamedTuple):
@@ -50,19 +49,25 @@ class Search:
             state = {"levels": [], "layers": 0, "moves": 0, "links": 0, "leaves": False}
             self._add_layer(state, sources)
         while True:
-            count = ledger.count(known := [*chain(*state["levels"])], tier)
-            self.heard(count, f"layer {state['layers']:,}")
+            count, known = self._report(state), [*chain(*state["levels"])]
             ledger.require_disk(LINK_BYTES * (state["links"] + count) + 2 * ledger.size(known))
             if not state["last"]:
                 return Found(known, None if state["leaves"] else state["moves"])
             self._add_layer(state, self._onward(state))
+
+    def _report(self, state: Facts, detail: str = "") -> int:
+        """Return the number of states found."""
+        count = self.ledger.count(chain(*state["levels"]), self.tier)
+        self.heard(count, f"layer {state['layers']:,}{detail}")
+        return count
 
     def _onward(self, state: Facts) -> list[str]:
         """Return files of what the last layer leads to, and add its moves to the counts."""
         ledger, last = self.ledger, state["last"]
         tasks = [Task(self._named("onward", n), forward.advance, (n, self.extremes)) for n in last]
         work = width = ledger.count(last, self.tier)
-        for facts in ledger.run(tasks):
+        for done, (_, facts) in enumerate(ledger.outcomes(tasks)):
+            self._report(state, f", {done / len(tasks):.0%} expanded")
             state["moves"] += facts["moves"]
             state["links"] += facts["links"]
             state["leaves"] |= facts["leaves"]

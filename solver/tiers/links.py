@@ -34,9 +34,17 @@ from .tasks import TaskContext
 # What the shards of these files hold. That stands in place of their tier.
 LINKS, HOPES, OFFERS, STARTS, SOURCES, SETTLED, MAIL = range(7)
 CODE_SHIFT = 32  # a key of `OFFERS` is the code of a worth, and then a place in the shard
+LINK_BYTES = 4  # that a reversed link takes on disk, and so does each state
 GULP = 1 << 19  # bytes that are read at once
 
 Extremes: TypeAlias = tuple[Payoff, Payoff]  # that no payoff lies beyond
+
+
+class Linked(NamedTuple):
+    """The files of one shard."""
+
+    keys: str
+    links: str
 
 
 class OpenMoves(NamedTuple):
@@ -96,17 +104,16 @@ def offers_in(facts: Facts) -> Iterator[tuple[int, Worth, int]]:
 
 def reverse(
     context: TaskContext,
-    own: tuple[str, str],
+    own: Linked,
     wanted: Range,
-    others: list[tuple[str, str]],
+    others: list[Linked],
     total: int,
 ) -> Iterator[Shard]:
     """Yield a shard's hopes and offers, and pieces that list the numbers with a link to each state.
 
-    `own` and each of the `others` name a file of keys and one of links. `wanted` is the shard's
-    share of all possible keys, and `total` the tier's number of states.
+    `wanted` is the shard's share of all possible keys, and `total` the tier's number of states.
     """
-    (shard,), (facts, shards) = context.folder.shards(own[0]), context.folder.opened(own[1])
+    (shard,), (facts, shards) = context.folder.shards(own.keys), context.folder.opened(own.links)
     yield from (one for one in shards if one.entry.tier != LINKS)
     context.facts["offers"] = facts["offers"]
     keys, start = shard.all_keys(), only(shards, HOPES).entry.first
@@ -115,20 +122,20 @@ def reverse(
     def links_to(first: int, stop: int) -> Iterator[tuple[Array, Array]]:
         low, high = as_integers(keys[[first, stop % len(keys)]])
         part = low if first else wanted[0], high if stop < len(keys) else wanted[1]
-        for keys_name, links_name in others:
-            runs = context.folder.shards(links_name)
+        for other in others:
+            runs = context.folder.shards(other.links)
             base = kind(only(runs, HOPES).entry.first)
             for run, block in blocks_in(runs, LINKS, part):
                 targets = run.keys(block)
                 some = part_in(run, targets, part)
                 places = places_in(keys[first:stop], targets[some], exactly=True)
                 if len(places) and places.min() == ABSENT:
-                    theirs = context.folder.shards(keys_name)[0].all_keys()
+                    theirs = context.folder.shards(other.keys)[0].all_keys()
                     owner = run.tags(block)[some][places.argmin()]
                     raise changed_rules(context.examiner.state(theirs, owner))
                 yield places, run.tags(block)[some].astype(kind) + base
 
-    blocks = blocks_in(context.shards(name for _, name in others), LINKS, wanted)
+    blocks = blocks_in(context.shards(other.links for other in others), LINKS, wanted)
     pieces = ceil(sum(len(run) / len(run.blocks) for run, _ in blocks) / context.room)
     cuts = sorted({len(keys) * n // max(pieces, 1) for n in range(pieces + 1)})
     for first, stop in pairwise(cuts):

@@ -57,10 +57,8 @@ class Planner:
             for (_, name, _), part in zip(plan.labels(), plan.parts, strict=True):
                 shares[name].append(part)
             old = {name: facts for name in shares if (facts := ledger.known(name))}
-            is_done = len(old) == len(shares)
-            for name, facts in (
-                old.items() if is_done else ledger.outcomes(self._labelling(plan, done))
-            ):
+            tasks = [] if len(old) == len(shares) else self._labelling(plan, done)
+            for name, facts in ledger.outcomes(tasks) if tasks else old.items():
                 work = sum(part.states + part.moves for part in shares[name])
                 counts.update(facts["counts"])
                 done += sum(part.states for part in shares[name])
@@ -107,7 +105,7 @@ class Planner:
         return plan
 
     def _sharded(self, plan: Plan, names: list[str], moves: int | None) -> Plan | None:
-        """Merge a tier's runs and expand the shards. Return None at a move that newly stays in it.
+        """Merge a tier's runs and expand the shards. Return None if a move stays, against the plan.
 
         Where its `moves` are counted already, and none leaves, the shards share the count.
         """
@@ -117,12 +115,12 @@ class Planner:
             merges[tag] = Task(plan.keys(tag), forward.merge, (tier, some, keys, []))
         entries = ledger.entries(facts["name"] for facts in ledger.run([*merges.values()]))
         if moves is None:
-            expansions, found = [plan.expansion(tag) for tag in merges], 0
-            sizes = {task.name: one.states for task, one in zip(expansions, entries, strict=True)}
-            for name, facts in ledger.outcomes(expansions):
+            expansions = [plan.expansion(tag) for tag in merges]
+            found = self._found + sum(entry.states for entry in entries)
+            for done, (_, facts) in enumerate(ledger.outcomes(expansions)):
                 if facts["stays"]:
                     return None
-                ledger.report("finding", self._found + (found := found + sizes[name]), None, tier)
+                ledger.report("finding", found, None, tier, f"{done / len(merges):.0%} expanded")
             rest = [(facts["moves"], _targets(facts)) for facts in ledger.run(expansions)]
         else:
             ends = [0, *accumulate(entry.states for entry in entries)]
@@ -137,7 +135,8 @@ class Planner:
     def _with_method(self, plan: Plan) -> Plan:
         """An earlier run may have had other memory, and so chosen otherwise."""
         whole, work = plan._replace(is_whole=True), sum(p.states + p.moves for p in plan.parts)
-        is_small = work <= WHOLE * self.ledger.room and not self._has_labels(plan)
+        is_begun = self._has_labels(plan) or self.ledger.folder.facts(f"tier{plan.tier}/waves")
+        is_small = work <= WHOLE * self.ledger.room and not is_begun
         return whole if plan.stays and (self._has_labels(whole) or is_small) else plan
 
     def _labelling(self, plan: Plan, done: int) -> list[Task]:

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 from sample_games import Scatter, variant
 from test_tiers import Stairs, assert_as_in_memory
-from test_work_folder import files_in, interrupt, tasks  # noqa: F401
+from test_work_folder import FORMATS, files_in, interrupt, tasks  # noqa: F401
 
 import retrograph as rg
 from retrograph.graphs.support.progress import listening
@@ -109,6 +109,12 @@ def test_a_lost_file_is_made_again_with_other_memory(cut, tmp_path, tasks, stage
         (copy / path.relative_to(tmp_path / "work")).write_bytes(path.read_bytes()[:-1])
         cut(*[(8, 32), (16, 48), (8, 1024)][number % 3])
         assert_as_in_memory(game, copy, engine="python", jobs=1 + number % 2)
+
+
+def test_work_that_was_stored_among_the_waves_goes_on(tmp_path, tasks):  # noqa: F811
+    folder = shutil.copytree(FORMATS / "version-1-waves", tmp_path / "work")
+    assert_as_in_memory(rg.load_game("line", squares=6), folder)
+    assert set(kinds(tasks)) == {"wave", "labels"}
 
 
 def test_rules_that_change_between_the_passes_are_caught(cut, tmp_path, monkeypatch):
