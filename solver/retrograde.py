@@ -14,7 +14,7 @@ from array import array
 from bisect import bisect_left
 from typing import NamedTuple
 
-from ..graphs.game import MAX, MIN
+from ..graphs.game import MAX, MIN, Payoff
 from ..graphs.kernels.arrays import INDEX, LARGEST, Array, narrowest, packed, widened, zeros
 from ..graphs.kernels.primitives import (
     AHEAD,
@@ -54,19 +54,21 @@ def retrograde(arena: Arena) -> Distances:
     values = values_of(arena.payoffs, arena)
     payoffs = [payoff for payoff in arena.payoffs if payoff is not None]
     ranks = range(len(values))
-    haste = [
-        sum(hurries(turn, value, arena.endless) << turn for turn in (MAX, MIN)) for value in values
-    ]
     scale = Scale(
         of_payoff=packed([0, *(bisect_left(values, payoff) for payoff in payoffs)]),
         for_parent=packed(ranks[::-1] if arena.relative else ranks),
-        haste=packed(haste),
+        haste=packed([haste_of(value, arena.endless) for value in values]),
         endless=bisect_left(values, arena.endless),
     )
     worths = Distances(values, zeros(len(arena), narrowest(len(values))), zeros(len(arena), "B"))
     if not _label_by_layers(arena, scale, worths):
         _label_by_waves(arena, scale, worths)
     return worths
+
+
+def haste_of(value: Payoff, endless: Payoff) -> int:
+    """Return a bit for each player who hurries towards a value."""
+    return sum(hurries(turn, value, endless) << turn for turn in (MAX, MIN))
 
 
 def _label_by_layers(arena: Arena, scale: Scale, worths: Distances) -> bool:

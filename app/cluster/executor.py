@@ -32,6 +32,7 @@ from retrograph.solver.tiers.folder import ATTEMPT, Folder, wait_for
 from retrograph.solver.tiers.tasks import Outcome, Outcomes, Task, TaskRunner
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # options of glibc's allocator
+WHOLE = 1 << 29  # bytes, past which a tier is spread over the workers even if one could hold it
 GLANCE = 2  # seconds in which a worker should come to see a shared folder
 
 _opening = threading.Lock()
@@ -81,6 +82,7 @@ class DaskExecutor:
             self.client.wait_for_workers(1)
         self.client.run(_require_sharing, self._shipment)
         self.memory = min(self.client.run(_memory_for_each).values())
+        self.whole = min(self.memory, WHOLE)
 
     def perform(self, tasks: list[Task], layout: str) -> Outcomes:
         from distributed import KilledWorker, as_completed
@@ -131,7 +133,7 @@ class _RemoteTask:
 def _limit_of(worker: Any) -> int | None:
     """Near its own limit, Dask pauses a worker or kills it."""
     limit = worker.memory_manager.memory_limit
-    return limit and limit * 8 // 10
+    return limit and limit * 9 // 10
 
 
 def _memory_for_each(dask_worker: Any) -> int:

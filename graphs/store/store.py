@@ -79,8 +79,8 @@ def too_large(
     """
     sizes = [stop - start for start, stop in pairwise(layers[-5:])]
     cause = "outgrew the memory available" if limit is None else f"has over {limit:,} states"
-    remedies = [option("symmetry", True), "a smaller variant", "prove for one state's value alone"]
-    remedies.append("a search to a depth")
+    remedies = [] if rules and rules.symmetry else [option("symmetry", True)]
+    remedies += ["a smaller variant", "prove for one state's value alone", "a search to a depth"]
     kind = TooLargeError
     if limit not in (None, MOST_STATES):
         remedies.append(f"a higher {option('max_states')}")

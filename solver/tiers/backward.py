@@ -88,9 +88,11 @@ def _graph_of(context: TaskContext, shards: list[Shard], later: ShardList) -> tu
     keys, exits = joined([shard.all_keys() for shard in shards]), WorthCodes()
     degrees, targets, kinds, turns = Column(INDEX), Column(INDEX), Column("B"), Column("B")
 
+    piece = min(PIECE, context.room // 32 + 1)
+
     def examine(first: int) -> list[tuple[Examined, Array, list[Worth]]]:
         lookup = worth_lookup(context, later)
-        batches = examiner.rounds(keys[first : first + PIECE], context.room)
+        batches = examiner.rounds(keys[first : first + piece], context.room)
         return [
             (one, _codes(lookup, one, (tier, keys)), list(lookup.worth_codes)) for one in batches
         ]
@@ -101,7 +103,7 @@ def _graph_of(context: TaskContext, shards: list[Shard], later: ShardList) -> tu
         kinds.extend(kind_of(own.finishes, own.turns), largest_kind(len(examiner.payoffs)))
 
     with closing(Pipeline(context.threads)) as pipeline:
-        for batches in pipeline.map(examine, range(0, len(keys), PIECE)):
+        for batches in pipeline.map(examine, range(0, len(keys), piece)):
             for batch, codes, worths in batches:
                 leaving = codes >= len(keys)
                 codes[leaving] = len(keys) + exits.codes(worths)[codes[leaving] - len(keys)]

@@ -110,7 +110,7 @@ def scout(
             for children, moves, count in pipeline.map(staying, steps):
                 _enter(table, children, pipeline)
                 done, budget = done + count, budget - count - moves
-                report(f"finding tier {tier} in memory", len(table))
+                report(f"scouting ahead in tier {tier}", len(table))
                 if budget <= 0 or len(table) > most:
                     break
     context.facts["is_closed"] = done == len(table)

@@ -27,11 +27,11 @@ class Ledger:
         self.folder, self.executor, self.layout, self.agree = folder, executor, layout, agree
         self.facts: dict[str, Facts] = {}
         self.disk, self.grain = 0, GRAIN  # the first in bytes
-        self._words = 1  # in the widest key
+        self.words = 1  # in the widest key
 
     @property
     def room(self) -> int:
-        return room_for(self.executor.memory, self._words)
+        return room_for(self.executor.memory, self.words)
 
     def run(self, tasks: list[Task]) -> list[Facts]:
         facts = dict(self.outcomes(tasks))
@@ -130,7 +130,7 @@ class Ledger:
         self.facts[name] = facts
         for entry in self.entries([name]):
             self.disk += entry.size
-            self._words = max(self._words, max(entry.last, 0).bit_length() // 64 + 1)
+            self.words = max(self.words, max(entry.last, 0).bit_length() // 64 + 1)
         return facts
 
 

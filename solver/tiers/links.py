@@ -90,16 +90,19 @@ def link(
     codes, places = codes[codes != UNKNOWN], places[codes != UNKNOWN]
     if len(codes):
         yield Shard.of(OFFERS, codes << CODE_SHIFT | places)
-    rows = zip(own, np.bincount(codes, minlength=len(own)).tolist(), strict=True)
-    context.facts["offers"] = [[encode(value), distance, n] for (value, distance), n in rows]
+    rows = enumerate(zip(own, np.bincount(codes).tolist(), strict=False))
+    context.facts["offers"] = [
+        [code, encode(value), distance, count]
+        for code, ((value, distance), count) in rows
+        if count and distance is not None
+    ]
     context.facts["links"] = links
 
 
 def offers_in(facts: Facts) -> Iterator[tuple[int, Worth, int]]:
-    """Yield the code, the worth and the count of the offers that are ever made."""
-    for code, (value, distance, count) in enumerate(facts["offers"]):
-        if count and distance is not None:
-            yield code, (decode(value), distance), count
+    """Yield the code, the worth and the count of a shard's own offers. Endless play makes none."""
+    for code, value, distance, count in facts["offers"]:
+        yield code, (decode(value), distance), count
 
 
 def reverse(

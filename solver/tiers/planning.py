@@ -8,6 +8,7 @@ from time import monotonic
 
 from ...graphs.compilers.constants import evident_range
 from ...graphs.rules import Rules
+from ...graphs.store.store import MOST_STATES
 from ...graphs.support.text import duration_text
 from ..labels import Tally
 from ..saved.shards import Shard
@@ -17,7 +18,7 @@ from .ledger import Ledger, tag_of
 from .plans import Part, Plan
 from .tasks import Task
 
-WHOLE = 1  # rooms of states and moves, up to which a tier that moves stay in is labelled in memory
+STATE_BYTES, MOVE_BYTES = 64, 16  # to allow for labelling a tier in memory, beside its keys
 
 
 class Planner:
@@ -133,11 +134,15 @@ class Planner:
         return any(self.ledger.known(name) for _, name, _ in plan.labels())
 
     def _with_method(self, plan: Plan) -> Plan:
-        """An earlier run may have had other memory, and so chosen otherwise."""
-        whole, work = plan._replace(is_whole=True), sum(p.states + p.moves for p in plan.parts)
-        is_begun = self._has_labels(plan) or self.ledger.folder.facts(f"tier{plan.tier}/waves")
-        is_small = work <= WHOLE * self.ledger.room and not is_begun
-        return whole if plan.stays and (self._has_labels(whole) or is_small) else plan
+        """Memory is quicker where it will do. An earlier run may have had less, and begun waves."""
+        ledger, whole = self.ledger, plan._replace(is_whole=True)
+        if not plan.stays:
+            return plan
+        states, moves = (sum(getattr(part, n) for part in plan.parts) for n in ("states", "moves"))
+        size = (STATE_BYTES + 16 * ledger.words) * states + MOVE_BYTES * moves
+        fits = size <= ledger.executor.whole and states < MOST_STATES // 2
+        is_begun = self._has_labels(plan) or ledger.folder.facts(f"tier{plan.tier}/waves")
+        return whole if self._has_labels(whole) or (fits and not is_begun) else plan
 
     def _labelling(self, plan: Plan, done: int) -> list[Task]:
         """Return the tasks that write a tier's labels."""

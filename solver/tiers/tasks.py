@@ -10,7 +10,7 @@ from ...graphs.compilers.interface import Engine
 from ...graphs.errors import TooLargeError, option
 from ...graphs.identity.fingerprint import Fingerprint
 from ...graphs.rules import Rules
-from ...graphs.support.memory import available_memory
+from ...graphs.support.memory import available_memory, require_memory
 from ...graphs.support.types import Function
 from ..saved.shards import Shard
 from .examiner import TierExaminer
@@ -92,7 +92,9 @@ class TaskRunner:
 
         def shards() -> Iterator[Shard]:
             require_agreement()
-            yield from task.work(context, *task.arguments)
+            for shard in task.work(context, *task.arguments):
+                require_memory(0)
+                yield shard
             require_agreement()
             folder.require_ours()
             self.declare_doubt(folder)
@@ -103,7 +105,8 @@ class TaskRunner:
             return grown.with_traceback(None)
         except MemoryError:
             raise TooLargeError(
-                f"The work outgrew the memory available. Try fewer {option('jobs')}."
+                f"The work outgrew the memory available. Give it more, or fewer {option('jobs')}, "
+                "and the same solve goes on."
             ) from None
 
     def declare_doubt(self, folder: Folder) -> None:
@@ -117,7 +120,9 @@ class TaskRunner:
 class Executor(Protocol):
     """Whoever performs the tasks."""
 
-    memory: int  # bytes for each, once it is prepared
+    # Once it is prepared: the bytes for each task, and for a tier that one task labels in memory.
+    memory: int
+    whole: int
 
     @property
     def size(self) -> int:
@@ -138,7 +143,8 @@ class ThreadExecutor:
 
     def prepare(self, runner: TaskRunner, folder: Folder) -> None:
         self._runner, self._folder = runner, folder
-        self.memory = available_memory() // self.size
+        self.whole = available_memory()
+        self.memory = self.whole // self.size
 
     def perform(self, tasks: list[Task], layout: str) -> Outcomes:
         def perform(task: Task) -> tuple[Task, Outcome]:

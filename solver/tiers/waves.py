@@ -15,14 +15,13 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from ...graphs.game import MAX, MIN
 from ...graphs.kernels.arrays import Array
 from ...graphs.kernels.pipeline import Pipeline
 from ...graphs.kernels.workers import compiled
 from ...graphs.rules import Rules
 from ..distances import values_of
-from ..labels import Worth, hurries
-from ..retrograde import HOPE, accepts
+from ..labels import Worth
+from ..retrograde import HOPE, accepts, haste_of
 from ..saved.shards import Shard
 from .backward import counted
 from .links import (
@@ -44,6 +43,7 @@ from .runs import Range, in_rounds, keys_in, overlaps
 from .sorting import in_order, ordered
 from .tasks import TaskContext
 
+WORTH_THREADS = 1 << 12  # offers in a wave
 FETCH = 1 << 15  # states whose sources a thread reads at once
 # A task that goes from wave to wave ends after about so many of the largest, so that a mishap
 # loses little. In that count, a wave and each of its offers are as much as this many offers.
@@ -110,11 +110,12 @@ def spread(
     parts = [_Part(context, holding, schedule) for holding in holdings]
     runs = [run for run in context.shards(mail_names) if run.entry.tier == MAIL]
     mail: Mail = partial(keys_in, runs, MAIL)
-    spent, waves = 0, 1
+    spent, waves, load = 0, 1, limit
     with closing(Pipeline(context.threads if limit else 1)) as pipeline:
         while True:
             jobs = chain.from_iterable(part.take(wave, mail) for part in parts)
-            sent = in_rounds(pipeline.map(_call, jobs), max(context.room, limit + 1))
+            each = pipeline.map if load >= WORTH_THREADS else map
+            sent = in_rounds(each(_call, jobs), max(context.room, limit + 1))
             offers = in_order(next(sent, np.empty(0, np.int64)))
             later = schedule.after(wave, len(offers))
             load = len(offers) + schedule.loads[later]
@@ -163,15 +164,16 @@ class _Part:
 
     def take(self, wave: Wave, mail: Mail) -> Iterator[Callable[[], Array]]:
         """Settle the states that take their offers. Yield jobs that return the mail from them."""
+        given = chain(self._own_offers(wave), mail((2 * self.start, 2 * self.stop)))
+        if (first := next(given, None)) is None:
+            return
         rules, worths = self.context.examiner.rules, self.schedule.worths(wave)
-        haste = [
-            sum(hurries(t, value, rules.endless) << t for t in (MAX, MIN)) for value, _ in worths
-        ]
+        haste = [haste_of(value, rules.endless) for value, _ in worths]
         found = [
             offers[: compiled(_keep_taken)(offers, self.start, *haste, self._hopes)]
-            for offers in chain(self._own_offers(wave), mail((2 * self.start, 2 * self.stop)))
+            for offers in chain([first], given)
         ]
-        if not found or not len(taken := in_order(np.concatenate(found))):
+        if not len(taken := in_order(np.concatenate(found))):
             return
         numbers, sides = taken >> 1, (taken & 1).astype(np.uint8)
         places = (numbers - self.start).astype(np.int32)

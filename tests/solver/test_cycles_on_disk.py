@@ -28,6 +28,7 @@ def cut(monkeypatch):
         monkeypatch.setattr("retrograph.solver.saved.shards.BLOCK", block)
         monkeypatch.setattr("retrograph.solver.tiers.ledger.GRAIN", grain)
         monkeypatch.setattr("retrograph.solver.tiers.tasks.MOST_ROOM", room)
+        monkeypatch.setattr("retrograph.solver.tiers.planning.MOST_STATES", room // 8)
 
     return cut
 
@@ -54,9 +55,10 @@ def test_it_agrees_with_memory(cut, tmp_path, tasks, game, grain):  # noqa: F811
 
 @pytest.mark.parametrize(("name", "parameters"), [("l-game", {}), ("chess", {"pieces": "KRK"})])
 def test_symmetry_and_further_roots(cut, tmp_path, monkeypatch, tasks, name, parameters):  # noqa: F811
-    cut(4000, 1 << 14, 512)
-    monkeypatch.setattr(links, "PAGE", 16)
+    cut(8000, 1 << 15, 2048)
+    monkeypatch.setattr(links, "PAGE", 256)
     monkeypatch.setattr(links, "GULP", 4096)
+    monkeypatch.setattr("retrograph.solver.tiers.waves.WORTH_THREADS", 1)
     assert_as_in_memory(rg.load_game(name, **parameters), tmp_path, symmetry=True)
     assert kinds(tasks)["wave"]
 

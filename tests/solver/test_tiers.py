@@ -19,7 +19,7 @@ from retrograph.graphs.compilers import examiner
 from retrograph.graphs.compilers.circuits import rules as circuit_rules
 from retrograph.graphs.keys.arrays import as_array, as_integers
 from retrograph.graphs.rules import Rules
-from retrograph.solver.tiers import sorting, tasks
+from retrograph.solver.tiers import planning, sorting, tasks
 from retrograph.testing import CheckError, check_game, game_graphs
 
 
@@ -143,6 +143,7 @@ def test_random_graphs_agree_with_brute_force(
     tiny_shards, tmp_path_factory, monkeypatch, cycles, data
 ):
     monkeypatch.setattr(tasks, "MOST_ROOM", data.draw(st.sampled_from([2, 9, 64])))
+    monkeypatch.setattr(planning, "MOST_STATES", data.draw(st.sampled_from([0, 0, 1000])))
     graph = data.draw(game_graphs(cycles=cycles, max_states=12))
     rises = data.draw(st.lists(st.sampled_from([1, 0, 0, 5]), min_size=12, max_size=12))
     game = (Layered if graph.graph["relative"] else LayeredWithTurns)(
@@ -167,7 +168,8 @@ def test_compiled_rules_in_many_shards(tmp_path, monkeypatch, options):
 
 
 @pytest.mark.parametrize("engine", ["auto", "python"])
-def test_states_that_outgrow_their_first_layout(tiny_shards, tmp_path, engine):
+def test_states_that_outgrow_their_first_layout(tiny_shards, tmp_path, monkeypatch, engine):
+    monkeypatch.setattr(planning, "MOST_STATES", 1000 * (engine == "auto"))  # 0 forces waves
     solution = assert_as_in_memory(Growing(), tmp_path, engine=engine, jobs=3)
     solution.save(tmp_path / "saved.rgs")
     assert set(rg.load_solution(tmp_path / "saved.rgs", Growing())) == set(solution)
@@ -298,6 +300,13 @@ def test_rules_are_interpreted_until_a_trace_is_in_time(tiny_shards, tmp_path, m
     monkeypatch.setattr(examiner, "FIRST_TRY", 1e-4)
     assert_as_in_memory(rg.load_game("nim"), tmp_path, jobs=3)
     assert len(tries) >= 3
+
+
+def test_a_solve_from_disk_stops_rather_than_pass_the_memory(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(rg.TooLargeError, match="goes on"):
+        patch.setenv("RETROGRAPH_MEMORY", "0.01")
+        rg.solve(Stairs(), work_dir=tmp_path)
+    assert_as_in_memory(Stairs(), tmp_path)
 
 
 def test_a_solve_in_memory_that_stops_offers_the_disk(monkeypatch):

@@ -310,6 +310,10 @@ def test_a_cluster(waiting, write, tmp_path, tiny_shards, monkeypatch):
         client = scheduler_in(stack, elsewhere)
         workers = workers_for(stack, client, elsewhere)
         client.wait_for_workers(2, 60)
+        with monkeypatch.context() as patch:
+            patch.setattr("retrograph.solver.tiers.planning.MOST_STATES", 0)  # which forces waves
+            assert_as_in_memory(Stairs(60, step=12), tmp_path / "work", client=client)
+        monkeypatch.setattr("retrograph.solver.tiers.tasks.MOST_ROOM", 512)
         for game in Stairs(), Growing(), rg.load_game("tictactoe"), rg.load_game([[1, 2], [3]]):
             assert_as_in_memory(game, tmp_path / "work", client=client)
         assert_as_in_memory(with_local_states(), tmp_path / "work", client=client)
