@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..kernels.arrays import Array, Column
+from ..kernels.primitives import helper
 
 
 def words_of(keys: Array) -> int:
@@ -33,6 +34,18 @@ def as_integers(keys: Array) -> list[int]:
     return [int.from_bytes(row, "little") for row in map(bytes, keys)]
 
 
+def rows_of(keys: Array) -> Array:
+    """Return a flat view with an item for each key. NumPy picks and places those far quicker."""
+    return keys if keys.ndim == 1 else keys.view(f"V{8 * keys.shape[1]}")[:, 0]
+
+
+def picked(keys: Array, which: Array) -> Array:
+    """Return `keys[which]`, for a mask, some places or a slice."""
+    if keys.ndim == 1 or isinstance(which, slice):
+        return keys[which]
+    return keys.compress(which, axis=0) if which.dtype == bool else keys.take(which, axis=0)
+
+
 def joined(arrays: Sequence[Array]) -> Array:
     """Return the keys of several arrays in one, as wide as the widest."""
     words = max(map(words_of, arrays))
@@ -46,6 +59,17 @@ def padded(keys: Array, words: int) -> Array:
     wider = np.zeros((len(keys), words), np.int64)
     wider[:, : words_of(keys)] = keys.reshape(len(keys), words_of(keys))
     return wider
+
+
+@helper
+def copy_key(source: Array, item: int, target: Array, place: int) -> None:
+    if source.ndim == 1:
+        target[place] = source[item]
+    elif source.shape[1] == 2:  # which a loop would make far slower
+        target[place, 0], target[place, 1] = source[item, 0], source[item, 1]
+    else:
+        for word in range(source.shape[1]):
+            target[place, word] = source[item, word]
 
 
 class KeyBuffer:

@@ -17,6 +17,7 @@ import numpy as np
 from ..kernels.arrays import Array
 from ..kernels.native import BUCKET, matching
 from ..kernels.primitives import AHEAD, fetch_add, helper, prefetch, swap_if, wide
+from ..keys.arrays import copy_key
 
 BATCH = 512  # keys whose suspects are compared together
 MOST_SUSPECTS = BATCH * BUCKET
@@ -40,7 +41,7 @@ def drop_repeats(asked: Array, recent: Array, wanted: Array, places: Array) -> i
         entry = np.int64(_stirred(asked, item) >> np.uint64(64 - RECENT_BITS)) & (len(recent) - 1)
         place = wide(recent[entry])
         is_new = (not _same(wanted, place, asked, item)) | (place == count)
-        _copy(asked, item, wanted, count)
+        copy_key(asked, item, wanted, count)
         places[item] = recent[entry] = _either(is_new, count, place)
         count += is_new
     return count
@@ -101,7 +102,7 @@ def insert(
         number = _probe(wanted, item, slots, keys, seen, count)
         if number < 0:
             slots[~number] = home(wanted, item, slots)[1] | (count + 1)
-            _copy(wanted, item, keys, count)
+            copy_key(wanted, item, keys, count)
             number, count = count, count + 1
         found[item] = number
     return count
@@ -234,12 +235,3 @@ def _same(keys: Array, item: int, others: Array, other: int) -> bool:
     for word in range(keys.shape[1]):
         difference |= keys[item, word] ^ others[other, word]
     return difference == 0
-
-
-@helper
-def _copy(source: Array, item: int, target: Array, place: int) -> None:
-    if source.ndim == 1:
-        target[place] = source[item]
-    else:
-        for word in range(source.shape[1]):
-            target[place, word] = source[item, word]

@@ -12,7 +12,7 @@ from ...graphs.errors import TooLargeError, option
 from ...graphs.kernels.arrays import Array
 from ...graphs.kernels.pipeline import Pipeline
 from ...graphs.kernels.workers import WORTH_LOADING_NUMBA, Workers
-from ...graphs.keys.arrays import KeyBuffer, joined, words_of
+from ...graphs.keys.arrays import KeyBuffer, joined, picked, words_of
 from ...graphs.store.table import KeyTable
 from ...graphs.support.progress import report
 from ..saved.shards import Shard
@@ -32,7 +32,7 @@ def seed(context: TaskContext) -> Iterator[Shard]:
 
     def runs(keys: Array) -> list[Shard]:
         keys = distinct(keys)
-        return [Shard.of(tier, keys[own]) for tier, own in examiner.by_tier(keys)]
+        return [Shard.of(tier, picked(keys, own)) for tier, own in examiner.by_tier(keys)]
 
     with closing(Pipeline(context.threads)) as pipeline:
         for some in pipeline.map(runs, in_rounds(examiner.all_roots(), context.room // 2)):
@@ -56,14 +56,11 @@ def expand(context: TaskContext, name: str, stays: bool) -> Iterator[Shard]:
 
 
 def advance(context: TaskContext, name: str, extremes: Extremes) -> Iterator[Shard]:
-    """Yield runs of the states of its own tier that a shard's moves lead to."""
+    """Yield runs of all that a layer's shard leads to, and guess how many `links` it has."""
     (shard,), facts, examiner = context.folder.shards(name), context.facts, context.examiner
-    facts |= {"moves": 0, "leaves": False}
+    facts["moves"] = 0
     for tier, children in _children(context, shard, keys := shard.all_keys(), False):
-        if tier == shard.entry.tier:
-            yield Shard.of(tier, children)
-        else:
-            facts["leaves"] = True
+        yield Shard.of(tier, children)
     sample = examiner.examine(keys[:: 1 + len(keys) // SAMPLE].copy())
     tiers = examiner.tiers(sample.children[open_moves(examiner, sample, extremes).moves])
     facts["links"] = np.count_nonzero(tiers == shard.entry.tier) * len(keys) / len(sample.keys)
@@ -82,7 +79,7 @@ def merge(
         for block, start, stop in split(keys, shard.firsts):
             places = places_in(shard.keys(block), keys[start:stop], exactly=True)
             is_new[start:stop] &= places == ABSENT
-    if len(keys := keys[is_new] if known else keys):
+    if len(keys := picked(keys, is_new) if known else keys):
         yield Shard.of(tier, keys)
 
 
@@ -134,12 +131,12 @@ def _children(
     for batch in context.examiner.rounds(keys, context.room):
         context.facts["moves"] += len(children := batch.children)
         if only_exits:
-            children = children[context.examiner.tiers(children) != shard.entry.tier]
+            children = picked(children, context.examiner.tiers(children) != shard.entry.tier)
         children = distinct(children)
         for tier, own in context.examiner.by_tier(children):
             if tier < shard.entry.tier:
                 raise context.examiner.lowering(batch.keys, shard.entry.tier)
-            yield tier, children[own]
+            yield tier, picked(children, own)
 
 
 def _staying(examiner: TierExaminer, tier: int, keys: Array) -> tuple[Array, int]:
@@ -147,7 +144,7 @@ def _staying(examiner: TierExaminer, tier: int, keys: Array) -> tuple[Array, int
     children = joined([examiner.examine(some).children for some in examiner.batches(keys)])
     if ((tiers := examiner.tiers(children)) < tier).any():
         raise examiner.lowering(keys, tier)
-    return children[tiers == tier], len(children)
+    return picked(children, tiers == tier), len(children)
 
 
 def _enter(table: KeyTable, keys: Array, pipeline: Pipeline) -> None:

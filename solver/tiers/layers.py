@@ -18,7 +18,8 @@ REACH = 4  # the scout's budget, as a multiple of the work of such a layer
 
 class Found(NamedTuple):
     names: list[str]  # of files that have the tier's states between them
-    moves: int | None  # if they are counted, and none of them leaves the tier
+    moves: int | None  # if they have been counted
+    exits: list[str]  # then the files that have all the later states that they lead to
 
 
 class Search:
@@ -45,14 +46,14 @@ class Search:
                 scout = self._scout(sources, ledger.room)
                 is_closed, sources = ledger.run([scout])[0]["is_closed"], [scout.name]
                 if is_closed:
-                    return Found(sources, None)
-            state = {"levels": [], "layers": 0, "moves": 0, "links": 0, "leaves": False}
+                    return Found(sources, None, [])
+            state = {"levels": [], "layers": 0, "moves": 0, "links": 0, "exits": []}
             self._add_layer(state, sources)
         while True:
             count, known = self._report(state), [*chain(*state["levels"])]
             ledger.require_disk(LINK_BYTES * (state["links"] + count) + 2 * ledger.size(known))
             if not state["last"]:
-                return Found(known, None if state["leaves"] else state["moves"])
+                return Found(known, state["moves"], state["exits"])
             self._add_layer(state, self._onward(state))
 
     def _report(self, state: Facts, detail: str = "") -> int:
@@ -66,11 +67,12 @@ class Search:
         ledger, last = self.ledger, state["last"]
         tasks = [Task(self._named("onward", n), forward.advance, (n, self.extremes)) for n in last]
         work = width = ledger.count(last, self.tier)
-        for done, (_, facts) in enumerate(ledger.outcomes(tasks)):
+        for done, (name, facts) in enumerate(ledger.outcomes(tasks)):
             self._report(state, f", {done / len(tasks):.0%} expanded")
             state["moves"] += facts["moves"]
             state["links"] += facts["links"]
-            state["leaves"] |= facts["leaves"]
+            if any(entry.tier > self.tier for entry in ledger.entries([name])):
+                state["exits"].append(name)
             work += facts["moves"]
         if width < THIN * ledger.grain:
             budget = min(REACH * work + ledger.grain // 4, ledger.room)
@@ -83,7 +85,7 @@ class Search:
         state["levels"] = self._compacted([*state["levels"], state["last"]])
         state["layers"] += 1
         self.ledger.checkpoint(
-            self.name, state, needed := [*chain(state["last"], *state["levels"])]
+            self.name, state, needed := [*chain(state["last"], state["exits"], *state["levels"])]
         )
         self.ledger.sweep(self.tier, KINDS, needed)
 

@@ -16,7 +16,7 @@ from ...graphs.compilers.examiner import Examined
 from ...graphs.game import MAX, MIN, Payoff
 from ...graphs.kernels.arrays import Array
 from ...graphs.kernels.workers import compiled
-from ...graphs.keys.arrays import as_integers
+from ...graphs.keys.arrays import as_integers, picked
 from ...graphs.store.store import changed_rules
 from ..labels import Worth, backed_up, hurries
 from ..retrograde import HOPE
@@ -177,14 +177,14 @@ def _parted(
     examiner = lookup.examiner
     finishes, moves, owners = open_moves(examiner, batch, extremes)
     ends = lookup.worth_codes.codes([(one, 0) for one in [*examiner.payoffs] if one is not None])
-    codes, targets = np.insert(ends, 0, UNKNOWN).take(finishes), batch.children[moves]
+    codes, targets = np.insert(ends, 0, UNKNOWN).take(finishes), picked(batch.children, moves)
     if not lookup.indexes:
         return codes, targets, owners
     leaves = examiner.tiers(targets) != tier
-    found = codes[moves[leaves]] = lookup.codes(targets[leaves])
+    found = codes[moves[leaves]] = lookup.codes(picked(targets, leaves))
     if len(found) and found.min() == ABSENT:
         raise changed_rules(examiner.state(batch.keys, owners[leaves][found.argmin()]))
-    return codes, targets[~leaves], owners[~leaves]
+    return codes, picked(targets, ~leaves), owners[~leaves]
 
 
 def _in_pairs(pairs: Iterator[tuple[Array, Array]], room: int) -> Iterator[list[Array]]:

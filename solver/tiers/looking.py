@@ -9,6 +9,7 @@ from ...graphs.compilers.examiner import Examined
 from ...graphs.errors import VerificationError
 from ...graphs.kernels.arrays import Array
 from ...graphs.kernels.workers import compiled
+from ...graphs.keys.arrays import picked
 from ..labels import Worth
 from ..saved.shards import Shard
 from .examiner import TierExaminer
@@ -56,9 +57,9 @@ class WorthLookup:
         groups = [(min(self.indexes), slice(None))] if is_plain else self.examiner.by_tier(keys)
         for tier, some in groups:
             if own and tier == own[0]:
-                found[order[some]] = places_in(own[1], keys[some], exactly=True)
+                found[order[some]] = places_in(own[1], picked(keys, some), exactly=True)
             elif tier in self.indexes:
-                self._look_on(self.indexes[tier], keys[some], offset, order[some], found)
+                self._look_on(self.indexes[tier], picked(keys, some), offset, order[some], found)
         return found
 
     def _look_on(

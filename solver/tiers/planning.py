@@ -2,22 +2,24 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import accumulate, pairwise
 from time import monotonic
 
 from ...graphs.compilers.constants import evident_range
+from ...graphs.errors import TooLargeError
 from ...graphs.rules import Rules
 from ...graphs.store.store import MOST_STATES
 from ...graphs.support.text import duration_text
 from ..labels import Tally
 from ..saved.shards import Shard
 from . import backward, cycles, forward, layers
-from .folder import Facts
 from .ledger import Ledger, tag_of
 from .plans import Part, Plan
 from .tasks import Task
 
+ROOTS = Task("roots", forward.seed)
 STATE_BYTES, MOVE_BYTES = 64, 16  # to allow for labelling a tier in memory, beside its keys
 
 
@@ -28,21 +30,26 @@ class Planner:
         self._limit, self._found = limit, 0
 
     def find_all(self) -> None:
-        ledger, roots = self.ledger, Task("roots", forward.seed)
-        sources = defaultdict(list, {tier: [roots] for tier in _targets(ledger.run([roots])[0])})
-        spent = defaultdict[int, list[Task]](list)  # by the last tier that needs them
+        ledger = self.ledger
+        seeded = _targets(ledger, [facts["name"] for facts in ledger.run([ROOTS])])
+        sources = defaultdict[int, list[Plan]](list, {tier: [] for tier in seeded})
+        spent = defaultdict[int, list[str]](list)  # files, by the last tier that needs them
         copies = 0  # bytes of keys. The labelled shards will have them again, and so the answer
         while sources:
-            tasks = sources.pop(tier := min(sources))
-            plan = self.plans[tier] = self._stored_plan(tier) or self._find(tier, tasks)
+            earlier = sources.pop(tier := min(sources))
+            if not (plan := self._stored_plan(tier)):
+                names = [name for one in earlier for name in self._leading_to(tier, one)]
+                plan = self._find(tier, [ROOTS.name] * (tier in seeded) + names)
+            self.plans[tier] = plan
             self._heard(tier, count := sum(part.states for part in plan.parts))
             self._found += count
+            for target in plan.targets:
+                sources[target].append(plan)
             for part in plan.parts:
-                for target in part.targets:
-                    sources[target].append(plan.expansion(part.tag))
-                spent[max(part.targets, default=tier)].append(plan.expansion(part.tag))
-            for task in spent.pop(tier, ()):
-                ledger.remove(task.name)
+                spent[max(part.targets, default=tier)].append(plan.name("moves", part.tag))
+            spent[max(plan.targets, default=tier)] += plan.exits
+            for name in spent.pop(tier, ()):
+                ledger.remove(name)
             size = ledger.size(plan.keys(part.tag) for part in plan.parts)
             is_labelled = self._has_labels(plan) or self._has_labels(plan._replace(is_whole=True))
             ledger.require_disk(copies := copies + size * (1 if is_labelled else 2))
@@ -51,15 +58,15 @@ class Planner:
         ledger = self.ledger
         moves = sum(part.moves for plan in self.plans.values() for part in plan.parts)
         began, left, worked = monotonic(), self._found + moves, 0
-        counts, done = Counter[str](), 0
+        counts, done, old = Counter[str](), 0, set(ledger.facts)
         for tier in reversed(self.plans):
-            plan = self.plans[tier] = self._with_method(self.plans[tier])
+            plan = self.plans[tier] = self._tried_whole(self.plans[tier])
             shares = defaultdict[str, list[Part]](list)
             for (_, name, _), part in zip(plan.labels(), plan.parts, strict=True):
                 shares[name].append(part)
-            old = {name: facts for name in shares if (facts := ledger.known(name))}
-            tasks = [] if len(old) == len(shares) else self._labelling(plan, done)
-            for name, facts in ledger.outcomes(tasks) if tasks else old.items():
+            there = {name: facts for name in shares if (facts := ledger.known(name))}
+            tasks = [] if len(there) == len(shares) else self._labelling(plan, done)
+            for name, facts in ledger.outcomes(tasks) if tasks else there.items():
                 work = sum(part.states + part.moves for part in shares[name])
                 counts.update(facts["counts"])
                 done += sum(part.states for part in shares[name])
@@ -89,52 +96,61 @@ class Planner:
     def _stored_plan(self, tier: int) -> Plan | None:
         if not (facts := self.ledger.known(f"tier{tier}/plan")):
             return None
-        plan = Plan(tier, facts["whole"], [Part(*part) for part in facts["parts"]])
+        parts = [Part(*part) for part in facts["parts"]]
+        plan = Plan(tier, facts["whole"], parts, facts.get("exits", []))
         return plan if all(self.ledger.known(plan.keys(part.tag)) for part in plan.parts) else None
 
-    def _find(self, tier: int, sources: list[Task]) -> Plan:
-        ledger, names = self.ledger, [task.name for task in sources]
-        ledger.run(sources)
-        if (plan := self._sharded(Plan(tier, False, []), names, None)) is None:
+    def _leading_to(self, tier: int, plan: Plan) -> list[str]:
+        """Return files that have the states of a tier that an earlier one leads to."""
+        if plan.exits and all(map(self.ledger.known, plan.exits)):
+            return plan.exits
+        tasks = [plan.expansion(part.tag) for part in plan.parts if tier in part.targets]
+        return [facts["name"] for facts in self.ledger.run(tasks)]
+
+    def _find(self, tier: int, names: list[str]) -> Plan:
+        ledger = self.ledger
+        if (plan := self._sharded(Plan(tier, False, [], []), names, None)) is None:
             heard, most = partial(self._heard, tier), self._limit - self._found
             found = layers.Search(ledger, tier, self.extremes, most, heard).run(names)
-            plan = self._sharded(Plan(tier, True, []), *found)
+            plan = self._sharded(Plan(tier, True, [], found.exits), found.names, found.moves)
         assert plan
-        ledger.folder.write(f"tier{tier}/plan", {"whole": plan.stays, "parts": plan.parts})
+        facts = {"whole": plan.stays, "parts": plan.parts, "exits": plan.exits}
+        ledger.folder.write(f"tier{tier}/plan", facts)
         own = [plan.name(kind, part.tag) for part in plan.parts for kind in ("keys", "moves")]
-        ledger.sweep(tier, ("keys", "moves", "search", *layers.KINDS), own)
+        ledger.sweep(tier, ("keys", "moves", "search", *layers.KINDS), own + plan.exits)
         return plan
 
     def _sharded(self, plan: Plan, names: list[str], moves: int | None) -> Plan | None:
         """Merge a tier's runs and expand the shards. Return None if a move stays, against the plan.
 
-        Where its `moves` are counted already, and none leaves, the shards share the count.
+        Where its `moves` are counted already, the shards share the count and the exits.
         """
         ledger, tier, merges = self.ledger, plan.tier, {}
         for keys in ledger.ranges(tier, names, ledger.room // 2 if plan.stays else 2 * ledger.room):
             tag, some = tag_of(plan.stays, *keys), ledger.overlapping(names, tier, keys)
             merges[tag] = Task(plan.keys(tag), forward.merge, (tier, some, keys, []))
         entries = ledger.entries(facts["name"] for facts in ledger.run([*merges.values()]))
+        ends = [0, *accumulate(entry.states for entry in entries)]
         if moves is None:
             expansions = [plan.expansion(tag) for tag in merges]
-            found = self._found + sum(entry.states for entry in entries)
             for done, (_, facts) in enumerate(ledger.outcomes(expansions)):
                 if facts["stays"]:
                     return None
-                ledger.report("finding", found, None, tier, f"{done / len(merges):.0%} expanded")
-            rest = [(facts["moves"], _targets(facts)) for facts in ledger.run(expansions)]
+                remark = f"{done / len(merges):.0%} expanded"
+                ledger.report("finding", self._found + ends[-1], None, tier, remark)
+            rest = [(f["moves"], _targets(ledger, [f["name"]])) for f in ledger.run(expansions)]
         else:
-            ends = [0, *accumulate(entry.states for entry in entries)]
-            rest = [(b - a, []) for a, b in pairwise(moves * end // ends[-1] for end in ends)]
+            targets = [one for one in _targets(ledger, plan.exits) if one > tier]
+            rest = [(b - a, targets) for a, b in pairwise(moves * end // ends[-1] for end in ends)]
         for tag, entry, (count, targets) in zip(merges, entries, rest, strict=True):
             plan.parts.append(Part(tag, entry.first, entry.states, count, targets))
         return plan
 
     def _has_labels(self, plan: Plan) -> bool:
-        return any(self.ledger.known(name) for _, name, _ in plan.labels())
+        return sum(bool(self.ledger.known(name)) for _, name, _ in plan.labels()) > 0
 
-    def _with_method(self, plan: Plan) -> Plan:
-        """Memory is quicker where it will do. An earlier run may have had less, and begun waves."""
+    def _tried_whole(self, plan: Plan) -> Plan:
+        """Label a tier that moves stay in within memory, if it fits and has had no wave."""
         ledger, whole = self.ledger, plan._replace(is_whole=True)
         if not plan.stays:
             return plan
@@ -142,12 +158,14 @@ class Planner:
         size = (STATE_BYTES + 16 * ledger.words) * states + MOVE_BYTES * moves
         fits = size <= ledger.executor.whole and states < MOST_STATES // 2
         is_begun = self._has_labels(plan) or ledger.folder.facts(f"tier{plan.tier}/waves")
-        return whole if self._has_labels(whole) or (fits and not is_begun) else plan
+        if fits and not is_begun:
+            with suppress(TooLargeError):  # as it may be with very many payoffs
+                ledger.run(self._labelling(whole, 0))
+        return whole if self._has_labels(whole) else plan
 
     def _labelling(self, plan: Plan, done: int) -> list[Task]:
         """Return the tasks that write a tier's labels."""
-        targets = {target for part in plan.parts for target in part.targets}
-        later = {one: self.plans[one].labels() for one in targets}
+        later = {one: self.plans[one].labels() for one in plan.targets}
         names, keys = [name for _, name, _ in plan.labels()], [plan.keys(p.tag) for p in plan.parts]
         if plan.is_whole:
             return [Task(names[0], backward.solve_whole, (keys, later))]
@@ -160,5 +178,5 @@ class Planner:
         ]
 
 
-def _targets(facts: Facts) -> list[int]:
-    return sorted({tier for tier, *_ in facts["shards"]})
+def _targets(ledger: Ledger, names: list[str]) -> list[int]:
+    return sorted({entry.tier for entry in ledger.entries(names)})

@@ -21,7 +21,12 @@ class Plan(NamedTuple):
     tier: int
     stays: bool  # whether any move stays in it
     parts: list[Part]
+    exits: list[str]  # files that may stand for all its expansions, for as long as they are there
     is_whole: bool = False  # whether it is labelled in one piece, in memory
+
+    @property
+    def targets(self) -> set[int]:
+        return {target for part in self.parts for target in part.targets}
 
     def name(self, kind: str, tag: str) -> str:
         return f"tier{self.tier}/{kind}-{tag}"

@@ -13,7 +13,8 @@ import numpy as np
 from ...graphs.kernels.arrays import Array
 from ...graphs.kernels.primitives import helper
 from ...graphs.kernels.workers import compiled
-from ...graphs.keys.arrays import as_array, padded, words_of
+from ...graphs.keys.arrays import as_array, copy_key, padded, words_of
+from ...graphs.keys.layout import WORD
 
 WIDEST_DIGIT = 12  # bits; with more, the places that a pass writes to no longer stay in the cache
 CACHED = 1 << 15  # keys that are sorted within the cache
@@ -27,18 +28,12 @@ def ordered(keys: Array) -> tuple[Array, Array]:
     The array that is given is overwritten.
     """
     order = np.arange(len(keys), dtype=np.int32)
-    if keys.ndim == 1:
-        _sort(keys, order)
-        return keys, order
-    for word in keys.T:
-        _sort(word[order] ^ SIGN, order)
-    return keys[order], order
+    _sort(keys, order)
+    return keys, order
 
 
 def in_order(keys: Array) -> Array:
     """Return the keys sorted. The array that is given is overwritten."""
-    if keys.ndim > 1:
-        return ordered(keys)[0]
     _sort(keys, None)
     return keys
 
@@ -94,9 +89,11 @@ def _sort_part(own: _Side, spare: _Side, is_home: bool) -> None:
     Many are first dealt by their highest digit, into piles that fit the cache. Few are dealt by
     each digit in turn, from the lowest.
     """
-    count, varying = len(own.keys), compiled(_varying)(own.keys) % (1 << 64)
+    count, varying = len(own.keys), _varying_bits(own.keys)
     if count > CACHED and varying.bit_length() > WIDEST_DIGIT:
-        ends, start = _dealt(own, spare, varying.bit_length() - WIDEST_DIGIT, WIDEST_DIGIT), 0
+        top = varying.bit_length() - 1
+        shift = max(top + 1 - WIDEST_DIGIT, top - top % WORD)  # since a digit keeps to one word
+        ends, start = _dealt(own, spare, shift, WIDEST_DIGIT), 0
         while start < count:
             first, full = ends.searchsorted([start, start + CACHED], "right")
             stop = int(ends[max(first, full - 1)])
@@ -115,7 +112,8 @@ def _sort_part(own: _Side, spare: _Side, is_home: bool) -> None:
 
 def _dealt(source: _Side, target: _Side, shift: int, width: int) -> Array:
     """Return where the keys with each value of a digit end, once they are dealt by it."""
-    ends, sign = np.zeros(1 << width, np.uint32), 1 << (width - 1) if shift + width == 64 else 0
+    has_sign = source.keys.ndim == 1 and shift + width == WORD
+    ends, sign = np.zeros(1 << width, np.uint32), has_sign << (width - 1)
     compiled(_deal)(*source, shift, sign, ends, *target)
     return ends
 
@@ -123,15 +121,21 @@ def _dealt(source: _Side, target: _Side, shift: int, width: int) -> Array:
 def _digits(varying: int, width: int) -> Iterator[int]:
     """Yield the places of as few digits as cover some bits, the lowest first."""
     while varying:
-        yield (shift := min((varying & -varying).bit_length() - 1, 64 - width))
+        lowest = (varying & -varying).bit_length() - 1
+        yield (shift := min(lowest, lowest - lowest % WORD + WORD - width))
         varying &= -1 << (shift + width)
 
 
-def _varying(keys: Array) -> int:
+def _varying_bits(keys: Array) -> int:
     """Return the bits in which any keys differ."""
+    words = (compiled(_varying)(keys, word) % (1 << WORD) for word in range(words_of(keys)))
+    return sum(bits << WORD * word for word, bits in enumerate(words))
+
+
+def _varying(keys: Array, word: int) -> int:
     bits = 0
     for item in range(len(keys)):
-        bits |= keys[item] ^ keys[0]
+        bits |= _word(keys, item, word) ^ _word(keys, 0, word)
     return bits
 
 
@@ -139,17 +143,18 @@ def _deal(
     keys: Array, tags: Array, shift: int, sign: int, ends: Array, new_keys: Array, new_tags: Array
 ) -> None:
     """Copy the keys and the tags in the order of one digit. `ends` begins as zeros."""
-    mask = len(ends) - 1
+    mask, word, shift = len(ends) - 1, shift // WORD, shift % WORD
     for item in range(len(keys)):
-        ends[np.uint64(((keys[item] >> shift) & mask) ^ sign)] += 1
+        ends[np.uint64(((_word(keys, item, word) >> shift) & mask) ^ sign)] += 1
     total = 0
     for value in range(len(ends)):
         ends[value], total = total, total + ends[value]
     for item in range(len(keys)):
-        key = keys[item]
+        key = _word(keys, item, word)
         digit = np.uint64(((key >> shift) & mask) ^ sign)  # unsigned, which needs no test of sign
         place = ends[digit]
-        ends[digit], new_keys[place] = place + 1, key
+        ends[digit] = place + 1
+        copy_key(keys, item, new_keys, place)
         if tags is not None:
             new_tags[place] = tags[item]
 
@@ -159,11 +164,7 @@ def _drop_repeats(keys: Array) -> int:
     count = min(len(keys), 1)
     for item in range(1, len(keys)):
         is_new = _is_below(keys, item - 1, keys, item)
-        if keys.ndim == 1:
-            keys[count] = keys[item]
-        else:
-            for word in range(keys.shape[1]):
-                keys[count, word] = keys[item, word]
+        copy_key(keys, item, keys, count)
         count += is_new
     return count
 
@@ -184,6 +185,13 @@ def _gallop(known: Array, sought: Array, exactly: bool, places: Array) -> None:
                 high = middle
         is_absent = exactly and (low == len(known) or _is_below(sought, item, known, low))
         places[item] = ABSENT if is_absent else low
+
+
+@helper
+def _word(keys: Array, item: int, word: int) -> int:
+    if keys.ndim == 1:
+        return keys[item]
+    return keys[item, word]
 
 
 @helper

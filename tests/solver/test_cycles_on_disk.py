@@ -2,6 +2,7 @@
 
 import shutil
 from collections import Counter
+from unittest.mock import Mock
 
 import pytest
 from sample_games import Scatter, variant
@@ -102,7 +103,7 @@ def test_it_goes_on_from_any_task_and_repeats_none(cut, tmp_path, tasks):  # noq
 @pytest.mark.parametrize("stage", ["onward", "sources", "wave", "labels"])
 def test_a_lost_file_is_made_again_with_other_memory(cut, tmp_path, tasks, stage):  # noqa: F811
     cut(8, 32)
-    game = Scatter(50, 3, 4, 0)
+    game = Tangle(50, 3, step=25) if stage == "onward" else Scatter(50, 3, 4, 0)
     rg.solve(game, work_dir=tmp_path / "whole", jobs=1, engine="python")
     last = max(place for place, name in enumerate(tasks) if stage in name)
     interrupt(game, tmp_path / "work", tasks, last)
@@ -117,6 +118,14 @@ def test_work_that_was_stored_among_the_waves_goes_on(tmp_path, tasks):  # noqa:
     folder = shutil.copytree(FORMATS / "version-1-waves", tmp_path / "work")
     assert_as_in_memory(rg.load_game("line", squares=6), folder)
     assert set(kinds(tasks)) == {"wave", "labels"}
+
+
+def test_a_tier_that_proves_too_large_for_memory_goes_in_waves(tmp_path, tasks, monkeypatch):  # noqa: F811
+    monkeypatch.setattr(
+        "retrograph.solver.tiers.backward.retrograde", Mock(side_effect=MemoryError)
+    )
+    assert_as_in_memory(Scatter(50, 3, 4, 0), tmp_path)
+    assert kinds(tasks)["wave"]
 
 
 def test_rules_that_change_between_the_passes_are_caught(cut, tmp_path, monkeypatch):

@@ -7,7 +7,7 @@ import numpy as np
 from ...game import CHANCE
 from ...kernels.arrays import Array
 from ...kernels.workers import compiled
-from ...keys.arrays import padded, shaped
+from ...keys.arrays import padded, picked, rows_of, shaped
 from ...keys.layout import WORD
 from ...support.memory import require_memory
 from ..interface import DECLINED, Batch
@@ -46,8 +46,9 @@ class Program:
     def run(self, keys: Array, branching: float) -> Batch:
         count, words = len(keys), self.words
         wide = padded(keys, words).reshape(count, -1)
-        is_new = (wide & ~padded(self.known, wide.shape[1]).reshape(-1)).any(axis=1)
-        facts = is_new.astype(np.int64)
+        facts = np.zeros(count, np.int64)
+        for word, known in enumerate(padded(self.known, wide.shape[1]).reshape(-1)):
+            facts |= wide[:, word] & ~known != 0
         found = self.whole.run(np.ascontiguousarray(wide[:, :words]), facts, branching)
         turns, degrees = ((facts >> 1) & 3).astype(np.uint8), found.degrees
         if found.is_emptied is not None:  # the interpreter will say what is wrong
@@ -121,7 +122,7 @@ class _Part:
             entries = np.flatnonzero((sites >= inner.first) & (sites < inner.end))
             for first in range(0, len(entries), STAGE_BATCH):
                 some = entries[first : first + STAGE_BATCH]
-                pairs = padded(keys[owners[some]], self.words + 1)
+                pairs = padded(picked(keys, owners[some]), self.words + 1)
                 pairs[:, -1] |= (sites[some] - inner.first).astype(np.int64) << inner.shift
                 moves = inner.part.run(pairs, np.zeros(len(some), np.int64), inner.part.branching)
                 counts[some] = moves.degrees
@@ -132,10 +133,10 @@ class _Part:
         ends = counts.cumsum()
         whole = np.empty((ends[-1] if len(ends) else 0, self.words), np.int64)
         direct = np.flatnonzero(self.slots[sites] >= 0)
-        whole[ends[direct] - 1] = children[direct]
+        rows_of(whole)[ends[direct] - 1] = rows_of(picked(children, direct))
         for some, moves in found:
             before = ends[some] - counts[some].cumsum()
-            whole[before.repeat(counts[some]) + np.arange(len(moves))] = moves
+            rows_of(whole)[before.repeat(counts[some]) + np.arange(len(moves))] = rows_of(moves)
         if is_declined.any():
             whole = whole[~is_declined[owners].repeat(counts)]
         totals = np.bincount(owners, counts, len(keys)).astype(np.int32)
