@@ -45,6 +45,12 @@ def cli(capsys, tmp_path, monkeypatch):
     return run
 
 
+@pytest.fixture(autouse=True)
+def _without_waiting_for_the_disk(monkeypatch):
+    """Tests write thousands of files, and none needs to outlast a power cut."""
+    monkeypatch.setattr(os, "fsync", lambda descriptor: None)
+
+
 @pytest.fixture
 def notes(caplog):
     """Returns the notes since it was last called, as one text."""

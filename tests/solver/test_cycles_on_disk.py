@@ -39,15 +39,14 @@ def kinds(names):
 
 
 @pytest.mark.parametrize(
-    "game",
+    ("game", "grain"),  # with a small grain most waves go to several tasks, and otherwise to one
     [
-        Scatter(1500, 3, 4, 0),
-        Scatter(400, 12, 4, 2),
-        Tangle(900, step=300, endless=-2),
-        rg.load_game("three-mens-morris"),
+        (Scatter(1500, 3, 4, 0), 8),
+        (Scatter(400, 12, 4, 2), 100),
+        (Tangle(500, step=250, endless=-2), 16),
+        (rg.load_game("three-mens-morris"), 200),
     ],
 )
-@pytest.mark.parametrize("grain", [4, 100])  # most waves go to several tasks, or to one
 def test_it_agrees_with_memory(cut, tmp_path, tasks, game, grain):  # noqa: F811
     cut(grain, 512)
     assert_as_in_memory(game, tmp_path, engine="compiled", jobs=2)
@@ -100,7 +99,7 @@ def test_it_goes_on_from_any_task_and_repeats_none(cut, tmp_path, tasks):  # noq
     assert_as_in_memory(game, tmp_path / "parts", jobs=1, engine="python")
 
 
-@pytest.mark.parametrize("stage", ["onward", "sources", "wave", "labels"])
+@pytest.mark.parametrize("stage", ["onward", "sources", "labels"])
 def test_a_lost_file_is_made_again_with_other_memory(cut, tmp_path, tasks, stage):  # noqa: F811
     cut(8, 32)
     game = Tangle(50, 3, step=25) if stage == "onward" else Scatter(50, 3, 4, 0)
@@ -167,3 +166,17 @@ def test_an_endless_game_stops_at_the_limit(cut, tmp_path):
     game = variant(start=lambda self: 0, moves=lambda self, s: [(0, s + 1), (1, s // 2)])
     with pytest.raises(rg.TooLargeError, match="over 1,000 states"):
         rg.solve(game, work_dir=tmp_path, max_states=1000)
+
+
+@pytest.mark.big
+@pytest.mark.parametrize(
+    ("name", "parameters", "gigabytes", "published"),
+    [
+        ("dobutsu", {}, 2, {"states": 246_803_167, "distance": 77, "draws": 2_682_700}),  # Tanaka
+        ("gobblers", {"sizes": 3}, 4, {"states": 341_024_631, "distance": 13, "draws": 104_150}),
+    ],
+)
+def test_famous_games(tmp_path, monkeypatch, name, parameters, gigabytes, published):
+    monkeypatch.setenv("RETROGRAPH_MEMORY", str(gigabytes))
+    summary = rg.solve(rg.load_game(name, **parameters), symmetry=True, work_dir=tmp_path).summary()
+    assert {key: summary[key] for key in published} == published

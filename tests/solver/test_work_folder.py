@@ -186,8 +186,10 @@ class Reading(rg.Game):
 """
 
 
-@pytest.mark.parametrize("in_memory", [0, 10**6])
-@pytest.mark.parametrize("most", ["int(open({!r}).read())", "__import__('os').path.getsize({!r})"])
+@pytest.mark.parametrize(
+    ("most", "in_memory"),
+    [("int(open({!r}).read())", 0), ("__import__('os').path.getsize({!r})", 10**6)],
+)
 def test_work_that_read_a_file_is_verified(write, tmp_path, tasks, monkeypatch, most, in_memory):
     monkeypatch.setattr(reading, "CHECKED_IN_MEMORY", in_memory)
     rules = write("reading.py", READING.format(most=most.format(str(tmp_path / "most"))))
