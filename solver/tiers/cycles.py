@@ -8,8 +8,9 @@ from ...graphs.rules import Rules
 from ..labels import Worth
 from . import links, waves
 from .backward import ShardList
+from .columns import HOPES, LINKS, MAIL
 from .ledger import Ledger, tag_of
-from .links import HOPES, LINK_BYTES, LINKS, MAIL, Extremes, Linked, offers_in
+from .links import LINK_BYTES, Extremes, Linked, offers_in
 from .plans import Plan
 from .tasks import Task
 from .waves import Holding, Schedule, Wave

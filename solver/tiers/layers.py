@@ -51,7 +51,8 @@ class Search:
             self._add_layer(state, sources)
         while True:
             count, known = self._report(state), [*chain(*state["levels"])]
-            ledger.require_disk(LINK_BYTES * (state["links"] + count) + 2 * ledger.size(known))
+            items = 0 if ledger.fits_whole(count, state["moves"]) else state["links"] + count
+            ledger.require_disk(LINK_BYTES * items + 2 * ledger.size(known))
             if not state["last"]:
                 return Found(known, state["moves"], state["exits"])
             self._add_layer(state, self._onward(state))

@@ -8,6 +8,7 @@ from contextlib import closing
 from itertools import pairwise
 
 from ...graphs.errors import TooLargeError, option
+from ...graphs.store.store import MOST_STATES
 from ...graphs.support.progress import report
 from ...graphs.support.text import bytes_text
 from ..saved.shards import Entry
@@ -16,6 +17,7 @@ from .runs import Range, overlaps
 from .tasks import Executor, LayoutGrew, Task, room_for
 
 GRAIN = 1 << 16  # keys, below which a task is not worth starting
+STATE_BYTES, MOVE_BYTES = 64, 16  # to allow for labelling a tier in memory, beside its keys
 
 
 class Ledger:
@@ -27,11 +29,16 @@ class Ledger:
         self.folder, self.executor, self.layout, self.agree = folder, executor, layout, agree
         self.facts: dict[str, Facts] = {}
         self.disk, self.grain = 0, GRAIN  # the first in bytes
-        self.words = 1  # in the widest key
+        self._words = 1  # in the widest key
 
     @property
     def room(self) -> int:
-        return room_for(self.executor.memory, self.words)
+        return room_for(self.executor.memory, self._words)
+
+    def fits_whole(self, states: int, moves: int) -> bool:
+        """Return whether one task can label a tier in memory."""
+        size = (STATE_BYTES + 16 * self._words) * states + MOVE_BYTES * moves
+        return size <= self.executor.whole and states < MOST_STATES // 2
 
     def run(self, tasks: list[Task]) -> list[Facts]:
         facts = dict(self.outcomes(tasks))
@@ -130,7 +137,7 @@ class Ledger:
         self.facts[name] = facts
         for entry in self.entries([name]):
             self.disk += entry.size
-            self.words = max(self.words, max(entry.last, 0).bit_length() // 64 + 1)
+            self._words = max(self._words, max(entry.last, 0).bit_length() // 64 + 1)
         return facts
 
 

@@ -10,7 +10,6 @@ from math import ceil
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-import zstandard
 
 from ...graphs.compilers.examiner import Examined
 from ...graphs.game import MAX, MIN, Payoff
@@ -21,9 +20,9 @@ from ...graphs.store.store import changed_rules
 from ..labels import Worth, backed_up, hurries
 from ..retrograde import HOPE
 from ..saved.codec import decode, encode
-from ..saved.container import PAGE
-from ..saved.shards import LEVEL, Entry, Shard
+from ..saved.shards import Shard
 from .backward import UNKNOWN, ShardList, best_labels, worth_lookup
+from .columns import HOPES, LINKS, OFFERS, SOURCES, STARTS, of_kind, packed_hopes, plain, spans
 from .examiner import TierExaminer
 from .folder import Facts
 from .looking import WorthCodes, WorthLookup
@@ -31,11 +30,8 @@ from .runs import Range, blocks_in, part_in
 from .sorting import ABSENT, grouped, ordered, places_in
 from .tasks import TaskContext
 
-# What the shards of these files hold. That stands in place of their tier.
-LINKS, HOPES, OFFERS, STARTS, SOURCES, SETTLED, MAIL = range(7)
 CODE_SHIFT = 32  # a key of `OFFERS` is the code of a worth, and then a place in the shard
 LINK_BYTES = 4  # that a reversed link takes on disk, and so does each state
-GULP = 1 << 19  # bytes that are read at once
 
 Extremes: TypeAlias = tuple[Payoff, Payoff]  # that no payoff lies beyond
 
@@ -58,9 +54,8 @@ def open_moves(examiner: TierExaminer, batch: Examined, extremes: Extremes) -> O
     values = [backed_up(rules, (one, 0))[0] for one in [*examiner.payoffs] if one is not None]
     is_decisive = np.zeros((2, 1 + len(values)), bool)
     for turn, best in (MAX, extremes[1]), (MIN, extremes[0]):
-        is_decisive[turn, 1:] = [
-            one == best and hurries(turn, one, rules.endless) for one in values
-        ]
+        if hurries(turn, best, rules.endless):
+            is_decisive[turn, 1:] = [value == best for value in values]
     moves, owners = np.empty((2, len(finishes)), np.int32)
     count = compiled(_list_open)(batch.turns, batch.degrees, finishes, is_decisive, moves, owners)
     return OpenMoves(finishes, moves[:count], owners[:count])
@@ -106,11 +101,7 @@ def offers_in(facts: Facts) -> Iterator[tuple[int, Worth, int]]:
 
 
 def reverse(
-    context: TaskContext,
-    own: Linked,
-    wanted: Range,
-    others: list[Linked],
-    total: int,
+    context: TaskContext, own: Linked, wanted: Range, others: list[Linked], total: int
 ) -> Iterator[Shard]:
     """Yield a shard's hopes and offers, and pieces that list the numbers with a link to each state.
 
@@ -119,7 +110,7 @@ def reverse(
     (shard,), (facts, shards) = context.folder.shards(own.keys), context.folder.opened(own.links)
     yield from (one for one in shards if one.entry.tier != LINKS)
     context.facts["offers"] = facts["offers"]
-    keys, start = shard.all_keys(), only(shards, HOPES).entry.first
+    keys, start = shard.all_keys(), of_kind(shards, HOPES)[0].entry.first
     kind = np.uint32 if total < 1 << 32 else np.int64
 
     def links_to(first: int, stop: int) -> Iterator[tuple[Array, Array]]:
@@ -127,7 +118,7 @@ def reverse(
         part = low if first else wanted[0], high if stop < len(keys) else wanted[1]
         for other in others:
             runs = context.folder.shards(other.links)
-            base = kind(only(runs, HOPES).entry.first)
+            base = kind(of_kind(runs, HOPES)[0].entry.first)
             for run, block in blocks_in(runs, LINKS, part):
                 targets = run.keys(block)
                 some = part_in(run, targets, part)
@@ -144,30 +135,15 @@ def reverse(
     for first, stop in pairwise(cuts):
         for places, sources in _in_pairs(links_to(first, stop), 2 * context.room):
             starts, sources = grouped(places, sources, stop - first)
-            yield _plain(STARTS, starts, start + first, start + stop - 1)
-            yield _plain(SOURCES, sources, start + first, start + stop - 1)
+            yield plain(STARTS, starts, start + first, start + stop - 1)
+            yield plain(SOURCES, sources, start + first, start + stop - 1)
 
 
 def sources_of(starts: Shard, sources: Shard, numbers: Array) -> tuple[Array, Array]:
     """Return how many links a piece has to each of some sorted states, and all their sources."""
     places = numbers - starts.entry.first
-    low, high = _spans(starts, places, places + 2).astype(np.int64).reshape(-1, 2).T
-    return high - low, _spans(sources, low[high > low], high[high > low])
-
-
-def only(shards: list[Shard], kind: int) -> Shard:
-    (shard,) = (one for one in shards if one.entry.tier == kind)
-    return shard
-
-
-def packed_hopes(start: int, hopes: Array) -> Shard:
-    content = zstandard.compress(hopes.astype(hopes.dtype.newbyteorder("<"), copy=False), LEVEL)
-    return Shard(Entry(HOPES, len(hopes), start, start + len(hopes) - 1, len(content), 0), content)
-
-
-def unpacked_hopes(shard: Shard) -> Array:
-    raw = zstandard.decompress(shard.content[:])
-    return np.frombuffer(raw, f"<u{len(raw) // len(shard)}").copy()
+    low, high = spans(starts, places, places + 2).astype(np.int64).reshape(-1, 2).T
+    return high - low, spans(sources, low[high > low], high[high > low])
 
 
 def _parted(
@@ -197,32 +173,6 @@ def _in_pairs(pairs: Iterator[tuple[Array, Array]], room: int) -> Iterator[list[
             parts, count = [], 0
     if count:
         yield [np.concatenate(some) for some in zip(*parts, strict=True)]
-
-
-def _plain(kind: int, items: Array, first: int, last: int) -> Shard:
-    """It is not compressed, so that a wave can read just the parts that it needs."""
-    content = items.astype(items.dtype.newbyteorder("<"), copy=False).view(np.uint8).data
-    return Shard(Entry(kind, len(items), first, last, len(content), 0), content)
-
-
-def _spans(shard: Shard, low: Array, high: Array) -> Array:
-    """Return a plain shard's items in some rising ranges. Near ones are read together."""
-    width = shard.entry.size // len(shard)
-    items, done = np.empty((high - low).sum(), f"<u{width}"), 0
-    is_apart = (low[1:] - high[:-1] > PAGE // width) | (np.diff(low // (GULP // width)) > 0)
-    for first, stop in pairwise([0, *np.flatnonzero(is_apart) + 1, len(low)] if len(low) else []):
-        start, end = int(low[first]), int(high[stop - 1])
-        read = np.frombuffer(shard.content[width * start : width * end], items.dtype)
-        done = compiled(_copy)(read, start, low[first:stop], high[first:stop], items, done)
-    return items
-
-
-def _copy(read: Array, start: int, low: Array, high: Array, items: Array, done: int) -> int:
-    for span in range(len(low)):
-        for place in range(low[span] - start, high[span] - start):
-            items[done] = read[place]
-            done += 1
-    return done
 
 
 def _list_open(

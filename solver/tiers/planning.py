@@ -10,7 +10,6 @@ from time import monotonic
 from ...graphs.compilers.constants import evident_range
 from ...graphs.errors import TooLargeError
 from ...graphs.rules import Rules
-from ...graphs.store.store import MOST_STATES
 from ...graphs.support.text import duration_text
 from ..labels import Tally
 from ..saved.shards import Shard
@@ -20,7 +19,6 @@ from .plans import Part, Plan
 from .tasks import Task
 
 ROOTS = Task("roots", forward.seed)
-STATE_BYTES, MOVE_BYTES = 64, 16  # to allow for labelling a tier in memory, beside its keys
 
 
 class Planner:
@@ -155,10 +153,8 @@ class Planner:
         if not plan.stays:
             return plan
         states, moves = (sum(getattr(part, n) for part in plan.parts) for n in ("states", "moves"))
-        size = (STATE_BYTES + 16 * ledger.words) * states + MOVE_BYTES * moves
-        fits = size <= ledger.executor.whole and states < MOST_STATES // 2
         is_begun = self._has_labels(plan) or ledger.folder.facts(f"tier{plan.tier}/waves")
-        if fits and not is_begun:
+        if ledger.fits_whole(states, moves) and not is_begun:
             with suppress(TooLargeError):  # as it may be with very many payoffs
                 ledger.run(self._labelling(whole, 0))
         return whole if self._has_labels(whole) else plan

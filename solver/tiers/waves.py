@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from functools import cached_property, partial
 from itertools import chain
+from operator import call
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -24,20 +25,18 @@ from ..labels import Worth
 from ..retrograde import HOPE, accepts, haste_of
 from ..saved.shards import Shard
 from .backward import counted
-from .links import (
-    CODE_SHIFT,
+from .columns import (
     HOPES,
     MAIL,
     OFFERS,
     SETTLED,
     SOURCES,
     STARTS,
-    offers_in,
-    only,
+    of_kind,
     packed_hopes,
-    sources_of,
     unpacked_hopes,
 )
+from .links import CODE_SHIFT, offers_in, sources_of
 from .looking import WorthCodes
 from .runs import Range, in_rounds, keys_in, overlaps
 from .sorting import in_order, ordered
@@ -108,14 +107,13 @@ def spread(
     With a `limit` it has all the shards, and so goes on while waves have no more offers than that.
     """
     parts = [_Part(context, holding, schedule) for holding in holdings]
-    runs = [run for run in context.shards(mail_names) if run.entry.tier == MAIL]
-    mail: Mail = partial(keys_in, runs, MAIL)
+    mail: Mail = partial(keys_in, [*context.shards(mail_names)], MAIL)
     spent, waves, load = 0, 1, limit
     with closing(Pipeline(context.threads if limit else 1)) as pipeline:
         while True:
             jobs = chain.from_iterable(part.take(wave, mail) for part in parts)
             each = pipeline.map if load >= WORTH_THREADS else map
-            sent = in_rounds(each(_call, jobs), max(context.room, limit + 1))
+            sent = in_rounds(each(call, jobs), max(context.room, limit + 1))
             offers = in_order(next(sent, np.empty(0, np.int64)))
             later = schedule.after(wave, len(offers))
             load = len(offers) + schedule.loads[later]
@@ -123,8 +121,9 @@ def spread(
             if not later or load > limit or spent > STINT * limit:
                 break
             wave, waves, mail = later, waves + 1, partial(_offers_in, offers)
-        for offers in chain([offers], map(in_order, sent)):  # noqa: B020
-            yield from [Shard.of(MAIL, offers)] if len(offers) else []
+        if len(offers):
+            yield Shard.of(MAIL, offers)
+        yield from (Shard.of(MAIL, in_order(more)) for more in sent)
     context.facts.update(wave=wave, waves=waves, settled=sum(part.count for part in parts))
     while parts:
         yield from parts.pop(0).state()
@@ -132,10 +131,8 @@ def spread(
 
 def collect(context: TaskContext, name: str, holding: Holding) -> Iterator[Shard]:
     """Yield a shard with its labels, once the last wave is over."""
-    (shard,), hopes = (
-        context.folder.shards(name),
-        only(context.folder.shards(holding.sources), HOPES),
-    )
+    (shard,) = context.folder.shards(name)
+    (hopes,) = of_kind(context.folder.shards(holding.sources), HOPES)
     own, start = WorthCodes(), hopes.entry.first
     labels = np.full(len(shard), own[context.examiner.rules.endless, None], np.int32)
     for run in context.folder.shards(holding.hopes):
@@ -149,17 +146,14 @@ class _Part:
 
     def __init__(self, context: TaskContext, holding: Holding, schedule: Schedule) -> None:
         self.context, self.holding, self.schedule = context, holding, schedule
-        facts, self.shards = context.folder.opened(holding.sources)
-        entry = only(self.shards, HOPES).entry
+        facts, shards = context.folder.opened(holding.sources)
+        entry, self._offers = of_kind(shards, HOPES)[0].entry, of_kind(shards, OFFERS)
         self.start, self.stop, self.count = entry.first, entry.last + 1, 0
         self._own = defaultdict[Wave, list[tuple[int, int]]](list)
         for code, worth, _ in offers_in(facts):
             wave, is_higher = schedule.place_of(worth)
             self._own[wave].append((code, is_higher))
-        kinds = (
-            [one for one in self.shards if one.entry.tier == kind] for kind in (STARTS, SOURCES)
-        )
-        self._pieces = list(zip(*kinds, strict=True))
+        self._pieces = [*zip(of_kind(shards, STARTS), of_kind(shards, SOURCES), strict=True)]
         self._codes, self._settled = WorthCodes(), list[tuple[Array, Array]]()
 
     def take(self, wave: Wave, mail: Mail) -> Iterator[Callable[[], Array]]:
@@ -198,7 +192,7 @@ class _Part:
 
     @cached_property
     def _hopes(self) -> Array:
-        return unpacked_hopes(only(self._earlier(), HOPES))
+        return unpacked_hopes(*of_kind(self._earlier(), HOPES))
 
     def _earlier(self) -> list[Shard]:
         shards, own = self.context.folder.shards(self.holding.hopes), (self.start, self.stop)
@@ -207,12 +201,8 @@ class _Part:
     def _own_offers(self, wave: Wave) -> Iterator[Array]:
         for code, is_higher in self._own.get(wave, ()):
             first = code << CODE_SHIFT
-            for keys in keys_in(self.shards, OFFERS, (first, first + (1 << CODE_SHIFT))):
+            for keys in keys_in(self._offers, OFFERS, (first, first + (1 << CODE_SHIFT))):
                 yield 2 * (keys + (self.start - first)) + is_higher
-
-
-def _call(job: Callable[[], Array]) -> Array:
-    return job()
 
 
 def _mail(starts: Shard, sources: Shard, numbers: Array, sides: Array) -> Array:

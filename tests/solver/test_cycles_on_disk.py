@@ -11,7 +11,7 @@ from test_work_folder import FORMATS, files_in, interrupt, tasks  # noqa: F401
 
 import retrograph as rg
 from retrograph.graphs.support.progress import listening
-from retrograph.solver.tiers import links
+from retrograph.solver.tiers import columns, links
 
 
 class Tangle(Stairs):
@@ -29,7 +29,7 @@ def cut(monkeypatch):
         monkeypatch.setattr("retrograph.solver.saved.shards.BLOCK", block)
         monkeypatch.setattr("retrograph.solver.tiers.ledger.GRAIN", grain)
         monkeypatch.setattr("retrograph.solver.tiers.tasks.MOST_ROOM", room)
-        monkeypatch.setattr("retrograph.solver.tiers.planning.MOST_STATES", room // 8)
+        monkeypatch.setattr("retrograph.solver.tiers.ledger.MOST_STATES", room // 8)
 
     return cut
 
@@ -56,8 +56,8 @@ def test_it_agrees_with_memory(cut, tmp_path, tasks, game, grain):  # noqa: F811
 @pytest.mark.parametrize(("name", "parameters"), [("l-game", {}), ("chess", {"pieces": "KRK"})])
 def test_symmetry_and_further_roots(cut, tmp_path, monkeypatch, tasks, name, parameters):  # noqa: F811
     cut(8000, 1 << 15, 2048)
-    monkeypatch.setattr(links, "PAGE", 256)
-    monkeypatch.setattr(links, "GULP", 4096)
+    monkeypatch.setattr(columns, "PAGE", 256)
+    monkeypatch.setattr(columns, "GULP", 4096)
     monkeypatch.setattr("retrograph.solver.tiers.waves.WORTH_THREADS", 1)
     assert_as_in_memory(rg.load_game(name, **parameters), tmp_path, symmetry=True)
     assert kinds(tasks)["wave"]

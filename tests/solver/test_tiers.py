@@ -19,7 +19,7 @@ from retrograph.graphs.compilers import examiner
 from retrograph.graphs.compilers.circuits import rules as circuit_rules
 from retrograph.graphs.keys.arrays import as_array, as_integers
 from retrograph.graphs.rules import Rules
-from retrograph.solver.tiers import planning, sorting, tasks
+from retrograph.solver.tiers import ledger, sorting, tasks
 from retrograph.testing import CheckError, check_game, game_graphs
 
 
@@ -143,7 +143,7 @@ def test_random_graphs_agree_with_brute_force(
     tiny_shards, tmp_path_factory, monkeypatch, cycles, data
 ):
     monkeypatch.setattr(tasks, "MOST_ROOM", data.draw(st.sampled_from([2, 9, 64])))
-    monkeypatch.setattr(planning, "MOST_STATES", data.draw(st.sampled_from([0, 0, 1000])))
+    monkeypatch.setattr(ledger, "MOST_STATES", data.draw(st.sampled_from([0, 0, 1000])))
     graph = data.draw(game_graphs(cycles=cycles, max_states=12))
     rises = data.draw(st.lists(st.sampled_from([1, 0, 0, 5]), min_size=12, max_size=12))
     game = (Layered if graph.graph["relative"] else LayeredWithTurns)(
@@ -169,7 +169,7 @@ def test_compiled_rules_in_many_shards(tmp_path, monkeypatch, options):
 
 @pytest.mark.parametrize("engine", ["auto", "python"])
 def test_states_that_outgrow_their_first_layout(tiny_shards, tmp_path, monkeypatch, engine):
-    monkeypatch.setattr(planning, "MOST_STATES", 1000 * (engine == "auto"))  # 0 forces waves
+    monkeypatch.setattr(ledger, "MOST_STATES", 1000 * (engine == "auto"))  # 0 forces waves
     solution = assert_as_in_memory(Growing(), tmp_path, engine=engine, jobs=3)
     solution.save(tmp_path / "saved.rgs")
     assert set(rg.load_solution(tmp_path / "saved.rgs", Growing())) == set(solution)

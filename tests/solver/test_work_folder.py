@@ -313,7 +313,7 @@ def test_a_cluster(waiting, write, tmp_path, tiny_shards, monkeypatch):
         workers = workers_for(stack, client, elsewhere)
         client.wait_for_workers(2, 60)
         with monkeypatch.context() as patch:
-            patch.setattr("retrograph.solver.tiers.planning.MOST_STATES", 0)  # which forces waves
+            patch.setattr("retrograph.solver.tiers.ledger.MOST_STATES", 0)  # which forces waves
             assert_as_in_memory(Stairs(60, step=12), tmp_path / "work", client=client)
         monkeypatch.setattr("retrograph.solver.tiers.tasks.MOST_ROOM", 512)
         for game in Stairs(), Growing(), rg.load_game("tictactoe"), rg.load_game([[1, 2], [3]]):
