@@ -3,7 +3,7 @@
 python benchmarks/tiers.py           # Connect Four 5×5, here and on Dask: about 6 minutes
 python benchmarks/tiers.py --large   # and 5×6 and 6×5: 25 minutes more, and 5 GB of disk
 python benchmarks/tiers.py --huge    # only 5×7: about 45 minutes, and 22 GB of disk
-python benchmarks/tiers.py --cycles dobutsu gobblers chess morris dask  # or some of those
+python benchmarks/tiers.py --cycles dobutsu six-men dask  # or other games with cycles: see --help
 
 The work is done in the system's folder for temporary files, which TMPDIR can move.
 """
@@ -53,7 +53,9 @@ CYCLIC = {
         {"states": 341_024_631, "outcome": "win", "distance": 13, "draws": 104_150},
     ),
     "chess": ("chess pieces=KRBKR", 4, 25, {"longest mate": 65}),  # Nalimov
-    "morris": (f"{MORRIS}:Symmetric", 2, 2, {"outcome": "draw"}),
+    "six-men": (f"{MORRIS}:Symmetric", 2, 1, {}),
+    "four-of-nine": (f"{MORRIS}:Symmetric rings=3 men=4 flying=True", 2, 2, {}),
+    "five-of-nine": (f"{MORRIS}:Tiered rings=3 men=5 flying=True", 4, 15, {}),
 }
 
 
@@ -115,8 +117,8 @@ def cycles(name):
     if name == "dask":
         for workers in 1, 2:
             with cluster_of(workers) as address:
-                found = with_cycles(*CYCLIC["dobutsu"], f"--scheduler {address}")
-            report(f"dobutsu, Dask workers: {workers}", *found)
+                found = with_cycles(*CYCLIC["four-of-nine"], f"--scheduler {address}")
+            report(f"four-of-nine, Dask workers: {workers}", *found)
         return
     report(name, *with_cycles(*CYCLIC[name]))
     if name == "dobutsu":
