@@ -12,6 +12,7 @@ from .runs import Range
 from .tasks import Task
 
 KINDS = "near", "onward", "layer"  # of its files
+SMALL = 16  # grains of states and moves, up to which one scout finds a whole tier
 THIN = 4  # grains, below which a layer is also scouted from, since there may be very many such
 REACH = 4  # the scout's budget, as a multiple of the work of such a layer
 
@@ -42,8 +43,8 @@ class Search:
     def run(self, sources: list[str]) -> Found:
         ledger, tier = self.ledger, self.tier
         if not (state := ledger.resumed(self.name)):
-            if ledger.count(sources, tier) <= ledger.room:
-                scout = self._scout(sources, ledger.room)
+            if ledger.count(sources, tier) <= (budget := min(SMALL * ledger.grain, ledger.room)):
+                scout = self._scout(sources, budget)
                 is_closed, sources = ledger.run([scout])[0]["is_closed"], [scout.name]
                 if is_closed:
                     return Found(sources, None, [])
