@@ -71,6 +71,7 @@ def test_every_error_that_reaches_users_has_a_public_name():
         "DamagedError",
         "LuckError",
         "OrderError",
+        "NeedsDiskError",
         "NoHasteError",
         "UnknownLeafError",
     }  # users catch these by their public bases
