@@ -10,6 +10,7 @@ The work is done in the system's folder for temporary files, which TMPDIR can mo
 
 import argparse
 import json
+import os
 import shlex
 import shutil
 import sys
@@ -116,9 +117,9 @@ def with_cycles(words, memory, disk, expected, options=""):
 def cycles(name):
     if name == "dask":
         for workers in 1, 2:
-            with cluster_of(workers) as address:
-                found = with_cycles(*CYCLIC["four-of-nine"], f"--scheduler {address}")
-            report(f"four-of-nine, Dask workers: {workers}", *found)
+            with patch.dict(os.environ, RETROGRAPH_MEMORY="2"), cluster_of(workers) as address:
+                found = with_cycles(*CYCLIC["dobutsu"], f"--scheduler {address}")
+            report(f"dobutsu, Dask workers: {workers}", *found)
         return
     report(name, *with_cycles(*CYCLIC[name]))
     if name == "dobutsu":
