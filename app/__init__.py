@@ -23,6 +23,9 @@ _HOMES = {
     "solver.position": "Option Position",
     "solver.solution": "Solution",
     "solving": "solve",
+    "solver.grundy.nimbers": "Loopy",
+    "solver.values": "GrundyValues",
+    "valuing": "grundy",
     "solver.search.search": "Search",
     "solver.search.textbook": "alphabeta minimax",
     "solver.proof.proof": "Proof prove",
@@ -86,14 +89,17 @@ if TYPE_CHECKING:  # what `__getattr__` gives, for editors and type checkers
     from retrograph.render.drawing import Drawing, draw
     from retrograph.solutions import export, locate, verify
     from retrograph.solver.analysis.puzzles import puzzles
+    from retrograph.solver.grundy.nimbers import Loopy
     from retrograph.solver.position import Option, Position
     from retrograph.solver.proof.proof import Proof, prove
     from retrograph.solver.search.search import Search
     from retrograph.solver.search.textbook import alphabeta, minimax
     from retrograph.solver.solution import Solution
+    from retrograph.solver.values import GrundyValues
     from retrograph.solving import solve
     from retrograph.status import showing_progress
     from retrograph.sweeps.running import sweep
     from retrograph.teaching.marking import mark
     from retrograph.teaching.sheets import write_exercises
     from retrograph.teaching.tutorial import write_tutorial
+    from retrograph.valuing import grundy

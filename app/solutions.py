@@ -10,22 +10,34 @@ from retrograph.graphs.game import State
 from retrograph.graphs.graph import GameGraph, annotations_of
 from retrograph.graphs.sources.conversion import GameLike, as_game
 from retrograph.graphs.support.output import PathLike
-from retrograph.solver.export import write_export, write_strategy
+from retrograph.solver.export import (
+    TABLES,
+    check_export,
+    grundy_sheet,
+    strategy_sheet,
+    write_export,
+    write_graph,
+    write_sheet,
+)
 from retrograph.solver.labels import Asked, GraphLabelling
 from retrograph.solver.position import labelling_of
 from retrograph.solver.proof.proof import Proof, verify_proof
 from retrograph.solver.solution import Solution
 from retrograph.solver.strategy import strategy_in
+from retrograph.solver.values import GrundyValues, table_in
+from retrograph.solver.verify.grundy import verify_table
 from retrograph.solver.verify.worths import verify_attributes, verify_labelling
 
 
-def verify(solution: Solution | Proof | nx.DiGraph, *, rules: Asked = "sample") -> None:
+def verify(
+    solution: Solution | Proof | GrundyValues | nx.DiGraph, *, rules: Asked = "sample"
+) -> None:
     """Check a solution, with code that the solver does not share.
 
     Args:
         solution: A solution, or a graph whose nodes carry `value` and, where they have one,
             `distance`. Any `outcome` and `best` are checked too. Or a proof, whose strategies are
-            checked.
+            checked. Or Grundy values, or a graph whose nodes carry them as `grundy`.
         rules: At which states the graph itself is held to the interpreted rules: at a "sample"
             from all depths, which in a small game is every state, at "all", or at "none".
 
@@ -50,18 +62,20 @@ def verify(solution: Solution | Proof | nx.DiGraph, *, rules: Asked = "sample") 
         verify_labelling(labelling_of(solution), rules)
     elif isinstance(solution, Proof):
         verify_proof(solution)
+    elif isinstance(solution, GrundyValues):
+        verify_table(table_in(solution), rules)
     elif isinstance(solution, nx.Graph):
         verify_attributes(solution)
     else:
         raise InputError(f"verify takes a solution or a labelled graph, not {brief(solution)}.")
 
 
-def export(solution: Solution | nx.DiGraph, path: PathLike) -> None:
+def export(solution: Solution | GrundyValues | nx.DiGraph, path: PathLike) -> None:
     """Write a solution for other programs. States and moves are written as their labels.
 
     Args:
-        solution: What `solve` or `load_solution` gave, or a position's `strategy`. That is written
-            as a table of the states at which its player moves.
+        solution: What `solve`, `load_solution` or `grundy` gave, or a position's `strategy`. That
+            is written as a table of the states at which its player moves.
         path: `.csv` or `.parquet` for a table with a row for each state. `.graphml` or `.json`
             for the solved graph, which `load_game` reads back.
 
@@ -72,10 +86,16 @@ def export(solution: Solution | nx.DiGraph, path: PathLike) -> None:
     """
     if isinstance(solution, Solution):
         write_export(labelling_of(solution), path)
+    elif isinstance(solution, GrundyValues) and check_export(path) in TABLES:
+        write_sheet(grundy_sheet(table_in(solution)), path)
+    elif isinstance(solution, GrundyValues):
+        write_graph(solution.graph, path)
     elif strategy := strategy_in(solution):
-        write_strategy(solution, strategy, path)
+        write_sheet(strategy_sheet(solution, strategy), path)
     else:
-        raise InputError(f"export takes a whole solution or a strategy, not {brief(solution)}.")
+        raise InputError(
+            f"export takes a whole solution, Grundy values or a strategy, not {brief(solution)}."
+        )
 
 
 def locate(game: GameLike, *, at: str | None = None, after: str | None = None) -> State:

@@ -12,6 +12,8 @@ GALLERY = {
     "slide.svg": "solve line --fit slide -o slide.svg",
     "strategy.svg": "solve hexapawn --strategy --fit slide -o strategy.svg",
     "grid.svg": "solve nim piles=5,7 --grid -o grid.svg",
+    "wythoff.svg": "grundy wythoff --grid -o wythoff.svg",
+    "kayles.svg": "grundy octal code=0.77 heap=200 --plot kayles.svg",
     "piglet.svg": "solve pig goal=2 sides=2 --direction down -o piglet.svg",
     "fair-pig.svg": "sweep pig goal=20 head_start=0,4,8,10,12,16 --plot fair-pig.svg",
     "poster-x.svg": f"{POSTER} X --title 'Tic-tac-toe: how X never loses' -o poster-x.svg",

@@ -8,6 +8,8 @@ REGISTRY = {
     "line": "line.Line",
     "tictactoe": "tictactoe.TicTacToe",
     "nim": "nim.Nim",
+    "octal": "octal.Octal",
+    "wythoff": "wythoff.Wythoff",
     "connect-four": "connect_four.ConnectFour",
     "dodgem": "dodgem.Dodgem",
     "hexapawn": "hexapawn.Hexapawn",

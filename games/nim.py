@@ -29,6 +29,9 @@ class Nim(Game):
             for take in range(1, size + 1):
                 yield (pile, take), (*state[:pile], size - take, *state[pile + 1 :])
 
+    def parts(self, state: Piles) -> list[Piles]:
+        return [(size,) for size in state]
+
     def tier(self, state: Piles) -> int:
         return sum(self.piles) - sum(state)
 

@@ -22,9 +22,9 @@ Rows: TypeAlias = Sequence[Sequence[str]]
 
 
 class Game:
-    """The rules of a two-player, zero-sum game with nothing hidden.
+    """The rules of a two-player, zero-sum game with nothing hidden, or of a puzzle for one.
 
-    Write `start` and `moves`, and either write `turn` or set `relative`.
+    Write `start` and `moves`, and either write `turn`, set `relative`, or name one of `players`.
 
     Examples:
         >>> import retrograph as rg
@@ -43,10 +43,11 @@ class Game:
     """Every state is seen by its mover, who is MAX there, and each move negates the value."""
 
     stuck: str | None = None
-    """What a mover with no result and no move gets: "loss", "win", "draw", or None for an error."""
+    """What a mover with no result and no move gets: "loss", "win", "draw", or None for an error.
+    In a puzzle, None is a loss."""
 
     endless: Payoff = 0
-    """The payoff to MAX if play never ends."""
+    """The payoff to MAX if play never ends. In a puzzle it is -1, unless it is given."""
 
     scored: bool = False
     """Results and estimates share one scale. Otherwise no estimate outranks a win."""
@@ -62,8 +63,8 @@ class Game:
         pass
 
     @cached_property
-    def players(self) -> tuple[str, str]:
-        """The names of MAX and MIN."""
+    def players(self) -> Sequence[str]:
+        """The names of MAX and MIN. A game with one name is a puzzle."""
         return ("mover", "opponent") if self.relative else ("MAX", "MIN")
 
     def start(self) -> State:
@@ -78,7 +79,7 @@ class Game:
 
     def turn(self, state: State) -> int:
         """Return who moves: `MAX`, `MIN`, or `CHANCE` for dice. Turns need not alternate."""
-        if self.relative:
+        if self.relative or len(self.players) == 1:
             return MAX
         raise RulesError(
             f"{type(self).__name__} needs turn(self, state), which returns rg.MAX or rg.MIN. "
@@ -108,6 +109,10 @@ class Game:
     def tier(self, state: State) -> int:
         """Return an integer that no move lowers, such as the men placed, for solving from disk."""
         return 0
+
+    def parts(self, state: State) -> Iterable[State]:
+        """Yield the states whose sum this one is, such as its heaps, for `grundy`."""
+        return [state]
 
     def evaluate(self, state: State) -> Payoff:
         """Return an estimate for MAX, where a search is cut off."""
@@ -165,3 +170,14 @@ def _speaks_of_chance(game: type) -> bool:
 def overrides(game: Game, method: str) -> bool:
     """Return whether the game replaces one of `Game`'s default methods."""
     return getattr(getattr(game, method), "__func__", None) is not getattr(Game, method)
+
+
+def has_parts(game: Game) -> bool:
+    """Return whether the game says what its states are sums of. It may use the name otherwise."""
+    return overrides(game, "parts") and callable(game.parts)
+
+
+def sets(game: Game, attribute: str) -> bool:
+    """Return whether the game gives an attribute itself, even if only its default."""
+    owners = game, *(kind for kind in type(game).__mro__ if kind is not Game)
+    return any(attribute in vars(owner) for owner in owners)

@@ -104,10 +104,10 @@ class _Reader:
             self.traits.graph_attributes(),
             start=self.store.states[0],
             relative=rules.relative,
-            stuck=rules.game.stuck,
+            stuck=rules.stuck,
             endless=rules.endless,
             scored=bool(rules.game.scored),
-            players=rules.players,
+            players=rules.names,
             symmetry=rules.symmetry or self.traits.reduced,
         )
 

@@ -86,7 +86,7 @@ def _sought(rules: Rules, text: str, known: Collection[State]) -> State:
         return [child for _, child in rules.examine(state)[2]]
 
     if len(known) > MOST_SCANNED:
-        spelt = [state for state in _spelt_by(rules, text.strip()) if state in known]
+        spelt = [state for state in spelt_by(rules, text.strip()) if state in known]
         if (state := labelled(text, spelt, rules.game, rules.label)) is not None:
             return state
         if len(known) > MOST_KNOWN:
@@ -102,7 +102,7 @@ def _sought(rules: Rules, text: str, known: Collection[State]) -> State:
     return labelled(text, states, rules.game, rules.label)
 
 
-def _spelt_by(rules: Rules, text: str) -> set[State]:
+def spelt_by(rules: Rules, text: str) -> set[State]:
     """Return the plain values that a default label could stand for."""
     if overrides(rules.game, "label"):
         return set()

@@ -20,7 +20,7 @@ from .errors import (
 )
 from .freezing.forms import Keyed, StandIn, on_one_line
 from .freezing.freezer import Freezer, KeyFreezer, is_changeable
-from .game import CHANCE, MAX, MIN, Game, Move, Payoff, State, overrides, speaks_of_chance
+from .game import CHANCE, MAX, MIN, Game, Move, Payoff, State, overrides, sets, speaks_of_chance
 from .seeking import breadth_first
 from .support.parts import steady_text, within
 from .support.text import spelling_of
@@ -108,16 +108,26 @@ class Rules:
         self.relative = bool(game.relative)
         if game.stuck not in (None, *STUCK_PAYOFFS):
             raise RulesError(f'stuck is {brief(game.stuck)}; use "loss", "win", "draw" or None.')
-        endless = as_payoff(game.endless)
+        names = game.players
+        if isinstance(names, str) or not isinstance(names, Sequence) or len(names) not in (1, 2):
+            raise RulesError(
+                f'players is {brief(names)}; use two names, such as ("X", "O"), or for a puzzle '
+                'one, such as ["solver"].'
+            )
+        self.names = tuple(map(str, names))
+        self.players = self.names[0], self.names[-1]
+        self.is_puzzle = len(names) == 1
+        if self.is_puzzle and self.relative:
+            raise RulesError("A puzzle has no opponent to hand the turn to. Leave out relative.")
+        self.asks_turn = not self.relative and (overrides(game, "turn") or not self.is_puzzle)
+        self._other_turn = MAX if self.is_puzzle else MIN
+        self.stuck = game.stuck or ("loss" if self.is_puzzle else None)
+        endless = -1 if self.is_puzzle and not sets(game, "endless") else as_payoff(game.endless)
         if endless is None or (self.relative and endless != 0):
             raise RulesError(
                 f"endless is {brief(game.endless)}; use a number, and 0 in a relative game."
             )
         self.endless: Payoff = endless
-        names = game.players
-        if isinstance(names, str) or not isinstance(names, Sequence) or len(names) != 2:
-            raise RulesError(f'players is {brief(names)}; use two names, such as ("X", "O").')
-        self.players = (str(names[0]), str(names[1]))
         self.has_odds = not self.relative and overrides(game, "odds")
         if self.relative and overrides(game, "turn") and speaks_of_chance(game):
             raise RulesError("A relative game has no chance. Put the mover in the state instead.")
@@ -179,7 +189,7 @@ class Rules:
         own = self.thaw(state) if isinstance(state, StandIn) else state
         try:
             result = game.result(own)
-            turn = MAX if self.relative else game.turn(own)
+            turn = game.turn(own) if self.asks_turn else MAX
             if result is None:
                 moves = game.moves(own)
                 if moves is not None and self.freezer:
@@ -187,7 +197,8 @@ class Rules:
                 pairs = [] if moves is None else [*islice(moves, most or MOST_MOVES)]
         except Exception as error:
             raise self._crash(error, state) from error
-        if turn is not MAX and turn is not MIN:  # small integers are unique, and True is not 1
+        # Small integers are unique, and True is not 1.
+        if turn is not MAX and turn is not self._other_turn:
             turn = self._checked_turn(turn, state)
         if result is not None:
             return (
@@ -226,6 +237,12 @@ class Rules:
 
     def mover(self, turn: int) -> str:
         return "chance" if turn == CHANCE else self.players[turn]
+
+    def winner(self, sign: int) -> str | None:
+        """Return who wins at a value of this sign, if anybody."""
+        if sign > 0:
+            return self.players[MAX]
+        return self.players[MIN] if sign and not self.is_puzzle else None
 
     def seal(self) -> None:
         """Remember the game's attributes as they are, now that there are answers for it."""
@@ -269,7 +286,7 @@ class Rules:
             return state
         if not is_state(image):
             image = self._checked_state(image, f"canonical({brief(state)}) returned")
-        for name in ("result",) if self.relative else ("turn", "result"):
+        for name in ("turn", "result") if self.asks_turn else ("result",):
             method = getattr(self.game, name)
             before, after = self.ask(method, state), self.ask(method, image)
             if before != after:
@@ -314,6 +331,17 @@ class Rules:
                     yield self._checked_state(root, "roots() gave")
             else:
                 yield from block
+
+    def parts(self, state: State) -> list[State]:
+        """Return the states whose sum this one is."""
+        try:
+            given = self.game.parts(self.thaw(state))
+            parts = [None] if given is None else [*given]
+        except Exception as error:
+            raise self._crash(error, state) from error
+        if self.freezer or None in parts or not is_state(tuple(parts)):
+            return [self._checked_state(part, f"parts({brief(state)}) gave") for part in parts]
+        return parts
 
     def label(self, state: State) -> str:
         text = str(self.ask(self.game.label, state))
@@ -366,18 +394,23 @@ class Rules:
             raise RulesError(
                 f"The chance state {brief(state)} has no outcome. Give it one, or a result."
             )
-        if self.game.stuck is None:
+        if self.stuck is None:
             raise RulesError(
                 f"State {brief(state)} has no move and no result. Give it a result, "
                 'or set stuck = "loss", "win" or "draw".'
             )
-        return STUCK_PAYOFFS[self.game.stuck] * (1 if turn == MAX else -1)
+        return STUCK_PAYOFFS[self.stuck] * (1 if turn == MAX else -1)
 
     def _checked_turn(self, turn: Any, state: State) -> int:
         if turn is not CHANCE and not is_turn(turn):
             raise RulesError(
                 f"turn({brief(state)}) returned {brief(turn)}. "
                 "Return rg.MAX or rg.MIN, or rg.CHANCE for dice, and not a bool."
+            )
+        if turn == MIN and self.is_puzzle:
+            raise RulesError(
+                f"turn({brief(state)}) returned rg.MIN, but players has one name, as in a puzzle. "
+                "Name both players, or leave out turn."
             )
         return int(turn)
 

@@ -64,6 +64,10 @@ class Traits(Aliased):
         """Return the same game with a value for the unknown leaves of this name."""
         raise NotImplementedError
 
+    def proves_period(self, period: int, first: int, count: int) -> bool:
+        """Return whether a period must go on, if the first `count` values of the roots have it."""
+        return False
+
     def graph_attributes(self) -> Fields:
         """Return the attributes that came with the whole game."""
         return {}

@@ -18,7 +18,9 @@ from ..graphs.support.notes import note, note_once
 from ..graphs.support.output import PathLike, as_path, check_output, make_folder, write_file
 from ..graphs.support.types import Fields
 from ..graphs.traits import has_chance
-from ..solver.labels import GraphLabelling, Labelling, Outcome, Worth, confirmed_worth
+from ..solver.grundy.nimbers import outcome_of_value
+from ..solver.grundy.table import Table
+from ..solver.labels import GraphLabelling, Labelling, Outcome, Worth, confirmed_worth, shown
 from ..solver.position import Option, Position, labelling_of, state_of
 from ..solver.proof.proof import Proof
 from ..solver.search.cases import SearchByCases
@@ -26,6 +28,7 @@ from ..solver.search.search import Search
 from ..solver.solution import Solution
 from ..solver.solve import solve
 from ..solver.strategy import strategy_in
+from ..solver.values import GrundyAttributes, GrundyValues, table_in
 from .figures.cases import CasesFigure
 from .figures.constraints import ConstraintFigure
 from .figures.frame import LEGIBLE
@@ -49,7 +52,7 @@ if TYPE_CHECKING:
     import pydot
 
 
-Drawable: TypeAlias = GameLike | Position | Option | Search | Proof | list[Position]
+Drawable: TypeAlias = GameLike | Position | Option | Search | Proof | GrundyValues | list[Position]
 
 
 class Figure(Protocol):
@@ -241,13 +244,15 @@ def draw(
     annotate: Annotations | None = None,
     bold: Bold = "best",
     grid: bool = False,
+    pn: bool = False,
+    tokens: Iterable[State] = (),
 ) -> Drawing:
     """Return a picture of a game or of a result.
 
     Args:
-        thing: A game, a graph, a solution, a position, a strategy, a proof, a search, puzzles or a
-            constraint graph. A position is drawn with what follows it, for as many plies as fit in
-            30 states, and for one at least.
+        thing: A game, a graph, a solution, a position, a strategy, a proof, a search, Grundy
+            values, puzzles or a constraint graph. A position is drawn with what follows it, for as
+            many plies as fit in 30 states, and for one at least.
         at: View a graph from this state or position.
         depth: Show only this many plies.
         best: Follow only the best moves.
@@ -270,6 +275,8 @@ def draw(
         bold: Which of a solution's moves are bold: the "best", which win soonest or lose latest, or
             with "winning" all that keep the value.
         grid: Draw a game whose states are pairs of integers as a table.
+        pn: Draw Grundy values only as P and N, for whether the previous player wins or the next.
+        tokens: With Grundy values, states to mark as a sum. Only its winning moves are then bold.
 
     Returns:
         The drawing, to save or to show in a notebook.
@@ -297,6 +304,10 @@ def draw(
         annotate=annotate,
         bold=bold,
     )
+    if (tokens := list(tokens)) or pn:
+        if not isinstance(thing, GrundyValues):
+            raise InputError("pn and tokens are for Grundy values. Draw what grundy returns.")
+        style = style._replace(highlight=(*style.highlight, *tokens))
     if isinstance(thing, Search):
         if at is not None or depth is not None or best:
             raise InputError("A search is drawn whole. Give at and depth to the search itself.")
@@ -311,6 +322,7 @@ def draw(
     if isinstance(thing, nx.DiGraph) and is_constraint_graph(thing):
         return Drawing(partial(ConstraintFigure, thing), style)
     view = _chosen_view(thing.strategy() if isinstance(thing, Proof) else thing, at, depth, best)
+    view.pn, view.tokens = pn, list(map(view.rules.freeze, tokens))
     if blank and (best or view.plan is not None):
         note("This blank leaves out moves that are not best, and so gives away which are.")
 
@@ -341,7 +353,7 @@ def _chosen_view(thing: Any, at: State, depth: int | None, best: bool) -> View:
     if isinstance(thing, Position) and not isinstance(thing, Solution):
         view.at = thing.state if at is None else at
         view.most = POSITION_NODES if depth is None else None
-    if best and not view.worth_of:
+    if best and (view.values or not view.worth_of):
         raise InputError("Best moves are known only once a game is solved. Draw its solution.")
     return view
 
@@ -350,8 +362,12 @@ def view_of(thing: GameLike | Position) -> View:
     """Return the whole of a game, with its worths if they are known."""
     if isinstance(thing, Position):
         return _solved_view(labelling_of(thing))
+    if isinstance(thing, GrundyValues):
+        return _valued_view(table_in(thing))
     if isinstance(thing, GameGraph):
         solved = annotations_of(thing)
+        if isinstance(solved, GrundyAttributes):
+            return _valued_view(solved.table)
         if isinstance(solved, GraphLabelling):
             return _solved_view(solved)
         return View(store_of(thing).rules)
@@ -373,11 +389,18 @@ def _still_hold(rules: Rules, worths: dict[State, Worth]) -> bool:
         solved = labelling_of(solve(rules.game))
     except RulesError:  # such as for a state that has lost all its moves
         return False
-    return all(confirmed_worth(solved, state) == worths[state] for state in solved)
+    return all(shown(rules, confirmed_worth(solved, state)) == worths[state] for state in solved)
 
 
 def _solved_view(labelling: Labelling) -> View:
     return View(labelling.rules, partial(confirmed_worth, labelling), labelling=labelling)
+
+
+def _valued_view(table: Table) -> View:
+    def worth_of(state: State) -> Worth:
+        return {"win": 1, "loss": -1, "draw": 0}[outcome_of_value(table.value_of(state))], None
+
+    return View(table.graph.rules, worth_of, values=table)
 
 
 def _is_solved_node(data: Fields) -> bool:

@@ -6,11 +6,19 @@ from typing import Any
 
 from ..graphs.board import Board
 from ..graphs.errors import TooLargeError
-from ..solver.position import Position, line_words, option_rows, options_heading
+from ..solver.position import (
+    Position,
+    headline_of,
+    labelling_of,
+    line_words,
+    option_rows,
+    options_heading,
+)
 from ..solver.proof.proof import Proof, proof_answer
 from ..solver.search.search import Search, walk_of
 from ..solver.solution import Solution
-from ..solver.words import census, headline, search_answer
+from ..solver.values import GrundyValues, value_words, values_census
+from ..solver.words import census, search_answer, shortened
 from .drawing import Drawable, draw
 from .figures.boards import is_figure
 
@@ -23,6 +31,11 @@ LINED = "border:1px solid #a3adb8"
 def as_html(result: object) -> str:
     if isinstance(result, Proof):
         parts: Iterable[str] = [_lines(proof_answer(result))]
+    elif isinstance(result, GrundyValues):
+        summary = result.summary()
+        moves = shortened(summary["winning_moves"]) or "none"
+        lines = [value_words(result.value), f"Winning moves: {moves}", values_census(summary)]
+        parts = [_lines(lines), _picture(result, MOST_STATES)]
     else:
         assert isinstance(result, Position | Search)
         parts = _search(result) if isinstance(result, Search) else _position(result)
@@ -37,7 +50,7 @@ def _search(search: Search) -> Iterable[str]:
 
 
 def _position(position: Position) -> Iterable[str]:
-    yield f"<p><b>{escape(headline(position.verdict, position.value, position.distance))}</b></p>"
+    yield f"<p><b>{escape(headline_of(position))}</b></p>"
     yield _board(position)
     if rows := option_rows(position):
         yield _paragraph(options_heading(position))
@@ -50,7 +63,7 @@ def _position(position: Position) -> Iterable[str]:
     else:
         yield _paragraph(f"The game is over at {position.label}.")
     if isinstance(position, Solution):
-        yield _paragraph(census(position.summary(), position.symmetry))
+        yield _paragraph(census(labelling_of(position).rules, position.summary()))
         yield _picture(position, MOST_STATES) if len(position) <= MOST_STATES else ""
 
 

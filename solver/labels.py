@@ -78,18 +78,25 @@ class Tally(NamedTuple):
         return self.states - self.wins - self.losses - self.draws
 
 
-class Labelling(Protocol):
-    """A solved game, in memory or in a file. Each kind numbers the states in its own way."""
+class Numbering(Protocol):
+    """The states of a game, each with a number."""
 
     @property
     def rules(self) -> Rules: ...
 
     @property
-    def tally(self) -> Tally: ...
-
-    @property
     def start(self) -> int:
         """The number of the start."""
+
+    def find(self, state: State) -> int | None:
+        """Return the number of a state as it is stored: with symmetry, a canonical one."""
+
+
+class Labelling(Numbering, Protocol):
+    """A solved game, in memory or in a file. Each kind numbers the states in its own way."""
+
+    @property
+    def tally(self) -> Tally: ...
 
     @property
     def stakes(self) -> Stakes | None:
@@ -102,9 +109,6 @@ class Labelling(Protocol):
     def __len__(self) -> int: ...
 
     def __iter__(self) -> Iterator[State]: ...
-
-    def find(self, state: State) -> int | None:
-        """Return the number of a state as it is stored: with symmetry, a canonical one."""
 
     def worth(self, index: int) -> Worth: ...
 
@@ -166,7 +170,14 @@ def backed_up(rules: Rules, child: Worth) -> Worth:
 
 def is_best(rules: Rules, state: Worth, move: Worth) -> bool:
     """Return whether a move that would give a state the worth `move` is among its best."""
+    if rules.is_puzzle and state[0] <= 0:
+        return False
     return move == state or move[0] == state[0] == rules.endless == 0
+
+
+def shown(rules: Rules, worth: Worth) -> Worth:
+    """Return a worth as users see it. A puzzle has no distance where it cannot be solved."""
+    return (worth[0], None) if rules.is_puzzle and worth[0] <= 0 else worth
 
 
 def regret(rules: Rules, turn: int, move: Worth) -> tuple[Payoff, float]:
@@ -176,7 +187,7 @@ def regret(rules: Rules, turn: int, move: Worth) -> tuple[Payoff, float]:
     return loss, plies if hurries(turn, value, rules.endless) else -plies
 
 
-def index_of(labelling: Labelling, state: State) -> int | None:
+def index_of(labelling: Numbering, state: State) -> int | None:
     """Return the number of a state in any orientation, or None if the game does not have it."""
     rules = labelling.rules
     try:
@@ -278,9 +289,12 @@ class GraphLabelling:
         return GameGraph(self.store, self)
 
     def node_attributes(self, index: int) -> Fields:
-        value, _ = self.worths[index]
+        value, distance = self.worths[index]
         outcome = outcome_of(value, self.store.turn(index))
-        return {"value": value, "outcome": outcome, **self.worths.attributes(index)}
+        found = {"value": value, "outcome": outcome, **self.worths.attributes(index)}
+        if shown(self.rules, (value, distance))[1] is None:
+            found.pop("distance", None)
+        return found
 
     def is_best(self, source: int, target: int) -> bool:
         return self.is_best_move(self.store.turn(source), source, target)

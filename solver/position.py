@@ -6,7 +6,7 @@ from typing import NamedTuple
 import networkx as nx
 
 from ..graphs.board import Board
-from ..graphs.errors import RulesError, brief
+from ..graphs.errors import InputError, RulesError, brief
 from ..graphs.game import CHANCE, MAX, MIN, Move, Payoff, State
 from ..graphs.locate import place_of_move
 from ..graphs.rules import Answers, Rules
@@ -22,10 +22,11 @@ from .labels import (
     Worth,
     outcome_of,
     regret,
+    shown,
     steps_from,
 )
 from .strategy import strategy_graph
-from .words import best_play, chance_text, verdict, win_chance
+from .words import best_play, chance_text, headline, verdict, win_chance
 
 
 class Option(NamedTuple):
@@ -70,12 +71,12 @@ class Position(ShowsItself):
     is exact, and otherwise the middle of `bounds`."""
     distance: int | None
     """The plies to a finished state under best play, or None if play never gets there. A game with
-    chance has none."""
+    chance has none. In a puzzle it is the length of the shortest solution, if there is one."""
 
     def __init__(self, labelling: Labelling, state: State, index: int) -> None:
         self._labelling, self._index = labelling, index
         self._state = labelling.rules.freeze(state)
-        self.value, self.distance = labelling.worth(index)
+        self.value, self.distance = shown(labelling.rules, labelling.worth(index))
 
     @property
     def state(self) -> State:
@@ -117,9 +118,8 @@ class Position(ShowsItself):
 
     @property
     def winner(self) -> str | None:
-        """The winner's name, or None if the outcome is a draw or unsettled."""
-        sign = sign_of(self.value)
-        return self._rules.players[MAX if sign > 0 else MIN] if sign else None
+        """The winner's name. It is None for a draw, if unsettled, and in an unsolvable puzzle."""
+        return self._rules.winner(sign_of(self.value))
 
     @property
     def verdict(self) -> str:
@@ -175,6 +175,8 @@ class Position(ShowsItself):
         line, seen = [], {self._state}
         position = Position(self._labelling, self._state, self._index)  # self would keep them all
         while position.turn != CHANCE and (options := position.options):
+            if self._rules.is_puzzle and not options[0].best:
+                break
             position = options[0].position
             line.append((options[0].move, position.state))
             if position._state in seen:  # noqa: SLF001
@@ -228,6 +230,12 @@ class Position(ShowsItself):
             >>> list(rg.solve(rg.load_game("line")).strategy().edges(data="moves"))[0]
             ((1, 4, 'A'), (2, 4, 'B'), ('right',))
         """
+        if self._rules.is_puzzle:
+            if player == MIN or (self.value <= 0 and self._labelling.stakes is None):
+                raise InputError(
+                    "A puzzle's only strategy is its solution. Ask for MAX's, where it has one."
+                )
+            player = MAX if player is None else player
         if player is None:
             sign = sign_of(self.value)
             player = MIN if sign < 0 or (sign == 0 and self.turn == MIN) else MAX
@@ -258,7 +266,8 @@ class Position(ShowsItself):
     @cached_property
     def _examined(self) -> Answers:
         answers = self._rules.examine_again(self._state)
-        has_changed = (answers[1] is None) == (self.distance == 0)  # it has finished, or begun
+        # It has finished, or begun.
+        has_changed = (answers[1] is None) == (self._labelling.worth(self._index)[1] == 0)
         if has_changed and self._labelling.stakes is None:
             raise changed_rules(self._state)
         return answers
@@ -271,7 +280,7 @@ class Position(ShowsItself):
             Option(
                 step.move,
                 Position(labelling, step.child, step.target),
-                *step.worth,
+                *shown(labelling.rules, step.worth),
                 labelling.is_best_move(self.turn, self._index, step.target),
             )
             for step in steps_from(labelling, self._state, self._index, self._examined[2])
@@ -291,21 +300,28 @@ def option_rows(position: Position) -> list[tuple[str, str, str, str]]:
         if position.turn == CHANCE
         else (),
     )
+    labelling, options = labelling_of(position), position.options
+    is_plain = labelling.rules.is_puzzle and all(one.value in (-1, 0, 1) for one in options)
+    digits = 4 if labelling.stakes else 10
     return [
         (
             position.move_label(option.move),
-            short_text(
-                option.value, signed=True, digits=4 if labelling_of(position).stakes else 10
-            ),
+            "" if is_plain else short_text(option.value, signed=True, digits=digits),
             option.verdict,
             "best" if option.best else next(chances, ""),
         )
-        for option in position.options
+        for option in options
     ]
 
 
+def headline_of(position: Position) -> str:
+    rules = labelling_of(position).rules
+    return headline(rules, position.verdict, position.value, position.distance)
+
+
 def options_heading(position: Position) -> str:
-    subject = "Outcomes" if position.turn == CHANCE else f"Moves for {position.mover}"
+    subject = "Moves" if labelling_of(position).rules.is_puzzle else f"Moves for {position.mover}"
+    subject = "Outcomes" if position.turn == CHANCE else subject
     return f"{subject} at {position.label}:"
 
 
@@ -313,8 +329,9 @@ def line_words(position: Position) -> list[str]:
     """Return the line of best play as a sentence, unless chance moves first."""
     if not (line := position.line):
         return []
-    goes_on = labelling_of(position).rules.examine(line[-1][1])[1] is None
-    return [best_play(labelling_of(position).rules.move_labels(position.state, line), goes_on)]
+    rules = labelling_of(position).rules
+    goes_on = rules.examine(line[-1][1])[1] is None
+    return [best_play(rules, rules.move_labels(position.state, line), goes_on)]
 
 
 def chance_summary(position: Position) -> Fields:

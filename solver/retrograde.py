@@ -26,7 +26,7 @@ from ..graphs.kernels.primitives import (
     swap_if,
     wide,
 )
-from ..graphs.store.arena import Arena
+from ..graphs.store.arena import Arena, most_moves
 from ..graphs.store.kinds import is_finished, payoff_place_of, turn_of
 from ..graphs.store.reverse import reverse_moves
 from ..graphs.support.memory import require_memory
@@ -134,8 +134,7 @@ def _label_by_waves(arena: Arena, scale: Scale, worths: Distances) -> None:
     workers, count, ranks = arena.workers(passes=5), len(arena), worths.ranks
     if workers.compiles:
         require_memory(8 * count)
-    most_moves = max(workers.run(_most_moves, 0, count, arena.offsets))
-    hopes = zeros(count, narrowest(HOPE * most_moves + MIN))
+    hopes = zeros(count, narrowest(HOPE * most_moves(arena.offsets, workers) + MIN))
     graph = arena.offsets, arena.targets, arena.kinds
     arrays = *graph, scale.of_payoff, scale.for_parent, ranks, worths.spans, hopes
     workers.run(_prepare, 0, count, *arrays, phase="finding the ends")
@@ -160,14 +159,6 @@ def _label_by_waves(arena: Arena, scale: Scale, worths: Distances) -> None:
             labelled += size
             report("solving", labelled)
     workers.run(_leave_endless, 0, count, worths.spans, scale.endless, ranks)
-
-
-def _most_moves(start: int, stop: int, offsets: Array) -> int:
-    """Return the most moves that one of these states has."""
-    most = 0
-    for state in range(start, stop):
-        most = max(most, offsets[state + 1] - offsets[state])
-    return most
 
 
 def _prepare(

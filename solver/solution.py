@@ -10,7 +10,7 @@ from ..graphs.locate import locate
 from ..graphs.support.output import PathLike
 from ..graphs.support.text import json_number
 from ..graphs.support.types import Fields
-from .export import data_frame
+from .export import data_frame, solution_sheet
 from .labels import Labelling, confirmed_index, index_of
 from .position import Position, chance_summary, state_of
 
@@ -124,7 +124,7 @@ class Solution(Position):
         Raises:
             InputError: pandas is not installed.
         """
-        return data_frame(self._labelling)
+        return data_frame(solution_sheet(self._labelling))
 
     def save(self, path: PathLike) -> None:
         """Write the solution to a file, for `load_solution`.

@@ -10,18 +10,19 @@ from ..graphs.support.text import counted, number_text, short_text, spelling_of
 from ..graphs.support.types import Fields
 from .labels import Stakes
 
-MOST_CUTS, MOST_ITERATIONS = 12, 24  # that an answer lists
+MOST_CUTS, MOST_ITERATIONS, LONGEST_SOLUTION = 12, 24, 2_000  # that an answer lists
 UNREAD = "No unknown leaf is read, so the answer is the same whatever they are worth."
 
 
 def verdict(rules: Rules, value: Payoff, distance: int | None, stakes: Stakes | None = None) -> str:
     """Return who wins and in how many plies: "A wins in 3", "draw in 9" or "B wins".
 
-    A relative game is told from the mover's side: "mover loses in 4".
+    A relative game is told from the mover's side: "mover loses in 4". A puzzle is "solved in 3
+    moves", or "cannot be solved".
     """
     if stakes is not None:
-        return prospect(rules.players, value, stakes)
-    return told(rules.players, rules.relative, value, distance)
+        return prospect(rules.names, value, stakes)
+    return told(rules.names, rules.relative, value, distance)
 
 
 def win_chance(value: Payoff, stakes: Stakes | None) -> Payoff | None:
@@ -58,7 +59,13 @@ def chance_text(chance: Payoff) -> str:
 
 def prospect(players: Sequence[str], value: Payoff, stakes: Stakes) -> str:
     """Return what an expected payoff means: "A wins with chance 4/7", or "B is favoured"."""
-    if (chance := win_chance(value, stakes)) is None:
+    chance = win_chance(value, stakes)
+    if len(players) == 1:
+        if chance is None:
+            return f"expected score {short_text(value, signed=True)}"
+        is_hopeless = chance == 0 and not isinstance(chance, Bounded)
+        return "cannot be solved" if is_hopeless else f"solved with chance {chance_text(chance)}"
+    if chance is None:
         if is_unsettled(value):
             return "unsettled"
         sign = sign_of(value)
@@ -76,7 +83,13 @@ def level_words(has_even: bool, has_unsettled: bool) -> str:
 
 
 def told(players: Sequence[str], relative: bool, value: Payoff, distance: int | None) -> str:
-    if value == 0:
+    if len(players) == 1:
+        if value <= 0:
+            return "cannot be solved"
+        if distance:
+            return f"solved in {counted(distance, 'move')}"
+        words = "solved"
+    elif value == 0:
         words = "draw"
     elif relative:
         words = f"{players[MAX]} {'wins' if value > 0 else 'loses'}"
@@ -90,6 +103,8 @@ def told(players: Sequence[str], relative: bool, value: Payoff, distance: int | 
 def established(rules: Rules, low: Payoff, high: Payoff, otherwise: str = "") -> str:
     """Return what two bounds on a value show, such as "at least a draw for X"."""
     first, second = rules.players
+    if rules.is_puzzle:
+        return "it can be solved" if low > 0 else "it cannot be solved" if high <= 0 else otherwise
     if low > 0 or high < 0:
         name, least, most = (first, low, high) if low > 0 else (second, -high, -low)
         if least == most:
@@ -103,8 +118,12 @@ def established(rules: Rules, low: Payoff, high: Payoff, otherwise: str = "") ->
     return otherwise
 
 
-def headline(words: str, value: Payoff, distance: int | None) -> str:
+def headline(rules: Rules, words: str, value: Payoff, distance: int | None) -> str:
     """Return a verdict as a sentence: "A wins in 3 plies (value +1)."."""
+    if rules.is_puzzle:
+        is_plain = value in (-1, 0, 1) or words.startswith(("expected", "solved with"))
+        score = "" if is_plain else f" (value {short_text(value, signed=True, digits=10)})"
+        return f"{words.capitalize()}{score}."
     if distance:
         words += " ply" if distance == 1 else " plies"
     if words.startswith(("draw", "mover", "opponent", "even", "unsettled")):
@@ -112,16 +131,19 @@ def headline(words: str, value: Payoff, distance: int | None) -> str:
     return f"{words} (value {short_text(value, signed=True, digits=10)})."
 
 
-def census(summary: Fields, symmetry: bool) -> str:
+def census(rules: Rules, summary: Fields) -> str:
     """Return the counts in a solution's summary, as two sentences."""
     states = counted(summary["states"], "state")
-    if symmetry:
+    if rules.symmetry:
         states += " up to symmetry"
     size = f"{states} ({summary['terminal']:,} finished) and {counted(summary['moves'], 'move')}."
     if "bounds" in summary:
         low, high = summary["bounds"]
         proved = "exact" if "fraction" in summary else f"proved to lie from {low!r} to {high!r}"
         return f"{size} The value is {proved}."
+    if rules.is_puzzle:
+        others = summary["states"] - summary["wins"]
+        return f"{size} {summary['wins']:,} of the states can be solved, and {others:,} cannot."
     return (
         f"{size} For the mover: {summary['wins']:,} won, {summary['losses']:,} lost, "
         f"{summary['draws']:,} drawn."
@@ -132,7 +154,9 @@ def strategy_size(summary: Fields) -> str:
     return f"The strategy for {summary['player']} has {counted(summary['states'], 'state')}."
 
 
-def best_play(moves: Sequence[str], goes_on: bool) -> str:
+def best_play(rules: Rules, moves: Sequence[str], goes_on: bool) -> str:
+    if rules.is_puzzle and not goes_on:
+        return f"Solution: {shortened(moves, LONGEST_SOLUTION)}"
     return f"Best play: {shortened(moves)}{' and so on' if goes_on else ''}"
 
 

@@ -27,6 +27,7 @@ VERBS = (
     "solve",
     "search",
     "prove",
+    "grundy",
     "play",
     "analyze",
     "puzzles",

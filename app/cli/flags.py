@@ -55,6 +55,9 @@ Outputs = Annotated[
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
 
 
+Depth = Annotated[int | None, Option(help="Draw only this many plies.")]
+Grid = Annotated[bool, Option("--grid", help="Draw states that are pairs of integers as a table.")]
+Labels = Annotated[bool, Option("--names", help="Draw each state's label with its board.")]
 Blank = Annotated[bool, Option("--blank", help="Hide the answers, and keep the layout.")]
 ThemeName = Annotated[themes.ThemeName, choice(themes.ThemeName, "The colours.", "--theme")]
 Fit = Annotated[

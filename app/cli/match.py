@@ -13,7 +13,7 @@ from retrograph.graphs.rules import Rules
 from retrograph.graphs.support.bounded import bounds_of, negated
 from retrograph.graphs.support.text import counted, number_text, short_text
 from retrograph.solver.labels import Stakes
-from retrograph.solver.words import chance_text, win_chance
+from retrograph.solver.words import chance_text, verdict, win_chance
 
 HELP = "Type a move or its number, or hint, undo, help or quit."
 MOST_ROLLS = 10_000  # in a row
@@ -54,6 +54,8 @@ class Match:
         if depth is not None:
             plies = counted(depth, "ply", "plies")
             return f"estimated at {short_text(margin, signed=True)} after {plies}"
+        if self.rules.is_puzzle:
+            return verdict(self.rules, value, distance, stakes if distance != 0 else None)
         if stakes is not None and distance != 0:
             if not you_are_max and stakes.loss is not None and stakes.win is not None:
                 stakes = Stakes(-stakes.win, -stakes.loss)
@@ -72,18 +74,24 @@ class Match:
 
     def play(self) -> None:
         you = (("first", "second") if self.rules.relative else self.rules.players)[self.human]
+        opening = "You play alone." if self.rules.is_puzzle else f"You play {you}."
         if isinstance(self.opponent, Perfect):
             start = self.opponent.solution[self.now]
-            print(f"You play {you}. With best play: {self.outlook(start.value, start.distance)}.")
-        else:
-            print(f"You play {you}.")
+            opening += f" With best play: {self.outlook(start.value, start.distance)}."
+        print(opening)
         print(HELP)
         while self.reply():
             self.show()
             if (result := self.rules.examine(self.now)[1]) is not None:
-                print(f"Game over: {self.outlook(result, 0)}. Type undo or quit.")
+                print(f"{self.ending(result)}. Type undo or quit.")
             if not self.take_turn():
                 return
+
+    def ending(self, result: Payoff) -> str:
+        if not self.rules.is_puzzle:
+            return f"Game over: {self.outlook(result, 0)}"
+        moves = sum(map(self.is_yours, range(len(self.history) - 1)))
+        return f"You solved it in {counted(moves, 'move')}" if result > 0 else "That is a dead end"
 
     def reply(self) -> bool:
         """Roll, and make the machine's moves. Return False if that would go on for ever."""
@@ -160,7 +168,12 @@ class Match:
         lows, highs = zip(bounds_of(before.value), bounds_of(after.value), strict=True)
         if max(lows) > min(highs):
             change = f"it was {self.told(before)}, and is now {self.told(after)}"
-            print(f"That changes the outcome: {change}.")
+            is_lost = self.rules.is_puzzle and self.told(after).startswith("cannot")
+            print("Now it cannot be solved." if is_lost else f"That changes the outcome: {change}.")
+        elif (
+            self.rules.is_puzzle and (longer := (after.distance or 0) - (before.distance or 0)) > 0
+        ):
+            print(f"That makes the solution {counted(longer, 'move')} longer.")
 
     def child_for(self, typed: str) -> State:
         """Return where a move leads, by its name or its number, or None."""

@@ -23,6 +23,8 @@ def chosen_side(mover: int, game: rg.Game, side: str) -> int:
     mover = rg.MAX if mover == rg.CHANCE else mover
     sides = {"max": rg.MAX, "min": rg.MIN, "first": mover, "second": 1 - mover}
     sides |= {name.lower(): turn for turn, name in enumerate(names)}
+    if len(names) == 1 and sides.get(side.lower()) != rg.MAX:
+        raise rg.InputError("A puzzle has only one side. Leave out --side.")
     if side.lower() not in sides:
         raise rg.InputError(
             f"--side cannot be {brief(side)}. Choose first, second, {' or '.join(names)}."

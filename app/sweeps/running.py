@@ -42,13 +42,13 @@ from retrograph.graphs.support.types import Fields
 from retrograph.loading.games import find_class
 from retrograph.loading.parameters import MOST_ALTERNATIVES, check_names, parameter_text
 from retrograph.render.plots.canvas import check_plots
-from retrograph.render.plots.measures import Measure, measures_named
+from retrograph.render.plots.measures import GRUNDY_MEASURES, MEASURES, Measure, measures_named
 from retrograph.render.plots.variants import Variants, plot_measures, plot_winners
 from retrograph.render.themes import ThemeName, theme_for
-from retrograph.solver.analysis.figures import CHANCE_FIGURES, FIGURES, GRADES
+from retrograph.solver.analysis.figures import CHANCE_FIGURES, FIGURES, GRADES, PUZZLE_FIGURES
 from retrograph.solver.methods import TOLERANCE, require_tolerance
 from retrograph.sweeps.tables import ResultsFile, Row
-from retrograph.sweeps.variants import Outcome, Variant
+from retrograph.sweeps.variants import GRUNDY_FIGURES, Outcome, Variant
 from retrograph.sweeps.worker import Worker, run_on_cluster
 
 JOB_MEMORY = 400 << 20  # bytes in which a worker can start, and load Numba
@@ -65,6 +65,7 @@ def sweep(
     jobs: int | None = None,
     client: object = None,
     timeout: float | None = None,
+    grundy: bool = False,
     search_depths: Iterable[int] = (),
     sample: int | None = None,
     seed: int = 0,
@@ -89,6 +90,7 @@ def sweep(
         jobs: The number of local processes. By default, one for each core, if memory allows.
         client: A `dask.distributed.Client` to run the variants on instead.
         timeout: The seconds that each variant may take.
+        grundy: Give each variant's Grundy value, and any period, in place of its analysis.
         search_depths: As for `analyze`.
         sample: As for `analyze`.
         seed: As for `analyze`.
@@ -123,7 +125,13 @@ def sweep(
         )
     axes, depths = _axes(grid), checked_depths(search_depths, sample)
     plots = check_plots(plot, theme)
-    measures, varied = measures_named(show, depths, bool(plots)), _varied(axes)
+    if grundy and depths:
+        raise InputError(f"{option('grundy', True)} grades no search. Leave one of them out.")
+    known = GRUNDY_MEASURES if grundy else MEASURES
+    measures = measures_named(
+        show or ("grundy" if grundy and plots else ()), depths, bool(plots), known
+    )
+    varied = _varied(axes)
     if plots and len(varied) not in (1, 2):
         raise InputError(f"{option('plot')} shows one or two parameters, but {len(varied)} vary.")
     solving: Fields = {
@@ -134,7 +142,7 @@ def sweep(
         "tolerance": tolerance,
     }
     require_tolerance(tolerance)
-    analysing = {"search_depths": depths, "sample": sample, "seed": seed}
+    analysing = None if grundy else {"search_depths": depths, "sample": sample, "seed": seed}
     spare_inputs([*paths_in(output), *plots], game)
     recipe = Recipe.of(game)
     points = [dict(zip(axes, point, strict=True)) for point in product(*axes.values())]
@@ -248,14 +256,17 @@ def _varied(axes: dict[str, list[Any]]) -> dict[str, list[str]]:
 
 
 def _row(variant: Variant, outcome: Outcome) -> Row:
-    columns = (*FIGURES, *(GRADES if variant.analysing["search_depths"] else ()))
-    columns += tuple(CHANCE_FIGURES) if "bounds" in outcome.figures else ()
+    columns = list(GRUNDY_FIGURES)
+    if variant.analysing is not None:
+        columns = [*FIGURES, *(GRADES if variant.analysing["search_depths"] else ())]
+        columns += CHANCE_FIGURES if "bounds" in outcome.figures else []
+        columns += PUZZLE_FIGURES if "distances" in outcome.figures else []
     row = {
         f"parameter_{name}" if name in (*columns, "error") else name: value
         for name, value in variant.parameters.items()
     }
     row |= {name: outcome.figures.get(name) for name in columns}
-    if isinstance(row["value"], str):  # "inf": keep the column numeric
+    if isinstance(row.get("value"), str):  # "inf": keep the column numeric
         row["value"] = float(row["value"])
     return row | {"error": outcome.error}
 

@@ -17,6 +17,7 @@ from retrograph.sweeps.variants import Outcome
 
 SUFFIXES = (".csv", ".jsonl", ".parquet")
 JOURNAL_VERSION = 1
+NESTED = "search", "bounds", "distances", "hardest", "exits"  # the figures that are lists
 Row = Fields
 
 
@@ -88,9 +89,9 @@ def _digest(content: bytes) -> str:
 
 def _flat(name: str, value: object) -> object:
     """Return a value as one cell: a list of moves with spaces, and anything nested as JSON."""
-    if name in ("best_moves", "line") and isinstance(value, list):
+    if name in ("best_moves", "line", "winning_moves") and isinstance(value, list):
         return " ".join(value)
-    if isinstance(value, dict) or (name in ("search", "bounds") and isinstance(value, list)):
+    if isinstance(value, dict) or (name in NESTED and isinstance(value, list)):
         return json.dumps(value, ensure_ascii=False)
     return value if isinstance(value, int | float | None) else parameter_text(value)
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple
@@ -10,7 +10,13 @@ from typing import Any, NamedTuple
 from retrograph.analysis import analyze
 from retrograph.cluster.shipping import Recipe, digest_of
 from retrograph.games import REGISTRY
-from retrograph.graphs.errors import RefusedError, RetrographError, TooLargeError, naming_flags
+from retrograph.graphs.errors import (
+    InputError,
+    RefusedError,
+    RetrographError,
+    TooLargeError,
+    naming_flags,
+)
 from retrograph.graphs.identity.fingerprint import Fingerprint
 from retrograph.graphs.support.parts import steady_text
 from retrograph.graphs.support.types import Fields
@@ -18,8 +24,14 @@ from retrograph.render.style import Style
 from retrograph.solver.saved.codec import encode
 from retrograph.solver.solution import Solution
 from retrograph.solver.solve import solve
+from retrograph.solver.values import GrundyValues
+from retrograph.valuing import grundy
 
 MOST_DRAWN = 150  # states in a variant's diagram
+GRUNDY_FIGURES = """
+    states moves zeros loopy largest state grundy exits outcome winning_moves
+    period period_from proved
+""".split()  # noqa: SIM905
 
 
 class Outcome(NamedTuple):
@@ -36,7 +48,7 @@ class Variant:
     recipe: Recipe
     parameters: Fields
     solving: Fields  # the options of `solve`
-    analysing: Fields  # and of `analyze`
+    analysing: Fields | None  # and of `analyze`; or None, for Grundy values
     timeout: float | None
     draws: bool = False
     names_flags: bool = False  # whether its errors are for the command
@@ -71,9 +83,13 @@ class Variant:
                     return Outcome({}, refusal=difference)
                 doubts.append(f"differ from one run to the next in {difference}")
             watch(game := self.recipe.make(self.parameters, watch))
-            solution = solve(game, **self.solving)
-            figures = analyze(solution, **self.analysing)
-            return Outcome(figures, diagram=_diagram(solution) if self.draws else None)
+            answer: Solution | GrundyValues
+            if self.analysing is None:
+                options = {name: one for name, one in self.solving.items() if name != "tolerance"}
+                figures = _grundy_figures(answer := grundy(game, **options))
+            else:
+                figures = analyze(answer := solve(game, **self.solving), **self.analysing)
+            return Outcome(figures, diagram=_diagram(answer) if self.draws else None)
         except Exception as error:
             ours = isinstance(error, RetrographError)
             words = str(error) if ours else f"{type(error).__name__}: {error}"
@@ -82,7 +98,14 @@ class Variant:
             return Outcome({}, " ".join(words.split()), not (out_of_memory or of_machine))
 
 
-def _diagram(solution: Solution) -> str:
+def _grundy_figures(values: GrundyValues) -> Fields:
+    figures = values.summary() | {"grundy": values.value if isinstance(values.value, int) else None}
+    with suppress(InputError):  # its states make no sequence
+        figures |= values.sequence()
+    return {name: figures.get(name) for name in GRUNDY_FIGURES}
+
+
+def _diagram(solution: Solution | GrundyValues) -> str:
     """Return the whole graph as SVG, or as many plies of it as make a readable picture."""
     from retrograph.render.drawing import Drawing, view_of  # which most workers never need
     from retrograph.render.figures.graph import GraphFigure

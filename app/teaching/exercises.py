@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import groupby, islice, pairwise
-from string import ascii_uppercase
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 import networkx as nx
@@ -17,18 +16,15 @@ from retrograph.graphs.game import Game
 from retrograph.graphs.sources.conversion import as_game
 from retrograph.graphs.sources.texts import game_in_text
 from retrograph.solver.search.textbook import minimax
-from retrograph.solver.solution import Solution
-from retrograph.solver.solve import solve
 from retrograph.teaching.nested import Arc, NestedSearch, Tree, bottoms, nested_text, true_value
 
-Kind: TypeAlias = Literal["tree", "graph", "chance", "unknown"]
+Kind: TypeAlias = Literal["tree", "graph", "chance", "unknown", "grundy"]
 
 MOST_LEAVES = 256
 HIGHEST = 20  # leaves are from 1 to this
 EFFORT = 400_000  # nodes searched for one exercise, before the request is given up as impossible
 GRAPH_EFFORT = 2_000  # graphs tried for one exercise
 PATIENCE = 150  # changes to one tree's leaves, before another tree is tried
-SHAPES, REWIRINGS = 8, 40  # of one graph question in a class, and tries from each to the next
 LEAF = re.compile(r"(?<![\d/])-?\d+(?![\d/:])")  # in a tree's text, where odds have a / or a :
 
 
@@ -40,11 +36,19 @@ class Exercise(NamedTuple):
     letters: str = ""  # what it has for that one's A, B, C…
 
     @property
+    def is_graph(self) -> bool:
+        return self.kind in ("graph", "grundy")
+
+    @property
     def game(self) -> Game:
-        if self.kind != "graph":
+        if not self.is_graph:
             return game_in_text(self.text)
         lines = (re.findall(r"\w+", line) for line in self.text.split(";"))
-        return _game_of(nx.DiGraph([(line[0], to) for line in lines for to in line[1:]]))
+        return game_of(nx.DiGraph([(line[0], to) for line in lines for to in line[1:]]))
+
+
+def game_of(graph: nx.DiGraph) -> Game:
+    return as_game(nx.DiGraph(graph, start="A", relative=True, stuck="loss"))
 
 
 class Maker(Protocol):
@@ -250,90 +254,6 @@ class ChanceMaker:
         if width == 1:
             return f"chance({children[0]})"
         return f"chance({', '.join(map('{}: {}'.format, odds, children))})"
-
-
-@dataclass
-class GraphMaker:
-    """Makes graphs with a loop, a won state, a lost one, and a unique best move at the start.
-
-    That move takes some thought, unless so few states allow no more such graphs. Those that are
-    alike have as many states and moves, and take as many waves to label.
-    """
-
-    states: Sequence[int]
-
-    def __post_init__(self) -> None:
-        for count in self.states:
-            require_count(option("states"), count, 4, len(ascii_uppercase))
-
-    def attempts(self, chance: random.Random) -> Iterator[Exercise]:
-        for attempt in range(2 * GRAPH_EFFORT):
-            names = ascii_uppercase[: chance.choice(self.states)]
-            graph: nx.DiGraph = nx.DiGraph()
-            for place, name in enumerate(names[1:], 1):
-                graph.add_edge(chance.choice(names[max(place - 4, 0) : place]), name)
-            for _ in range(len(names) // 2):
-                graph.add_edge(*chance.sample(names, 2))
-            grade = _grade(graph)
-            if grade and (attempt >= GRAPH_EFFORT or grade.takes_thought):
-                yield Exercise("graph", _graph_text(graph))
-
-    def alike(self, model: Exercise, chance: random.Random) -> Iterator[Exercise]:
-        """Each graph has to be laid out, so a class shares a few, with their letters shuffled."""
-        graph: nx.DiGraph = nx.DiGraph(list(solve(model.game).graph.edges))
-        wanted, names, shapes = _grade(graph), sorted(graph), [graph]
-        for _ in range(SHAPES - 1):
-            before = solve(_game_of(graph)).value
-            for tries in range(10 * REWIRINGS):  # the more, until neighbours cannot share an answer
-                (other := graph.copy()).remove_edge(*chance.choice(list(graph.edges)))
-                other.add_edge(*chance.sample(names, 2))
-                if tries % 2:  # play starts somewhere else
-                    other = nx.relabel_nodes(
-                        other, {"A": (start := chance.choice(names)), start: "A"}
-                    )
-                if _grade(other) == wanted:
-                    graph = other
-                    if tries >= REWIRINGS // 4 and solve(_game_of(graph)).value != before:
-                        break
-            shapes.append(graph)
-        while True:
-            shape, letters = chance.choice(shapes), ["A", *chance.sample(names[1:], len(names) - 1)]
-            text = _graph_text(nx.relabel_nodes(shape, dict(zip(names, letters, strict=True))))
-            yield Exercise("graph", text, (), _graph_text(shape), "".join(letters))
-
-
-class _Grade(NamedTuple):
-    moves: int
-    waves: int
-    takes_thought: bool
-
-
-def _grade(graph: nx.DiGraph) -> _Grade | None:
-    """Return how hard a graph is, or None if it will not do."""
-    if len(nx.descendants(graph, "A")) + 1 < len(graph) or nx.is_directed_acyclic_graph(graph):
-        return None
-    solution = solve(_game_of(graph))
-    outcomes = {solution[name].outcome for name in graph}
-    if not (len(solution.best_moves) == 1 < len(solution.moves) and outcomes >= {"win", "loss"}):
-        return None
-    waves = max(solution[name].distance or 0 for name in graph)
-    return _Grade(len(graph.edges), waves, waves >= 3 and _takes_thought(solution))
-
-
-def _game_of(graph: nx.DiGraph) -> Game:
-    return as_game(nx.DiGraph(graph, start="A", relative=True, stuck="loss"))
-
-
-def _takes_thought(solution: Solution) -> bool:
-    """The start is won in three plies or more, or drawn, and another move throws that away."""
-    has_trap = any(one.value < solution.value for one in solution.options)
-    return has_trap and (solution.distance is None or solution.distance >= 3)
-
-
-def _graph_text(graph: nx.DiGraph) -> str:
-    return "; ".join(
-        f"{name}: [{', '.join(sorted(graph[name]))}]" for name in sorted(graph) if graph[name]
-    )
 
 
 def distinct_exercises(

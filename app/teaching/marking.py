@@ -11,7 +11,7 @@ from retrograph.graphs.errors import InputError, brief, suggest
 from retrograph.graphs.game import Game
 from retrograph.graphs.sources.texts import game_in_text
 from retrograph.graphs.support.output import PathLike, as_path
-from retrograph.graphs.support.text import number_text
+from retrograph.graphs.support.text import number_text, set_text
 from retrograph.graphs.support.types import Fields
 from retrograph.solver.search.search import trace_of
 from retrograph.solver.search.textbook import alphabeta, minimax
@@ -21,8 +21,10 @@ from retrograph.teaching.exercises import Exercise
 from retrograph.teaching.nested import Arc
 from retrograph.teaching.questions import letters_of
 from retrograph.teaching.tables import PARTS, Row, name_key, read_answers, read_text
+from retrograph.valuing import grundy
 
 ASKED = {"tree": PARTS, "chance": PARTS[:2], "graph": PARTS[:2], "unknown": PARTS[2:]}
+ASKED["grundy"] = PARTS[:2]
 OUTCOMES = {1: "wins", -1: "loses", 0: "draws"}
 SLIPS = {  # other conventions that a student may have followed
     ("ties", "keep"): "α = β makes no cut",
@@ -131,6 +133,8 @@ class _Question:
     def value(self, text: str) -> tuple[str, str]:
         if self.kind == "graph":
             return self._outcome(text)
+        if self.kind == "grundy":
+            return self._grundy_value(text)
         value = self.entry["value"]
         right = number_text(value if value % 1 == 0 else Fraction(value).limit_denominator(10**6))  # type: ignore[arg-type]
         if verdict := is_number(text, value):
@@ -140,7 +144,7 @@ class _Question:
         return right, f"The root is worth {right}, not {text}.{next(self._value_slips(text), '')}"
 
     def move(self, text: str) -> tuple[str, str]:
-        is_graph = self.kind == "graph"
+        is_graph = Exercise(self.kind, "").is_graph
         moves = (
             {}
             if is_graph
@@ -193,6 +197,9 @@ class _Question:
     @cached_property
     def _worths(self) -> dict[str, str]:
         """What each first move is worth, in words."""
+        if self.kind == "grundy":
+            values = grundy(self.game)
+            return {to: f"whose value is {values[to]}" for _, to in self.game.moves("A")}
         if self.kind != "graph":
             return {node: f"worth {number_text(value)}" for node, value in self._values.items()}
         options = solve(self.game).options
@@ -206,6 +213,21 @@ class _Question:
             text, minimax(game_in_text(self.entry["game"], (1, 0))).value
         ):
             yield " That would be its value if MIN moved first."
+
+    def _grundy_value(self, text: str) -> tuple[str, str]:
+        right, values = str(self.entry["value"]), grundy(self.game)
+        number = text.replace("*", "").replace("∗", "").strip() or ("1" if text else "")  # as in *2
+        if verdict := is_number(number, self.entry["value"]):
+            return right, ""
+        if verdict is None:
+            return right, f"{_unread(text, 'a number', 'value')} The value of A is {right}."
+        onward = sorted(
+            {one for _, to in self.game.moves("A") if isinstance(one := values[to], int)}
+        )
+        said = f"The value of A is mex{set_text(onward, 30)} = {right}, not {text}."
+        if is_number(number, onward[-1] + 1):
+            said += " The mex is the least value that is missing, and not the greatest plus 1."
+        return right, said
 
     def _outcome(self, text: str) -> tuple[str, str]:
         value, distance = self.entry["value"], self.entry.get("distance")

@@ -22,8 +22,10 @@ from retrograph.solver.search.search import Search, trace_of, walk_of
 from retrograph.solver.search.textbook import alphabeta, minimax
 from retrograph.solver.solution import Solution
 from retrograph.solver.solve import solve
+from retrograph.solver.values import GrundyValues
 from retrograph.teaching.documents import Field, Question
 from retrograph.teaching.exercises import LEAF, Exercise
+from retrograph.valuing import grundy
 
 TREE_TASK = (
     "Search the tree by alpha-beta; MAX moves at its root. Give each visited node its value, mark "
@@ -41,6 +43,11 @@ GRAPH_CONVENTIONS = (
     "Play that never ends is a draw. Give the number of plies to the end with each win or loss: "
     "the winner hurries, and the loser holds out. The best move is the best by that measure too."
 )
+GRUNDY_TASK = (
+    "Players take turns to move along an arrow, starting at A, and whoever cannot move loses. "
+    "Give each state its Grundy value, and name the winning first move."
+)
+GRUNDY_CONVENTIONS = "A state's value is the least of 0, 1, 2… that none of its moves leads to."
 UNKNOWN_TASK = (
     "Search the tree by alpha-beta; MAX moves at its root. One leaf is worth x, which may be any "
     "number, whole or not. For which values of x is the arc {} cut?"
@@ -56,10 +63,10 @@ class Worked:
     options: Fields  # of `alphabeta`
 
     @cached_property
-    def answer(self) -> Search | Solution:
+    def answer(self) -> Search | Solution | GrundyValues:
         kind, game = self.exercise.kind, self.exercise.game
-        if kind == "graph":
-            return solve(game)
+        if self.exercise.is_graph:
+            return solve(game) if kind == "graph" else grundy(game)
         return minimax(game) if kind == "chance" else alphabeta(game, **self.options)
 
     @cached_property
@@ -69,6 +76,8 @@ class Worked:
         if isinstance(answer, Solution):
             found = {"value": answer.value, "move": answer.best_moves[0], "pruned": []}
             return given | found | {"distance": answer.distance}
+        if isinstance(answer, GrundyValues):
+            return given | {"value": answer.value, "move": answer.winning_moves()[0], "pruned": []}
         if not isinstance(answer, SearchByCases):
             summary = answer.summary(names=True)
             return given | {key: summary[key] for key in ("value", "move", "pruned", "names")}
@@ -86,6 +95,11 @@ class Worked:
                 Field("The first player", verdict, 40),
                 Field("The best move is to", entry["move"], 14),
             ]
+        if isinstance(answer, GrundyValues):
+            return [
+                Field("The value of A", str(answer.value), 14),
+                Field("The winning move is to", entry["move"], 14),
+            ]
         if "arc" in entry:
             return [Field(f"{entry['arc']} is cut if", entry["range"], 40)]
         fields = [
@@ -97,12 +111,17 @@ class Worked:
 
     @property
     def task(self) -> str:
-        tasks = {"tree": TREE_TASK, "chance": CHANCE_TASK, "graph": GRAPH_TASK}
+        tasks = {
+            "tree": TREE_TASK,
+            "chance": CHANCE_TASK,
+            "graph": GRAPH_TASK,
+            "grundy": GRUNDY_TASK,
+        }
         return tasks.get(self.exercise.kind) or UNKNOWN_TASK.format(self._arc)
 
     def figure(self, style: Style) -> TreeFigure | GraphFigure:
         answer = self.answer
-        if isinstance(answer, Solution):
+        if isinstance(answer, Solution | GrundyValues):
             return GraphFigure(view_of(answer), style)
         if isinstance(answer, SearchByCases):
             return CasesFigure(answer, style)
@@ -118,7 +137,7 @@ class Worked:
         Drawing takes far longer than all else, so a class shares a few such figures.
         """
         exercise = self.exercise
-        if exercise.kind == "graph":
+        if exercise.is_graph:
             original = exercise._replace(text=exercise.original or exercise.text)
             return Worked(original, self.options).question(style, is_key=False)
         widest = game_in_text(
@@ -133,7 +152,7 @@ class Worked:
 
     @property
     def filling(self) -> dict[str, str]:
-        if self.exercise.kind == "graph":
+        if self.exercise.is_graph:
             return dict(zip(ascii_uppercase, self.exercise.letters, strict=False))
         leaves = re.findall(rf"{LEAF.pattern}|(?<=\?)x", self.exercise.text)
         return {f"leaf{number}": leaf.replace("-", "−") for number, leaf in enumerate(leaves)}
@@ -146,7 +165,7 @@ class Worked:
         return _fitted(self.figure, style._replace(direction=_direction(blank)))
 
     def _asked(self, figure: TreeFigure | GraphFigure, sources: list[str]) -> Question:
-        conventions = GRAPH_CONVENTIONS
+        conventions = GRUNDY_CONVENTIONS if self.exercise.kind == "grundy" else GRAPH_CONVENTIONS
         if isinstance(figure, TreeFigure):
             sideways = _direction(figure) == "right"
             said = conventions_of(walk_of(figure.search), sideways, figure.facts.has_windows)
@@ -213,10 +232,13 @@ def markdown_key(worked: Sequence[Worked]) -> str:
 
 def _key_row(worked: Worked) -> dict[str, str]:
     answer, entry = worked.answer, worked.entry
-    if isinstance(answer, Solution):
-        states = [answer[state] for state in sorted(answer)]
+    if isinstance(answer, Solution | GrundyValues):
         moves = " ".join(f"{source}→{target}" for source, target in sorted(answer.graph.edges))
-        return {"moves": moves, "best first move": entry["move"]} | {
+        row = {"moves": moves, "best first move": entry["move"]}
+        if isinstance(answer, GrundyValues):
+            return row | {"values": ", ".join(f"{one} = {answer[one]}" for one in sorted(answer))}
+        states = [answer[state] for state in sorted(answer)]
+        return row | {
             heading: ", ".join(
                 one.state if outcome == "draw" else f"{one.state} in {one.distance}"
                 for one in states

@@ -34,18 +34,18 @@ from retrograph.teaching.classes import (
 from retrograph.teaching.exercises import (
     MOST_LEAVES,
     ChanceMaker,
-    GraphMaker,
     Kind,
     Maker,
     TreeMaker,
     UnknownMaker,
     distinct_exercises,
 )
+from retrograph.teaching.graphs import GraphMaker, GrundyMaker
 from retrograph.teaching.questions import Worked, markdown_key
 from retrograph.teaching.tables import checked_students, read_students
 
 TITLES = {"tree": "Alpha-beta search", "graph": "Games with loops", "chance": "Expectiminimax"}
-TITLES["unknown"] = TITLES["tree"]
+TITLES |= {"unknown": TITLES["tree"], "grundy": "Grundy values"}
 
 
 def write_exercises(
@@ -84,7 +84,8 @@ def write_exercises(
             has a different paper for each. Beside it go NAME-key.json and NAME-answers.csv, which
             `mark` takes.
         kind: A "tree" to search by alpha-beta, a small looping "graph" to label, a tree with
-            "chance" nodes to evaluate, or a tree with an "unknown" leaf x. Several take turns.
+            "chance" nodes to evaluate, a tree with an "unknown" leaf x, or a graph to give "grundy"
+            values. Several take turns.
         count: How many exercises, or how many on each paper.
         seed: One seed always gives the same files.
         depth: Of a tree, in plies.
@@ -131,7 +132,7 @@ def write_exercises(
         colours=colours,
         names=True,
     )
-    if "values" in style.hidden or ("graph" in kinds and "boards" in style.hidden):
+    if "values" in style.hidden or ({"graph", "grundy"} & set(kinds) and "boards" in style.hidden):
         raise InputError(f"The question needs what {option('hide')} would leave out. Hide less.")
     if folder is None and sheet is None:
         raise InputError(f"Say where to write: give {option('sheet')}, or {option('folder')}.")
@@ -158,6 +159,7 @@ def write_exercises(
     making: dict[str, Callable[[], Maker]] = {
         "tree": lambda: TreeMaker(depth, widths, cut_counts, deep_cut, options),
         "graph": lambda: GraphMaker(_numbers("states", states)),
+        "grundy": lambda: GrundyMaker(_numbers("states", states)),
         "chance": lambda: ChanceMaker(depth, widths),
         "unknown": lambda: UnknownMaker(depth, widths, options),
     }

@@ -13,6 +13,7 @@ from retrograph.graphs.errors import (
     CompileError,
     RetrographError,
     RulesError,
+    TooLargeError,
     brief,
     option,
     require_count,
@@ -25,14 +26,19 @@ from retrograph.graphs.faults import (
     require_no_mutation,
     require_rising,
 )
-from retrograph.graphs.game import CHANCE, Move, State, overrides
+from retrograph.graphs.game import CHANCE, Move, State, has_parts, overrides
 from retrograph.graphs.kernels.workers import numba_obstacle
 from retrograph.graphs.locate import locate
 from retrograph.graphs.rules import Rules, shares
+from retrograph.graphs.support.notes import note
 from retrograph.graphs.support.progress import report
 from retrograph.graphs.support.text import counted
 from retrograph.graphs.traits import traits_of
 from retrograph.loading.games import load_game
+from retrograph.solver.grundy.claims import claims_at, require_true, small_states
+from retrograph.solver.grundy.graphs import Parts
+from retrograph.solver.grundy.impartial import obstacle_to_values
+from retrograph.solver.grundy.table import table_of
 
 MAX_STATES = 10_000
 MOVES_PER_STATE = 6  # a game with many moves is checked at fewer states
@@ -44,7 +50,8 @@ class Finding:
     """A fault, with the state nearest the start that shows it."""
 
     kind: str
-    """One of rules, determinism, mutation, canonical, labels, moves, tier, order and compiled."""
+    """One of rules, determinism, mutation, canonical, labels, moves, tier, parts, order and
+    compiled."""
     problem: str
     """What is wrong, and the remedy."""
     state: State
@@ -109,8 +116,9 @@ def check_game(game: object, *, max_states: int = MAX_STATES, seed: int = 0) -> 
 
     It finds rules that are not deterministic or that change a state, states that lack equality,
     a `canonical` that is no symmetry or that merges nothing, labels that collide or do not parse
-    back, two moves with one name, a move that lowers the `tier`, answers that go by the order of a
-    set, and compiled rules that disagree with interpreted ones.
+    back, two moves with one name, a move that lowers the `tier`, a small state that is not the
+    sum of its `parts`, answers that go by the order of a set, and compiled rules that disagree with
+    interpreted ones.
 
     Args:
         game: Anything that `load_game` takes.
@@ -160,6 +168,8 @@ class _Inspection:
             self.findings["canonical", "idle"] = self.finding(
                 "canonical", problem, self.rules.start
             )
+        if has_parts(self.rules.game) and not self.findings:
+            self.parts(chance)
         compiles, words = self.compare_compiled()
         return Report(len(self.answers), not whole, compiles, words, list(self.findings.values()))
 
@@ -356,6 +366,23 @@ class _Inspection:
         if self.tiered and not any(kind == "canonical" for kind, _ in self.findings):
             require_rising(self.tiered, state)
         yield from ()
+
+    def parts(self, chance: random.Random) -> None:
+        """A game that has no Grundy values may mean something else by the name."""
+        if obstacle_to_values(self.rules, (answers[1] for answers in self.answers.values())):
+            return
+        parts = Parts(Rules(self.rules.game), self.max_states)
+        try:
+            states = small_states(parts, chance, 3 * MOVES_PER_STATE * self.max_states)
+            claims = claims_at(parts, states or list(self.answers))
+            parts.expand()
+            require_true(claims, table_of(parts))
+        except TooLargeError:
+            note(f"No state is small enough to test its parts. Raise {option('max_states')}.")
+        except RetrographError as error:
+            state = getattr(error, "state", None)
+            state = self.rules.start if state is None else state
+            self.findings["parts", ""] = self.finding("parts", str(error), state)
 
     def compare_compiled(self) -> tuple[bool, str]:
         """Note where compiled rules disagree. Return whether they compile, and that in words."""

@@ -15,7 +15,7 @@ def evident_range(rules: Rules) -> tuple[Payoff, Payoff]:
     """Return the least and the most that any play can pay, as far as `result` shows that."""
     if (constants := returned_constants(rules.game.result)) is None:
         return -inf, inf
-    stuck = STUCK_PAYOFFS[rules.game.stuck or "draw"]
+    stuck = STUCK_PAYOFFS[rules.stuck or "draw"]
     numbers = (payoff for payoff in map(as_payoff, constants) if payoff is not None)
     payoffs = [*numbers, stuck, -stuck, rules.endless]
     payoffs += [0 - payoff for payoff in payoffs if rules.relative]

@@ -95,3 +95,15 @@ def _all_forward(start: int, stop: int, offsets: Array, targets: Array) -> bool:
             if targets[move] <= state:
                 return False
     return True
+
+
+def most_moves(offsets: Array, workers: Workers) -> int:
+    """Return the most moves that any node has."""
+    return max(workers.run(_most_moves, 0, len(offsets) - 1, offsets))
+
+
+def _most_moves(start: int, stop: int, offsets: Array) -> int:
+    most = 0
+    for state in range(start, stop):
+        most = max(most, offsets[state + 1] - offsets[state])
+    return most

@@ -24,6 +24,22 @@ def strong_components(offsets: Array, targets: Array, workers: Workers) -> Array
     return number
 
 
+def topological_order(components: Array, count: int, workers: Workers) -> Array:
+    """Return each of the first `count` states + 1, before its children, with zeros between.
+
+    A component with a cycle has only one of its states there.
+    """
+    order = zeros(len(components) + 1, INDEX)
+    workers.run(_place_by_component, 0, count, components, order)
+    return order
+
+
+def _place_by_component(start: int, stop: int, components: Array, order: Array) -> None:
+    """Write each state + 1 in `order`, at the number of its component."""
+    for state in range(start, stop):
+        order[components[state]] = state + 1
+
+
 def _search(
     start: int,
     stop: int,

@@ -4,9 +4,8 @@ from functools import cached_property
 from math import hypot
 
 from ...graphs.game import CHANCE
-from ...graphs.support.text import counted, short_text
+from ...graphs.support.text import counted
 from ...solver.labels import Worth
-from ...solver.words import chance_text, win_chance
 from ..formats.canvas import RING
 from ..formats.parts import Part, in_line, stacked, words
 from ..geometry import Size
@@ -15,6 +14,7 @@ from .boards import Boards, turns_names
 from .pointers import Pointers
 from .splitting import Portion
 from .view import Spot, Spots, View
+from .wording import wording_of
 
 
 class Cards:
@@ -22,7 +22,7 @@ class Cards:
         self, view: View, spots: Spots, style: Style, pointers: Pointers, compact: bool
     ) -> None:
         self.view, self.spots, self.style, self.compact = view, spots, style, compact
-        self.pointers = pointers
+        self.pointers, self.wording = pointers, wording_of(view)
         self._sizes: dict[tuple[int, int], Size] = {}
         self.theme = style.theme_for(view.rules.players)
         self.pictures = [None if style.omits("boards") else view.board(spot) for spot in spots]
@@ -31,7 +31,7 @@ class Cards:
 
     def part(self, number: int, revealed: bool, portion: Portion) -> Part:
         spot, muted = self.spots[number], self.theme.muted
-        rows = [self.pointers.note(number, self.theme), words(self._heading(spot), muted)]
+        rows = [self.pointers.note(number, self.theme), words(self.wording.heading(spot), muted)]
         rows += [Part(0, 2), self._states[number]]
         if spot.hidden:
             more = f"{spot.hidden:,} more" if self.compact else counted(spot.hidden, "more move")
@@ -62,13 +62,6 @@ class Cards:
         width, height = self.inner_size(number, portion)
         return width + ring, height + ring
 
-    def _heading(self, spot: Spot) -> str:
-        if spot.result is not None:
-            return "finished"
-        if self.view.is_relative or spot.turn == CHANCE:
-            return ""
-        return f"{self.view.mover(spot)} to move"
-
     def _state(self, number: int) -> Part:
         spot, board = self.spots[number], self.pictures[number]
         is_asked = self.style.asks_for("boards") and number > 0
@@ -84,17 +77,14 @@ class Cards:
         return stacked([part, Part(0, 2), label]) if label.height else part
 
     def _answer(self, spot: Spot, worth: Worth) -> Part:
-        value, said = self.view.answer(spot, worth)
-        said = said.replace(" by endless play", ", endless")
-        if self.compact:  # the sign and the colour say who wins
-            said = "endless" if worth[1] is None else f"in {worth[1]:,}" if worth[1] else ""
+        is_odds = self.view.stakes is not None and worth[1] is None
+        return self._written(self.wording.card(spot, worth, self.compact), is_odds)
+
+    def _written(self, texts: tuple[str, str], is_large: bool = False) -> Part:
         size, ink = 10 if self.compact else 11, self.theme.ink
-        if self.view.stakes is not None and worth[1] is None:
-            chance = win_chance(value, self.view.stakes)
-            text = short_text(value, signed=True) if chance is None else chance_text(chance)
-            return words(text, ink, size + 1, "b")
-        number = words(short_text(value, signed=True, digits=10), ink, size, "b")
-        return in_line([number, words(said, ink, size, wrap=200)])
+        if is_large:
+            return words(texts[0], ink, size + 1, "b")
+        return in_line([words(texts[0], ink, size, "b"), words(texts[1], ink, size, wrap=200)])
 
     @cached_property
     def _chance_room(self) -> Part:
@@ -104,10 +94,6 @@ class Cards:
 
     @cached_property
     def _answer_room(self) -> Part:
-        """One size for every answer, and for the usual ones too, so that it gives none away."""
-        answers = {(spot.known, spot.mover): spot for spot in self.spots if spot.known}
-        parts = [self._answer(spot, worth) for (worth, _), spot in answers.items()]
-        if self.view.worth_of and self.view.stakes is None:
-            usual: list[Worth] = [(1, 9), (-1, 9), *([(0, None)] if self.spots.back_edges else [])]
-            parts += [self._answer(self.spots[0], worth) for worth in usual]
+        """One size for every answer, so that it gives none away."""
+        parts = list(map(self._written, self.wording.cards(self.spots, self.compact)))
         return Part(max(part.width for part in parts), max(part.height for part in parts))

@@ -25,9 +25,9 @@ from .pointers import Pointers, add_halo
 from .splitting import Edge, Portion, note_split_steps, split, whole
 from .view import Arc, Spots, View
 from .waves import FRESH, require_waves, waves
+from .wording import wording_of
 
 MOST_NAMES = 4  # of moves on one edge
-BOLD = {"best": "quickest win or slowest loss", "winning": "every move that keeps the value"}
 
 
 class Layout(NamedTuple):
@@ -65,7 +65,7 @@ class GraphFigure:
     def frames(self) -> list[str]:
         """Return a picture for each wave of retrograde analysis, and each part that it reaches."""
         require_waves(self.view)
-        wave_of, sentences = waves(self.view.rules, self.spots)
+        wave_of, sentences = waves(self.view, self.spots)
         note_split_steps(len(self.layouts))
         legend, frames = self.legend(blank=False)[0], []
         for now, sentence in enumerate(sentences):
@@ -90,7 +90,7 @@ class GraphFigure:
             candidates = any_shape(frame, sizes, self._links(everything, True), rounds)
             return [Layout(frame, full, everything, best_of(frame, candidates)[1])]
         if self.view.worth_of and self.view.stakes is None:  # so that the frames have this layout
-            frame = replace(frame, captions=waves(self.view.rules, self.spots)[1])
+            frame = replace(frame, captions=waves(self.view, self.spots)[1])
         layouts = self._fitted(frame, full, everything)
         frames = frame.for_parts([layout.course.size for layout in layouts])
         return [
@@ -172,9 +172,11 @@ class GraphFigure:
         return canvas.source
 
     def _is_bold(self, source: int, arc: Arc) -> bool:
-        if self.style.bold == "best" or self.view.stakes is not None:
+        if self.style.bold == "best" or self.view.stakes is not None or self.view.values:
             return arc.best
         own = self.spots[source].worth
+        if own and own[0] <= 0 and self.view.rules.is_puzzle:
+            return False
         return bool(own and arc.worth and own[0] == arc.worth[0])
 
     def _add_node(
@@ -183,7 +185,7 @@ class GraphFigure:
         spot, theme, cards = self.spots[number], self.theme, layout.cards
         line, fill = theme.muted, theme.paper
         if shown and spot.known:
-            line, fill = theme.of_value(self.view.answer(spot, spot.known)[0])
+            line, fill = theme.of_value(cards.wording.tone(spot, spot.known))
         look = {"shape": "box", "style": "rounded,filled"}
         look |= {"shape": "circle", "style": "filled"} if cards.is_round(number) else {}
         if number in self.pointers.highlighted:
@@ -216,17 +218,17 @@ class GraphFigure:
 
     def legend(self, blank: bool) -> tuple[list[Entry], list[Entry]]:
         """Return what appears, and all that could for some answer."""
-        view, theme, spots, first = self.view, self.theme, self.spots, self.view.players[0]
+        view, theme, spots, wording = self.view, self.theme, self.spots, wording_of(self.view)
         shown = list(compress(spots, revealed(spots, self.style._replace(blank=blank))))
         answers = outcome_entries(view, shown, theme)
         if view.worth_of:
-            meaning = BOLD[self.style.bold] if view.stakes is None else "best move"
+            meaning = wording.bold(self.style.bold)
             answers[Entry("━━", theme.ink, meaning)] = any(a.best for s in shown for a in s.arcs)
         others = [
             Entry(symbol, theme.muted, meaning)
             for appears, symbol, meaning in (
                 (any(spot.turn == CHANCE for spot in spots), "○", "chance"),
-                (view.stakes and view.stakes.win, "", f"figures are {first}'s chance of winning"),
+                (wording.key(spots), "", wording.key(spots)),
                 (spots.back_edges, "╌╌", "loops back"),
                 (any(spot.result is not None for spot in spots), "▣", "finished"),
                 (any(spot.hidden for spot in spots), "⋯", "not shown"),

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ...graphs.errors import InputError, RefusedError, brief, option
 from ...graphs.support.notes import note_once
-from ...graphs.support.text import number_text, short_text
+from ...graphs.support.text import number_text
 from ..formats.parts import Part, stacked, words
 from ..geometry import Size
 from ..limits import GRID_CELLS, view_options
@@ -22,6 +22,7 @@ from .pointers import add_halo
 from .splitting import MOST_PARTS, note_split_steps
 from .view import Spot, View
 from .waves import FRESH, require_waves, waves
+from .wording import wording_of
 
 APART = 3  # points between cells
 INTEGER = re.compile(r"(?<![\w.])-?\d{1,18}(?![\w.])")
@@ -56,7 +57,7 @@ class GridFigure:
         self.rows, self.columns = (sorted(set(side)) for side in zip(*self.pairs, strict=True))
         if len(self.rows) * len(self.columns) > 4 * most:
             raise RefusedError(f"The table would have over {4 * most:,} cells. {remedy}")
-        self.pointers = view.pointers(self.spots, self.style)
+        self.pointers, self.wording = view.pointers(self.spots, self.style), wording_of(view)
         self._cells: dict[bool, tuple[dict[int, int], dict[int, int]]] = {}
 
     def parts(self) -> list[str]:
@@ -65,7 +66,7 @@ class GridFigure:
 
     def frames(self) -> list[str]:
         require_waves(self.view)
-        wave_of, sentences = waves(self.view.rules, self.spots)
+        wave_of, sentences = waves(self.view, self.spots)
         note_split_steps(len(self._layouts))
         return [
             self._source(
@@ -97,11 +98,12 @@ class GridFigure:
         view, style = self.view, self.style
         shown = compress(self.spots, revealed(self.spots, style))
         outcomes = outcome_entries(view, shown, self.theme)
-        axes = [Entry("", self.theme.muted, "a state is (row, column)")]
+        keys = self.wording.cell_key(self.spots), "a state is (row, column)"
+        axes = [Entry("", self.theme.muted, key) for key in keys if key]
         every = outcome_entries(view, self.spots, self.theme)
         legend, possible = ([*filter(some.get, some), *axes] for some in (outcomes, every))
         has_waves = style.space and view.worth_of and view.stakes is None
-        captions = waves(view.rules, self.spots)[1] if has_waves else ()
+        captions = waves(view, self.spots)[1] if has_waves else ()
         frame = Frame(style, self.theme, legend, possible, captions)
         blocks = self._blocks(frame)
         frames = frame.for_parts(list(map(self._size, blocks)))
@@ -111,7 +113,8 @@ class GridFigure:
         full, brief = (Block(self.rows, self.columns, has) for has in (True, False))
         if frame.is_legible(self._size(full)):
             return [full]
-        note_once(f"The distances are left out, to keep the text at {LEGIBLE} pt or more.")
+        if self._size(brief) != self._size(full):
+            note_once(f"The distances are left out, to keep the text at {LEGIBLE} pt or more.")
         counts = sorted(product(range(1, MOST_PARTS + 1), repeat=2), key=math.prod)
         for down, across in (count for count in counts if math.prod(count) <= MOST_PARTS):
             shares = product(_shares(self.rows, down), _shares(self.columns, across))
@@ -125,10 +128,10 @@ class GridFigure:
         spot, theme = self.spots[number], self.theme
         lines = []
         if shown and spot.known and not self.style.omits("values"):
-            value, distance = self.view.answer(spot, spot.known)[0], spot.known[1]
-            lines.append(words(short_text(value, signed=True), theme.ink, 10, "b"))
-            if has_distance and self.view.stakes is None and distance is not None:
-                lines.append(words(f"in {distance:,}" if distance else "end", theme.muted))
+            value, distance = self.wording.cell(spot, spot.known)
+            lines.append(words(value, theme.ink, 10, "b"))
+            if has_distance and distance:
+                lines.append(words(distance, theme.muted))
         return stacked([self.pointers.note(number, theme), *lines])
 
     def _sides(self, has_distances: bool) -> tuple[dict[int, int], dict[int, int]]:
@@ -191,7 +194,7 @@ class GridFigure:
         for number, (centre, size) in cells.items():
             spot, line, fill = self.spots[number], theme.faint, theme.paper
             if shown[number] and spot.known:
-                line, fill = theme.of_value(self.view.answer(spot, spot.known)[0])
+                line, fill = theme.of_value(self.wording.tone(spot, spot.known))
             look = {"shape": "box", "style": "filled", "color": line, "fillcolor": fill}
             look["penwidth"] = str(float(FRESH) - 1.5) if number in fresh else "0.6"
             part = self._content(number, block.has_distances, shown[number])

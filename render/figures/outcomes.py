@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from ...graphs.support.bounded import is_unsettled, sign_of
-from ...solver.words import level_words
+from ...graphs.support.bounded import sign_of
 from ..style import Style
 from ..themes import Theme
 from .frame import Entry
 from .view import Spot, View
+from .wording import wording_of
 
 
 def revealed(spots: Iterable[Spot], style: Style) -> list[bool]:
@@ -17,13 +17,7 @@ def revealed(spots: Iterable[Spot], style: Style) -> list[bool]:
 
 def outcome_entries(view: View, shown: Iterable[Spot], theme: Theme) -> dict[Entry, bool]:
     """Return an entry for each colour, and whether any of these states has it."""
-    first, second = view.players
-    values = [view.answer(spot, spot.known)[0] for spot in shown if spot.known]
-    signs = set(map(sign_of, values))
-    loser = f"{first} loses" if view.is_relative else f"{second} wins"
-    meanings = {1: f"{first} wins", -1: loser, 0: "draw"}
-    if view.stakes is not None:
-        doubts = {is_unsettled(value) for value in values if not sign_of(value)}
-        level = level_words(False in doubts, True in doubts)
-        meanings = {1: f"{first} is favoured", -1: f"{second} is favoured", 0: level}
+    wording = wording_of(view)
+    tones = [wording.tone(spot, spot.known) for spot in shown if spot.known]
+    signs, meanings = set(map(sign_of, tones)), wording.meanings(tones)
     return {Entry(*theme.swatch(sign), words): sign in signs for sign, words in meanings.items()}

@@ -1,7 +1,7 @@
 """The part of a game that a picture or a page shows."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -15,6 +15,8 @@ from ...graphs.errors import RefusedError, RetrographError, option, require_coun
 from ...graphs.game import CHANCE, Move, Payoff, State, overrides
 from ...graphs.locate import locate
 from ...graphs.rules import Rules
+from ...solver.grundy.nimbers import Value
+from ...solver.grundy.table import Table
 from ...solver.labels import Labelling, Stakes, Worth, backed_up, confirmed_index, is_best
 from ...solver.strategy import strategy_in
 from ...solver.words import prospect, told
@@ -33,6 +35,7 @@ class Arc(NamedTuple):
     best: bool
     chance: Payoff | None = None  # of an outcome
     child: State = None  # as it is reached, where the target shows it turned
+    grundy: Value = 0  # of the target, in a view of such values
 
 
 @dataclass
@@ -47,6 +50,7 @@ class Spot:
     arcs: list[Arc] = field(default_factory=list)
     hidden: int = 0  # moves that the view leaves out
     mover: int | None = None  # who moves, where a relative game is shown from one side
+    grundy: Value = 0
 
     @property
     def known(self) -> Worth | None:
@@ -67,11 +71,14 @@ class View:
     plan: nx.DiGraph | None = None  # a strategy, whose moves alone are followed
     unfolded: bool = False  # symmetric states stay apart
     labelling: Labelling | None = None  # that `worth_of` reads, if there is one
+    values: Table | None = None  # or the Grundy values that it reads
+    pn: bool = False  # whether those are shown only as P and N
+    tokens: Sequence[State] = ()  # states that are played at once, whose sum alone has best moves
 
     @cached_property
     def has_sides(self) -> bool:
         """Whether a relative game is shown from the side of whoever moves first in view."""
-        if not self.rules.relative:
+        if not self.rules.relative or self.values is not None:
             return False
         board = self.rules.picture(self.rules.origin(self.at))
         return self.plan is not None or bool(board and board.turned)
@@ -99,10 +106,11 @@ class View:
 
     def answer(self, spot: Spot, worth: Worth) -> tuple[Payoff, str]:
         """Return a worth at a state as it is shown: its value, and in words."""
+        names = self.rules.names if self.rules.is_puzzle else self.players
         if self.stakes is not None and worth[1] is None:
-            return worth[0], prospect(self.players, worth[0], self.stakes)
+            return worth[0], prospect(names, worth[0], self.stakes)
         value = 0 - worth[0] if spot.mover else worth[0]
-        return value, told(self.players, self.is_relative, value, worth[1])
+        return value, told(names, self.is_relative, value, worth[1])
 
     def key(self, spot: Spot) -> tuple[State, int | None]:
         """Return what a state shares with those that are drawn as one with it."""
@@ -132,7 +140,8 @@ class View:
                 if number == limit:
                     raise RefusedError(f"That would show over {limit:,} states. {remedy}")
                 worth = self.worth_of(state) if self.worth_of else None
-                spots.append(Spot(state, depth, worth, mover=key[1]))
+                grundy = 0 if self.values is None else self.values.value_of(state)
+                spots.append(Spot(state, depth, worth, mover=key[1], grundy=grundy))
             return number
 
         def explore(first: int) -> None:
@@ -144,13 +153,15 @@ class View:
                 shown = [] if spot.depth == self.depth else moves
                 is_chance = spot.turn == CHANCE and bool(shown)
                 chances = rules.chances(spot.state, (m for m, _ in shown)) if is_chance else ()
+                winning = self._winning(spot) if self.values and shown else None
                 for (move, child), chance in zip_longest(shown, chances):
                     worth = backed_up(rules, self.worth_of(child)) if self.worth_of else None
-                    best = self._is_best(spot, child, worth)
+                    best = self._is_best(spot, child, worth, winning)
                     if best or is_chance or not self.best:
                         target = number_of(child, spot.depth + 1)
                         turned = None if child == spots[target].state else child
-                        spot.arcs.append(Arc(move, target, worth, best, chance, turned))
+                        grundy = spots[target].grundy
+                        spot.arcs.append(Arc(move, target, worth, best, chance, turned, grundy))
                 spot.hidden = len(moves) - len(spot.arcs)
                 edges += len({arc.target for arc in spot.arcs})
                 if edges > most_edges:
@@ -178,7 +189,19 @@ class View:
 
         return pointers(style, lambda: [[rules.label(spot.state) for spot in spots]], holding)
 
-    def _is_best(self, spot: Spot, child: State, worth: Worth | None) -> bool:
+    def _winning(self, spot: Spot) -> set[State]:
+        """Return where the moves lead that win, by Grundy values."""
+        assert self.values
+        stored, states = self.rules.representative, self.tokens or [spot.state]
+        places = [n for n, one in enumerate(states) if stored(one) == stored(spot.state)]
+        steps = self.values.steps(states) if places else ()
+        return {stored(step.child) for step in steps if step.wins and step.place in places}
+
+    def _is_best(
+        self, spot: Spot, child: State, worth: Worth | None, winning: set[State] | None
+    ) -> bool:
+        if winning is not None:
+            return self.rules.representative(child) in winning
         if self.labelling is not None and self.stakes is not None:
             source, target = (confirmed_index(self.labelling, one) for one in (spot.state, child))
             return self.labelling.is_best_move(spot.turn, source, target)

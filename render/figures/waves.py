@@ -1,11 +1,14 @@
 """The order in which retrograde analysis labels the states in view."""
 
+import networkx as nx
+
 from ...graphs.errors import InputError
 from ...graphs.rules import Rules
 from ...graphs.support.text import counted, number_text
 from .view import Spot, Spots, View
 
 FRESH = "4"  # the outline of a state that the wave on show has settled
+FINISHED = "With no move, the value is 0. That holds for {}."
 
 
 def require_waves(view: View) -> None:
@@ -15,17 +18,21 @@ def require_waves(view: View) -> None:
         raise InputError("With chance, values do not spread in waves, so there are no frames.")
 
 
-def waves(rules: Rules, spots: Spots) -> tuple[list[int], list[str]]:
+def waves(view: View, spots: Spots) -> tuple[list[int], list[str]]:
     """Return the wave of each state, and a sentence for each wave.
 
     Finished states come first. Then come the payoffs farthest from `endless`, a ply at a time,
     and last the states that nothing forces away from `endless`.
     """
+    rules = view.rules
+    if view.values is not None:
+        return _by_value(spots) if spots.back_edges else _by_height(spots)
 
     def moment(spot: Spot) -> tuple[int, float, int]:
         assert spot.worth
         value, distance = spot.worth
-        if distance is None or (distance and value == rules.endless):
+        is_left = value == rules.endless or (rules.is_puzzle and value <= 0)
+        if distance is None or (distance and is_left):
             return 2, 0, 0
         return (1, -abs(float(value) - float(rules.endless)), distance) if distance else (0, 0, 0)
 
@@ -41,6 +48,10 @@ def _sentence(rules: Rules, stage: int, distance: int, spots: list[Spot]) -> str
     states = counted(len(spots), "state")
     if stage == 0:
         return f"The rules give the value of {counted(len(spots), 'finished state')}."
+    if rules.is_puzzle and stage == 1:
+        return f"{counted(distance, 'move')} from a solution: {states}."
+    if rules.is_puzzle:
+        return f"No more labels spread. There is no way to a solution from {states}."
     if stage == 1:
         values = sorted({spot.worth[0] for spot in spots if spot.worth}, reverse=True)
         worth = " or ".join(number_text(value, signed=True) for value in values)
@@ -52,3 +63,29 @@ def _sentence(rules: Rules, stage: int, distance: int, spots: list[Spot]) -> str
         return "Every state is labelled, so none is left as a draw."
     left = "draws" if rules.endless == 0 else f"worth {number_text(rules.endless, signed=True)}"
     return f"No more labels spread. Neither side can force more in {states}, left as {left}."
+
+
+def _by_height(spots: Spots) -> tuple[list[int], list[str]]:
+    """Grundy values without cycles: a state waits for all its moves."""
+    heights, graph = [0] * len(spots), nx.DiGraph(list(spots.edges))
+    graph.add_nodes_from(range(len(spots)))
+    for number in reversed(list(nx.topological_sort(graph))):
+        if spots[number].result is None:
+            heights[number] = 1 + max((heights[to] for to in graph[number]), default=0)
+    counts = [counted(heights.count(height), "state") for height in range(max(heights) + 1)]
+    later = (f"Every move now leads to a value in {some}, so take the mex." for some in counts[1:])
+    return heights, [FINISHED.format(counts[0]), *later]
+
+
+def _by_value(spots: Spots) -> tuple[list[int], list[str]]:
+    """Grundy values with cycles: Smith's rule gives out one value after another."""
+    playing = [spot.grundy for spot in spots if spot.result is None]
+    values = sorted({value for value in playing if isinstance(value, int)})
+    places = {value: place for place, value in enumerate(values, 1)}
+    wave_of = [places.get(s.grundy, len(values) + 1) if s.result is None else 0 for s in spots]  # type: ignore[arg-type]
+    counts = [counted(wave_of.count(wave), "state") for wave in range(len(values) + 2)]
+    finite = (
+        f"The value {value} goes to {some}: it is the mex, and each other move can be answered."
+        for value, some in zip(values, counts[1:], strict=False)
+    )
+    return wave_of, [FINISHED.format(counts[0]), *finite, f"That leaves {counts[-1]} loopy."]

@@ -9,15 +9,14 @@ from typing import Any
 from ...graphs.board import Board, owner_of
 from ...graphs.errors import InputError, RefusedError, TooLargeError, option
 from ...graphs.game import CHANCE
-from ...graphs.support.bounded import sign_of
-from ...graphs.support.text import short_text
 from ...graphs.support.types import Fields
-from ...solver.labels import Worth, regret
+from ...solver.labels import regret
 from ...solver.words import chance_text
 from ..figures.boards import is_figure
 from ..figures.graph import GraphFigure
 from ..figures.view import Arc, Spot, Spots, View
 from ..figures.waves import waves
+from ..figures.wording import wording_of
 from ..formats.layout import inline_svg, run_graphviz
 from ..limits import PAGE_NODES
 from ..style import Style
@@ -46,7 +45,7 @@ def solution_page(view: View, style: Style) -> str:
         )
     else:
         if view.stakes is None:
-            data["waveOf"], data["waves"] = waves(view.rules, spots)
+            data["waveOf"], data["waves"] = waves(view, spots)
         else:  # there is no replay, but values can still be hidden
             data["waveOf"], data["waves"] = [int(s.result is None) for s in spots], ["", ""]
         numbers = {view.key(spot): number for number, spot in enumerate(spots)}
@@ -80,7 +79,7 @@ class _Rows:
         self.view, self.rules = view, view.rules
         self.texts, self.marks, self.answers, self.grounds = (_Shared() for _ in range(4))
         self.extras = _Shared()
-        self._said: dict[tuple[Worth, int | None], int] = {}
+        self.wording, self._said = wording_of(view), dict[object, int]()
 
     def of(self, spots: Spots) -> Fields:
         states = list(map(self._row, spots))
@@ -99,7 +98,7 @@ class _Rows:
             (
                 self.texts.number(rules.move_label(spot.state, arc.move)),
                 arc.target,
-                self._answer(spot, arc.worth),
+                self._answer(spot, arc),
                 int(arc.best),
                 *self._extra(spot, cells, arc),
             )
@@ -107,7 +106,7 @@ class _Rows:
         ]
         ground: tuple[Any, ...] = board.files, board.ranks, board.links, board.trays
         number = self.grounds.number((*map(tuple, ground), board.chequered))
-        answer = self._answer(spot, spot.known)
+        answer = self._answer(spot)
         return rules.label(spot.state), cells, number, mover, answer, moves, spot.hidden
 
     def _extra(self, spot: Spot, cells: list[list[int]], arc: Arc) -> list[int]:
@@ -134,11 +133,7 @@ class _Rows:
         owner = None if is_figure(mark) else owner_of(board, (row, column), self.rules.players)
         return self.marks.number((mark, owner))
 
-    def _answer(self, spot: Spot, worth: Worth | None) -> int:
-        assert worth
-        if (worth, spot.mover) not in self._said:
-            value, words = self.view.answer(spot, worth)
-            digits = 10 if self.view.stakes is None else 4
-            said = f"{words} ({short_text(value, signed=True, digits=digits)})", sign_of(value)
-            self._said[worth, spot.mover] = self.answers.number(said)
-        return self._said[worth, spot.mover]
+    def _answer(self, spot: Spot, arc: Arc | None = None) -> int:
+        if (gist := self.wording.gist(spot, arc)) not in self._said:
+            self._said[gist] = self.answers.number(self.wording.page_answer(spot, arc))
+        return self._said[gist]

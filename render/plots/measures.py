@@ -51,8 +51,8 @@ class Measure(NamedTuple):
 
     def is_endless(self, figures: Figures) -> bool:
         if self.key == "distance":
-            return not figures.get("bounds")
-        return self.key == "games" and bool(figures["cyclic_states"])
+            return not figures.get("bounds") and figures.get("distances") is None
+        return self.key == "grundy" or (self.key == "games" and bool(figures["cyclic_states"]))
 
 
 MEASURES = {
@@ -82,6 +82,16 @@ MEASURES = {
         Measure("only_move_share", "wins with one winning move", "share"),
     )
 }
+GRUNDY_MEASURES = {
+    "grundy": Measure("grundy", "Grundy value", "count"),
+    "largest": Measure("largest", "largest Grundy value", "count"),
+    "zeros": Measure("zeros", "states with the value 0", "count"),
+    "loopy": Measure("loopy", "loopy states", "count"),
+    "period": Measure("period", "period", "count"),
+    "period_from": Measure("period_from", "where the period begins", "count"),
+    "states": MEASURES["states"],
+    "moves": MEASURES["moves"],
+}
 RANDOM = [MEASURES[f"random_{end}"] for end in ("max", "draw", "min")]
 GROUPS = {"margin": [MEASURES["value"]], "move_values": [MEASURES["value"]], "random": RANDOM}
 GRADES: dict[str, tuple[str, Unit]] = {
@@ -91,7 +101,12 @@ GRADES: dict[str, tuple[str, Unit]] = {
 }
 
 
-def measures_named(show: str | Iterable[str], depths: Sequence[int], plots: bool) -> list[Measure]:
+def measures_named(
+    show: str | Iterable[str],
+    depths: Sequence[int],
+    plots: bool,
+    known: Mapping[str, Measure] = MEASURES,
+) -> list[Measure]:
     """Return what `show` names. `depths` are those at which searches are graded."""
     if not isinstance(show, Iterable):
         raise InputError(f'show names the figures to plot, such as "value", and not {show!r}.')
@@ -100,8 +115,8 @@ def measures_named(show: str | Iterable[str], depths: Sequence[int], plots: bool
         raise InputError(f"{option('show')} chooses what a plot shows. Add {option('plot')}.")
     found: list[Measure] = []
     for name in names:
-        if name in MEASURES or name in GROUPS:
-            found += GROUPS.get(name) or [MEASURES[name]]
+        if name in known or (name in GROUPS and known is MEASURES):
+            found += GROUPS.get(name) or [known[name]]
         elif name in (*GRADES, "search"):
             if not depths:
                 raise InputError(f"{name} grades a search. Add {option('search_depths')}.")
@@ -109,9 +124,9 @@ def measures_named(show: str | Iterable[str], depths: Sequence[int], plots: bool
             title, unit = GRADES[key]
             found += [Measure(key, f"depth {d}: {title}", unit, depth=d) for d in depths]
         else:
-            known = [*MEASURES, *GROUPS, *GRADES]
+            choices = [*known, *((*GROUPS, *GRADES) if known is MEASURES else ())]
             raise InputError(
-                f"A plot cannot show {name!r}, only numbers. {suggest(str(name), known)}"
+                f"A plot cannot show {name!r}, only numbers. {suggest(str(name), choices)}"
             )
     return list(dict.fromkeys(found))
 

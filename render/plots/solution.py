@@ -39,11 +39,17 @@ def plot_outcomes(solution: Solution, paths: list[Path], theme: Theme) -> None:
     if store.has_chance:
         level = level_words(solved.tally.draws > 0, solved.tally.unsettled > 0)
         names = f"{other} is favoured", level, f"{one} is favoured"
+    elif rules.is_puzzle:
+        names = "cannot be solved", "ends with the score 0", "can be solved"
     with canvas(paths, theme, 10, 3.8) as figure:
         left, *others = figure.subplots(1, 1 if store.has_chance else 2, squeeze=False)[0]
         _stack(left, by_depth, names, theme)
-        left.set(title="Outcomes by depth", xlabel="plies from the start", ylabel="states")
-        if isinstance(worths, Distances):
+        steps = "moves" if rules.is_puzzle else "plies"
+        left.set(title="Outcomes by depth", xlabel=f"{steps} from the start", ylabel="states")
+        if isinstance(worths, Distances) and rules.is_puzzle:
+            _stack(others[0], _by_distance(worths, np.maximum(signs, 0)), names, theme)
+            others[0].set(title="Shortest solutions", xlabel="moves")
+        elif isinstance(worths, Distances):
             _stack(others[0], _by_distance(worths, signs), names, theme)
             others[0].set(title="Lengths of wins", xlabel="plies to the end, with best play")
         figure.legend(*left.get_legend_handles_labels(), loc="outside lower center", ncols=3)
@@ -62,7 +68,8 @@ def plot_figures(
 ) -> None:
     """Plot a bar for each figure, in a panel for each unit. The value gets one for each move."""
     game, panels = solution.game, dict[str, list[Bar]]()
-    players = ("the first player", "the second player") if game.relative else game.players
+    players = "the first player", "the second player"
+    players = players if game.relative else labelling_of(solution).rules.players
     for measure in measures:
         if measure.key == "value":
             panels[f"value for {players[MAX]}, with best play"] = _value_bars(solution)

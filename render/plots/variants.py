@@ -27,7 +27,7 @@ class Variants(NamedTuple):
     @property
     def players(self) -> tuple[str, str]:
         """The names of MAX and MIN, as far as they win."""
-        won = [row for row in self.rows if not row["error"] and row["winner"]]
+        won = [row for row in self.rows if not row["error"] and row.get("winner")]
         names = {float(row["value"]) > 0: row["winner"] for row in won}
         return names.get(True, ""), names.get(False, "")
 
@@ -48,7 +48,10 @@ def plot_winners(variants: Variants, paths: list[Path], theme: Theme) -> None:
     is_grid = len(variants.parameters) == 2
     with canvas(paths, theme, *_panel_size(variants, 0.6)) as figure:
         axes = figure.subplots()
-        if is_grid:
+        if "distances" in variants.rows[0]:
+            axes.set_title("Moves in the shortest solution")
+            axes.locator_params(axis="y", integer=True)
+        elif is_grid:
             axes.set_title("Who wins, and in how many plies")
         else:
             axes.set(title="Who wins, and how fast", ylabel="plies, with best play")
@@ -176,6 +179,9 @@ def _result(row: Figures, theme: Theme) -> tuple[str, Fields]:
     if row["error"]:
         return "failed (!)", {"facecolor": theme.paper, "edgecolor": theme.faint, "linestyle": ":"}
     has_chance = bool(row.get("bounds"))
+    if row.get("distances") is not None:
+        is_solved = row["outcome"] == "win"
+        return "can be solved" if is_solved else "cannot be solved", look_of(is_solved - 0.5, theme)
     if row["outcome"] == "unsettled":
         return "unsettled", {"facecolor": theme.paper, "edgecolor": theme.muted}
     if row["outcome"] == "draw":

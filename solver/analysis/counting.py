@@ -6,6 +6,7 @@ paper, a *limb* of 62 bits at a time, with one pass over the graph for each limb
 
 from ...graphs.kernels.arrays import INDEX, Array, zeros
 from ...graphs.kernels.primitives import wide
+from ...graphs.store.components import topological_order
 from ...graphs.store.store import Store
 from ...graphs.support.memory import require_memory
 from ...graphs.support.notes import note
@@ -21,7 +22,9 @@ def count_games(store: Store) -> int | None:
     count, workers = store.reached, store.workers(passes=1 + store.root_layer // LIMB_BITS)
     if workers.compiles:
         require_memory(16 * len(store))
-    order = zeros(0, INDEX) if store.only_forward else _topological_order(store)
+    order = zeros(0, INDEX)
+    if not store.only_forward:
+        order = topological_order(store.components, count, store.workers())
     limbs, carries = zeros(count, "q"), zeros(count, INDEX)
     games, shift, too_many = 0, 0, 10**MOST_DIGITS
     while (1 << shift) < too_many:
@@ -36,19 +39,6 @@ def count_games(store: Store) -> int | None:
             break
     note(f"The number of games has over {MOST_DIGITS:,} digits, so it is left out.")
     return None
-
-
-def _topological_order(store: Store) -> Array:
-    """Return each state + 1 that the start leads to, before its children, with zeros between."""
-    order = zeros(len(store) + 1, INDEX)
-    store.workers().run(_place_by_component, 0, store.reached, store.components, order)
-    return order
-
-
-def _place_by_component(start: int, stop: int, components: Array, order: Array) -> None:
-    """Write each state + 1 in `order`, at the number of the component that it has to itself."""
-    for state in range(start, stop):
-        order[components[state]] = state + 1
 
 
 def _add_limbs(

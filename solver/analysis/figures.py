@@ -21,6 +21,8 @@ FIGURES = """
     longest_win_state random_max random_min random_draw mistake_share only_move_share games
 """.split()  # noqa: SIM905
 CHANCE_FIGURES = ["bounds", "win_chance", "fraction", "unsettled"]
+PUZZLE_FIGURES = ["distances", "hardest"]
+MOST_HARDEST = 10
 GRADES = ["search", "sampled", "seed"]
 
 
@@ -28,7 +30,7 @@ def figures_of(solution: Solution) -> Fields:
     """Return a solution's summary, with all the other `FIGURES`."""
     solved = labelling_of(solution).in_memory()
     try:
-        return solution.summary() | _figures(solved)
+        return solution.summary() | _figures(solved) | _puzzle_figures(solved)
     except MemoryError:
         raise too_large(None, len(solved), solved.store.layers) from None
 
@@ -63,6 +65,29 @@ def _figures(solved: GraphLabelling) -> Fields:
         "only_move_share": _share(only, winning),
         "games": games,
     }
+
+
+def _puzzle_figures(solved: GraphLabelling) -> Fields:
+    """Return how many states are at each distance from a solution, and some of the farthest."""
+    if not solved.rules.is_puzzle or solved.stakes is not None:
+        return {}
+    import numpy as np
+
+    spans = solving_spans(solved)
+    hardest = np.flatnonzero(spans == max(spans.max(), 1))[:MOST_HARDEST].tolist()
+    return {
+        "distances": np.bincount(spans)[1:].tolist(),
+        "hardest": [solved.rules.label(solved.store.states[index]) for index in hardest],
+    }
+
+
+def solving_spans(solved: GraphLabelling) -> Array:
+    """Return for each state of a puzzle the length of its shortest solution + 1, or 0 for none."""
+    import numpy as np
+
+    worths = solved.worths
+    assert isinstance(worths, Distances)
+    return np.asarray(worths.spans) * (np.asarray(worths.signs()) > 0)[worths.ranks]
 
 
 def winning_moves(solved: GraphLabelling) -> Array:

@@ -6,7 +6,7 @@ from ...graphs.sources.conversion import GameLike
 from ..distances import Distances
 from ..position import Position, labelling_of, position_at
 from ..solve import solve
-from .figures import winning_moves
+from .figures import solving_spans, winning_moves
 
 
 class Puzzles(list[Position]):
@@ -14,11 +14,13 @@ class Puzzles(list[Position]):
 
     total: int = 0
     """How many puzzles the game has, even past `count`."""
+    win_in: int = 0
+    """The plies that they take."""
 
 
 def puzzles(
     game: GameLike,
-    win_in: int,
+    win_in: int | None = None,
     *,
     count: int | None = None,
     symmetry: bool = False,
@@ -28,9 +30,11 @@ def puzzles(
 ) -> Puzzles:
     """Find the states that are won in exactly so many plies, by a single winning move.
 
+    In a game for one player, they are all those whose shortest solution has so many moves.
+
     Args:
         game: A game, a graph, a tree or a solution.
-        win_in: The plies to the win.
+        win_in: The plies to the win. By default the most there are, which gives the hardest.
         count: The most to return. By default, all of them.
         symmetry: As for `solve`. It leaves one puzzle of each symmetry class.
         max_states: As for `solve`.
@@ -42,6 +46,7 @@ def puzzles(
         `total` is how many the game has, even past `count`.
 
     Raises:
+        InputError: The game has chance.
         TooLargeError: The game passes `max_states` or the memory available.
         RulesError: The rules break their contract, or raise.
 
@@ -52,7 +57,8 @@ def puzzles(
     """
     import numpy as np
 
-    require_count(option("win_in"), win_in, 1)
+    if win_in is not None:
+        require_count(option("win_in"), win_in, 1)
     if count is not None:
         require_count(option("count"), count, 1)
     solution = solve(game, symmetry=symmetry, max_states=max_states, engine=engine, threads=threads)
@@ -60,8 +66,12 @@ def puzzles(
         raise InputError("A game with chance has no wins in so many plies. Use analyze instead.")
     solved = labelling_of(solution).in_memory()
     assert isinstance(solved.worths, Distances)
-    single = np.asarray(winning_moves(solved)) == 1
-    indices = np.flatnonzero(single & (np.asarray(solved.worths.spans) == win_in + 1))
+    if solved.rules.is_puzzle:
+        spans = solving_spans(solved)
+    else:
+        spans = np.asarray(solved.worths.spans) * (np.asarray(winning_moves(solved)) == 1)
+    win_in = win_in or max(int(spans.max()) - 1, 1)
+    indices = np.flatnonzero(spans == win_in + 1)
     found = Puzzles(position_at(solved, index) for index in indices[:count].tolist())
-    found.total = len(indices)
+    found.total, found.win_in = len(indices), win_in
     return found

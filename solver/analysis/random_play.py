@@ -39,6 +39,11 @@ Chances = tuple[float, ...]
 def random_play(store: Store) -> Chances:
     """Return the chances that MAX wins, that MIN wins, and of a draw. Dice keep their odds."""
     fates = _fates(store)
+    if (
+        len(ends := [end for end in range(PLAYING) if end in fates.tobytes()]) == 1
+        and not store.relative
+    ):  # however long it takes
+        return tuple(float(end in ends) for end in (MAX_WINS, MIN_WINS, DRAW))
     in_floats = len(store.targets) > SMALL and (_iterate(store, fates) or _factorise(store, fates))
     return in_floats or _eliminate(store, fates)
 

@@ -68,7 +68,7 @@ class Proof(ShowsItself):
         prover.narrow(root, who_wins)
         self.state, self.value = rules.thaw(root.state), _value_of(root)
         self.outcome = outcome_of(root.sign or 0, self._turn)
-        self.winner = rules.players[self._default_player] if root.sign else None
+        self.winner = rules.winner(root.sign or 0)
         self.move = self._first_move() if self._moves else None
         self._after = [self._prove_move(*pair, who_wins) for pair in self._moves if all_moves]
         self.move_values = self.move_outcomes = None
@@ -173,7 +173,9 @@ def proof_answer(proof: Proof) -> list[str]:
     """Return what a proof found, as a few lines."""
     summary, values = proof.summary(), [*(proof.move_values or {}).values()]
     words = f"{proof.winner} wins" if proof.winner else "draw"
-    lines = [f"{words}." if proof.value is None else headline(words, proof.value, None)]
+    if (rules := proof._rules).is_puzzle:  # noqa: SLF001
+        words = "Can be solved" if proof.winner else "Cannot be solved"
+    lines = [f"{words}." if proof.value is None else headline(rules, words, proof.value, None)]
     lines.append("The game is over." if summary["move"] is None else f"Move: {summary['move']}")
     if values:
         outcomes = summary["move_outcomes"]

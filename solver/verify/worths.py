@@ -7,16 +7,13 @@ cycle of "wins" can support itself.
 
 import math
 from array import array
-from collections import Counter
-from collections.abc import Callable, Sequence
-from itertools import pairwise
-from random import Random
+from collections.abc import Callable
 
 import networkx as nx
 
 from ...graphs.errors import VerificationError, brief
 from ...graphs.expansion.expand import expand
-from ...graphs.game import CHANCE, MAX, Move, Payoff, State
+from ...graphs.game import MAX, Payoff, State
 from ...graphs.graph import store_of
 from ...graphs.kernels.arrays import Array
 from ...graphs.kernels.primitives import prefetch_ahead, wide
@@ -27,16 +24,17 @@ from ...graphs.store.arena import Arena
 from ...graphs.store.kinds import payoff_place_of, side_of
 from ...graphs.store.store import Store
 from ...graphs.support.bounded import bounds_of
-from ...graphs.support.progress import report
 from ...graphs.support.types import Fields
 from ..chance.expectations import Expectations
 from ..distances import Distances
+from ..grundy.graphs import WholeStates
+from ..grundy.table import table_of
 from ..labels import Asked, GraphLabelling, Labelling, as_tiered
 from ..methods import TOLERANCE, labelled
+from .grundy import verify_table
+from .rules import check_graph
 
 NEVER = 1 << 40  # the span of play that does not finish
-SMALL = 50_000  # states and moves, up to which a sample is the whole graph
-SAMPLED = 1000  # states at random, and as many layers
 SOUND, WRONG_VALUE, NO_PROGRESS, WRONG_DISTANCE = range(4)
 
 
@@ -47,8 +45,7 @@ def verify_labelling(labelling: Labelling, rules: Asked) -> None:
         return
     solved = labelling.in_memory()
     store, worths = solved.store, solved.worths
-    if rules != "none":
-        _check_graph(store, range(len(store)) if rules == "all" else _sample(store))
+    check_graph(store, rules)
     if isinstance(worths, Distances):
         check_worths(store, worths, store.states.__getitem__)
     else:
@@ -61,8 +58,13 @@ def verify_labelling(labelling: Labelling, rules: Asked) -> None:
 def verify_attributes(graph: nx.DiGraph) -> None:
     """Raise `VerificationError` unless the attributes of a plain graph are its solution."""
     store = store_of(expand(GraphGame(diagram_of(graph), literal=True)))
-    if store.has_chance:
+    names = {name for data in graph.nodes.values() for name in data}
+    if "grundy" in names and "value" not in names:
+        _compare_grundy(graph, store)
+    elif store.has_chance:
         _compare(graph, labelled(store, TOLERANCE))
+    elif store.rules.is_puzzle:
+        _compare_puzzle(graph, labelled(store, TOLERANCE))
     else:
         check_worths(store, _read_worths(graph, store), store.states.__getitem__)
         _check_words(graph, store)
@@ -87,49 +89,31 @@ def _compare(graph: nx.DiGraph, solved: GraphLabelling) -> None:
             )
 
 
-def _sample(store: Store) -> Sequence[int]:
-    if len(store) + len(store.targets) <= SMALL:
-        return range(len(store))
-    chance, layers = Random(0), list(pairwise(store.layers))
-    indices = {chance.randrange(len(store)) for _ in range(SAMPLED)}
-    for first, stop in layers[:: 1 + len(layers) // SAMPLED]:
-        indices |= {first, stop - 1, chance.randrange(first, stop)}
-    return sorted(indices)
+def _compare_puzzle(graph: nx.DiGraph, solved: GraphLabelling) -> None:
+    """It lacks the distances of failure, so it is held to a checked solution that has them."""
+    verify_labelling(solved, "none")
+    right = solved.graph()
+    for state, data in right.nodes.items():
+        own = {"outcome": data["outcome"], **graph.nodes[state]}
+        pairs = [(name, own.get(name), data.get(name)) for name in ("value", "distance", "outcome")]
+        for child, edge in right[state].items():
+            marked = graph[state][child].get("best", edge["best"])
+            pairs.append((f"on its move to {brief(child)} best", marked, edge["best"]))
+        for name, claimed, given in pairs:
+            if claimed != given:
+                raise VerificationError(
+                    f"State {brief(state)} has {name} {brief(claimed)}, but its moves give {given}."
+                )
 
 
-def _check_graph(store: Store, indices: Sequence[int]) -> None:
-    """Ask the rules about these states, and compare what they say with what is stored."""
-    rules, states = store.rules, store.states
-    if states[0] != rules.representative(rules.start):
-        raise VerificationError(f"The graph starts at {brief(states[0])}, but the rules do not.")
-    for done, index in enumerate(indices):
-        if done % SAMPLED == 0:
-            report("asking the rules", done, len(indices))
-        turn, result, moves = rules.examine(state := states[index])
-        stored = Counter(states[target] for target in store.successors(index))
-        given = Counter(rules.representative(child) for _, child in moves)
-        if turn != store.turn(index):
-            complaint = f"turn {store.turn(index)}, but the rules give {turn}"
-        elif result != store.result(index):
-            complaint = f"result {store.result(index)}, but the rules give {result}"
-        elif extra := stored - given:
-            complaint = f"a move to {brief(next(iter(extra)))}, which the rules do not give"
-        elif missing := given - stored:
-            complaint = f"no move to {brief(next(iter(missing)))}, but the rules give one"
-        elif turn == CHANCE and not _has_same_odds(store, index, moves):
-            complaint = "other odds than the rules give"
-        else:
-            continue
-        raise VerificationError(f"State {brief(state)} has {complaint}.")
-
-
-def _has_same_odds(store: Store, index: int, moves: list[tuple[Move, State]]) -> bool:
-    rules, first = store.rules, store.offsets[index]
-    weights = rules.weights(store.states[index], (move for move, _ in moves))
-    given = zip((rules.representative(child) for _, child in moves), weights, strict=True)
-    places = enumerate(store.successors(index), first)
-    stored = ((store.states[target], store.weights[store.odds[move]]) for move, target in places)
-    return Counter(given) == Counter(stored)
+def _compare_grundy(graph: nx.DiGraph, store: Store) -> None:
+    """Values alone prove nothing round a cycle, so they are held to some that have been checked."""
+    verify_table(table := table_of(WholeStates(store)), "none")
+    for node, state in enumerate(store.states):
+        if str(claimed := graph.nodes[state].get("grundy")) != str(table[node]):
+            raise VerificationError(
+                f"State {brief(state)} has the value {claimed}, but its moves give {table[node]}."
+            )
 
 
 def check_worths(arena: Arena, worths: Distances, state_at: Callable[[int], State]) -> None:

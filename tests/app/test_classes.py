@@ -97,6 +97,29 @@ def test_a_class_does_not_share_a_graphs_value(tmp_path):
     assert {paper[0]["value"] for paper in papers} == {0, 1}
 
 
+def test_an_exam_on_grundy_values(tmp_path):
+    rg.write_exercises(sheet=tmp_path / "e.html", students=range(12), kind="grundy", count=1)
+    papers = json.loads((tmp_path / "e-key.json").read_text())["students"]
+    rows = [["student", "question", "value", "move"]]
+    for name, (entry,) in papers.items():
+        graph = {line[0]: re.findall(r"\w", line[1:]) for line in entry["game"].split("; ")}
+
+        def value(node, graph=graph):
+            return min(set(range(9)) - {value(to) for to in graph.get(node, ())})
+
+        assert (entry["value"], [entry["move"]]) == (value("A"), [n for n in graph["A"] if not value(n)])
+        assert rg.grundy(rg.load_game(entry["game"])).value == entry["value"]
+        wrong = next(to for to in graph["A"] if value(to))
+        rows.append([name, 1, *([9, wrong] if name == "0" else [f"*{value('A')}", entry["move"]])])
+    assert len({paper[0]["value"] for paper in papers.values()}) > 1
+    with (tmp_path / "a.csv").open("w", newline="") as file:
+        csv.writer(file).writerows(rows)
+    marks = rg.mark(tmp_path / "e-key.json", tmp_path / "a.csv")["students"]
+    assert [own["right"] for own in marks.values()] == [0, *[2] * 11]
+    words = [mistake["words"] for mistake in marks["0"]["mistakes"]]
+    assert "mex{0" in words[0] and "whose value is 0, and not" in words[1]
+
+
 def test_a_class_in_latex(cli, write, program):
     write("class.csv", "Name;Group\r\n" + "".join(f"{name};1\r\n" for name in NAMES))
     kinds = "--kind", "tree", "--kind", "unknown"

@@ -15,9 +15,10 @@ from retrograph.graphs.support.types import Fields
 from retrograph.render.plots.canvas import check_plots
 from retrograph.render.plots.measures import measures_named
 from retrograph.solver.methods import TOLERANCE
-from retrograph.solver.words import headline
+from retrograph.solver.position import headline_of
 
 Rows = list[tuple[str, ...]]
+MOST_DISTANCES = 60  # rows of a puzzle's table, past which each has several
 
 
 def command(
@@ -71,7 +72,7 @@ def command(
 
 
 def _print_report(solution: rg.Solution, figures: Fields) -> None:
-    print(headline(solution.verdict, solution.value, solution.distance))
+    print(headline_of(solution))
     openings: Rows = [
         (
             solution.move_label(option.move),
@@ -86,6 +87,8 @@ def _print_report(solution: rg.Solution, figures: Fields) -> None:
         "Balance": _balance(solution.game, figures),
         "Sharpness": _sharpness(figures),
     }
+    if len(solution.game.players) == 1:
+        sections |= {"Balance": [], "Sharpness": [], **_puzzle(figures)}
     for title, rows in sections.items():
         if rows:
             print(f"\n{title}")
@@ -102,9 +105,28 @@ def _shape(figures: Fields) -> Rows:
         ("cycles", f"{counted(figures['back_edges'], 'back-edge')}, {cyclic} on a cycle"),
         ("distinct games", _games(figures)),
     ]
-    if "bounds" not in figures:
+    if "bounds" not in figures and "distances" not in figures:
         rows.append(("longest win", "none" if longest is None else win))
     return rows
+
+
+def _puzzle(figures: Fields) -> dict[str, Rows]:
+    difficulty: Rows = [("random play", f"solves it {figures['random_max']:.1%} of the time")]
+    if not (counts := figures.get("distances")):
+        return {"Difficulty": difficulty}
+    width = -(-len(counts) // MOST_DISTANCES)
+    spans = (range(len(counts))[first : first + width] for first in range(0, len(counts), width))
+    table: Rows = [
+        (
+            " to ".join(dict.fromkeys(map(str, (one[0], one[-1])))),
+            f"{sum(counts[n] for n in one):,}",
+        )
+        for one in spans
+    ]
+    hardest = f"{counted(counts[-1], 'state')} at {counted(len(counts) - 1, 'move')}"
+    difficulty.insert(0, ("hardest", f"{hardest}, such as {figures['hardest'][0]}"))
+    table.append(("never", f"{figures['states'] - figures['wins']:,}"))
+    return {"Difficulty": difficulty, "Shortest solutions": [("moves", "states"), *table]}
 
 
 def _games(figures: Fields) -> str:
@@ -120,7 +142,7 @@ def _balance(game: rg.Game, figures: Fields) -> Rows:
         first, second = "the first player", "the second player"
         won = f"{figures['wins']:,} by the mover, {figures['losses']:,} by the opponent"
     else:
-        first, second = game.players
+        first, second = game.players[0], game.players[-1]
         won = f"{figures['max_wins']:,} by {first}, {figures['min_wins']:,} by {second}"
     chances = f"{figures['random_max']:.1%} {first}, {figures['random_min']:.1%} {second}"
     unsettled = f", {figures['unsettled']:,} unsettled" if figures.get("unsettled") else ""

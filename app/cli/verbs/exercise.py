@@ -30,8 +30,8 @@ def command(
         list[str] | None,
         flags.choice(
             Kind,
-            "A tree to search, a looping graph, a tree with dice, or one with an unknown leaf x. "
-            "Repeat it to mix them.",
+            "A tree to search, a looping graph, a tree with dice, one with an unknown leaf x, or "
+            "a graph to give Grundy values. Repeat it to mix them.",
         ),
     ] = None,
     count: Annotated[int, Option(help="How many, or how many on each paper.")] = 10,

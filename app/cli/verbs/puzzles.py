@@ -18,8 +18,10 @@ SHOWN = 24  # puzzles, unless --count or --json asks for more
 
 def command(
     game: flags.GameSpec,
-    win_in: Annotated[int, Option(min=1, help="Plies to the win.")],
     assignments: flags.Assignments = None,
+    win_in: Annotated[
+        int | None, Option(min=1, help="Plies to the win. By default the most there are.")
+    ] = None,
     count: Annotated[
         int | None, Option(min=1, help=f"By default {SHOWN}, or with --json all.")
     ] = None,
@@ -38,7 +40,10 @@ def command(
     colours: flags.Colours = None,
     as_json: flags.AsJson = False,
 ) -> None:
-    """List and draw the states that are won in exactly so many plies, by a single move."""
+    """List and draw the states that are won in exactly so many plies, by a single move.
+
+    In a game for one player, they are all those whose shortest solution is that long.
+    """
     look = picture_options(blank, theme, fit, direction, title, hide, colours)
     pictures = check_outputs(outputs, [game, rules], PICTURES)
     opened = open_game(game, assignments, rules)
@@ -59,11 +64,13 @@ def command(
     rows, total = [(puzzle.label, puzzle.line_labels) for puzzle in found], found.total
     if as_json:
         listed = [{"state": state, "move": line[0], "line": line} for state, line in rows]
-        print_json({"win_in": win_in, "count": total, "puzzles": listed})
+        print_json({"win_in": found.win_in, "count": total, "puzzles": listed})
         return
     more = f" The first {len(found)}; --count shows more:" if total > len(found) else ""
-    plies = counted(win_in, "ply", "plies")
-    print(f"{counted(total, 'state')} won in {plies} by a single move.{more}")
+    task = f"won in {counted(found.win_in, 'ply', 'plies')} by a single move"
+    if len(rg.load_game(opened).players) == 1:
+        task = f"solved in {counted(found.win_in, 'move')}"
+    print(f"{counted(total, 'state')} {task}.{more}")
     print_table(
         (f"{number}.", state, " ".join(line)) for number, (state, line) in enumerate(rows, 1)
     )

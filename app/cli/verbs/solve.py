@@ -18,10 +18,16 @@ from retrograph.render.style import Bold
 from retrograph.solver.export import SUFFIXES as EXPORTS
 from retrograph.solver.export import TABLES, check_export
 from retrograph.solver.methods import TOLERANCE
-from retrograph.solver.position import line_words, option_rows, options_heading
+from retrograph.solver.position import (
+    headline_of,
+    labelling_of,
+    line_words,
+    option_rows,
+    options_heading,
+)
 from retrograph.solver.saved import SUFFIX as SAVED
 from retrograph.solver.strategy import strategy_summary
-from retrograph.solver.words import census, headline, strategy_size
+from retrograph.solver.words import census, strategy_size
 
 ENGINES = {"python": "interpreted", "compiled": "compiled"}
 
@@ -49,7 +55,7 @@ def command(
         bool, Option("--verify-all", help="Verify, and ask the rules again about every state.")
     ] = False,
     outputs: flags.Outputs = None,
-    depth: Annotated[int | None, Option(help="Draw only this many plies.")] = None,
+    depth: flags.Depth = None,
     best: Annotated[bool, Option("--best", help="Draw only best play.")] = False,
     strategy: Annotated[
         bool, Option("--strategy", help="Draw or tabulate one side's answer to every move.")
@@ -59,9 +65,7 @@ def command(
         int | None,
         Option(help=f"The most states in a picture: {MAX_NODES:,}, or {PAGE_NODES} on a page."),
     ] = None,
-    names: Annotated[
-        bool, Option("--names", help="Draw each state's label with its board.")
-    ] = False,
+    names: flags.Labels = False,
     blank: flags.Blank = False,
     theme: flags.ThemeName = "light",
     fit: flags.Fit = None,
@@ -74,9 +78,7 @@ def command(
     bold: Annotated[
         Bold, flags.choice(Bold, "The quickest moves, or all that keep the value.")
     ] = "best",
-    grid: Annotated[
-        bool, Option("--grid", help="Draw states that are pairs of integers as a table.")
-    ] = False,
+    grid: flags.Grid = False,
     frames: flags.Frames = None,
     deck: flags.Deck = None,
     kind: flags.Format = "svg",
@@ -160,7 +162,7 @@ def command(
         print_json(summary | {"engine": solution.engine} | checks)
         return
     _print_position(position)
-    print(f"\n{census(summary, solution.symmetry)}")
+    print(f"\n{census(labelling_of(solution).rules, summary)}")
     if solution.engine and not traits_of(solution.game).is_data:
         print(f"The rules were {ENGINES[solution.engine]} (engine {solution.engine}).")
     if "strategy" in summary:
@@ -171,7 +173,7 @@ def command(
 
 
 def _print_position(position: rg.Position) -> None:
-    print(headline(position.verdict, position.value, position.distance))
+    print(headline_of(position))
     if not position.moves:
         print(f"\nThe game is over at {position.label}.")
         return

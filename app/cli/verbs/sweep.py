@@ -20,7 +20,7 @@ from retrograph.loading.parameters import (
     split_assignments,
     type_of,
 )
-from retrograph.render.plots.measures import MEASURES
+from retrograph.render.plots.measures import GRUNDY_MEASURES, MEASURES
 from retrograph.solver.methods import TOLERANCE
 from retrograph.sweeps.tables import Row, json_row
 
@@ -48,6 +48,9 @@ def command(
     ] = None,
     scheduler: flags.Scheduler = None,
     timeout: Annotated[float | None, Option(help="Seconds for each variant.")] = None,
+    grundy: Annotated[
+        bool, Option("--grundy", help="Give Grundy values and periods, in place of the analysis.")
+    ] = False,
     search_depths: flags.SearchDepths = None,
     sample: flags.Sample = None,
     seed: flags.Seed = 0,
@@ -71,6 +74,7 @@ def command(
             jobs=jobs,
             client=client,
             timeout=timeout,
+            grundy=grundy,
             search_depths=flags.read_depths(search_depths),
             sample=sample,
             seed=seed,
@@ -108,27 +112,33 @@ def _grid(game: str, assignments: list[str]) -> dict[str, list[object]]:
 
 
 def _print_rows(rows: list[Row], parameters: int) -> None:
-    names = list(rows[0])[:parameters]
-    length = MEASURES["win_chance" if "bounds" in rows[0] else "distance"]
-    heading = "MAX wins" if "bounds" in rows[0] else "plies"
-    table = [
-        (*names, "states", "value", "winner", heading, "random MAX", "MIN", "draw", "mistakes")
-    ]
+    names, table = list(rows[0])[:parameters], []
+    headings = next((list(_cells(row)) for row in rows if not row["error"]), ["states"])
     for row in rows:
-        cells = [parameter_text(row[name]) for name in names]
-        if row["error"]:
-            table.append((*cells, "failed"))
-            continue
-        cells += [
-            f"{row['states']:,}",
-            MEASURES["value"].text(row),
-            row["winner"] or row["outcome"],
-        ]
-        cells.append(length.text(row))
-        shares = ("random_max", "random_min", "random_draw", "mistake_share")
-        table.append((*cells, *(f"{row[name] or 0:.1%}" for name in shares)))
-    print_table(table)
+        cells = ["failed"] if row["error"] else _cells(row).values()
+        table.append((*(parameter_text(row[name]) for name in names), *cells))
+    print_table([(*names, *headings), *table])
     for row in filter(lambda row: row["error"], rows):
         print(
             f"{' '.join(f'{name}={parameter_text(row[name])}' for name in names)}: {row['error']}"
         )
+
+
+def _cells(row: Row) -> dict[str, str]:
+    """Return what the terminal shows of a row, by its headings."""
+    cells = {"states": f"{row['states']:,}"}
+    if "grundy" in row:
+        value = row["grundy"] if row["exits"] is None else rg.Loopy(row["exits"])
+        cells |= {"value": str(value), "largest": GRUNDY_MEASURES["largest"].text(row)}
+        proof = "proved" if row["proved"] else "seen"
+        period = f"{row['period']} from {row['period_from']}, {proof}" if row["period"] else "–"
+        return cells | {"period": period}
+    if row.get("distances") is not None:
+        cells |= {"solvable": f"{row['wins']:,}", "shortest": MEASURES["distance"].text(row)}
+        return cells | {"hardest": MEASURES["longest_win"].text(row)}
+    cells |= {"value": MEASURES["value"].text(row), "winner": row["winner"] or row["outcome"]}
+    heading, length = ("MAX wins", "win_chance") if "bounds" in row else ("plies", "distance")
+    shares = {"random MAX": "random_max", "MIN": "random_min", "draw": "random_draw"}
+    shares["mistakes"] = "mistake_share"
+    cells[heading] = MEASURES[length].text(row)
+    return cells | {title: f"{row[name] or 0:.1%}" for title, name in shares.items()}

@@ -111,13 +111,13 @@ class Tracing:
         trace.under(going, self._moves, state)
         sites = circuit.moves.sites
         guards = (gates.any(one.entries) if isinstance(one, Stage) else one[0] for one in sites)
-        stuck, circuit.may_stick = gates.both(going, gates.any(guards) ^ 1), bool(self.game.stuck)
+        stuck, circuit.may_stick = gates.both(going, gates.any(guards) ^ 1), bool(self.rules.stuck)
         trace.decline(gates.both(stuck, circuit.chance), "a chance state has no outcome.")
         cases = [] if code is GONE else [(going ^ 1, code)]
-        if self.game.stuck is None:
+        if self.rules.stuck is None:
             trace.decline(stuck, "a state has no move and no result.")
         else:
-            payoff = STUCK_PAYOFFS[self.game.stuck]
+            payoff = STUCK_PAYOFFS[self.rules.stuck]
             cases += [(gates.both(going, circuit.turn ^ 1), words.constant(2 * payoff))]
             cases += [(gates.both(going, circuit.turn), words.constant(-2 * payoff))]
         if cases:
@@ -128,7 +128,7 @@ class Tracing:
         trace = self.trace
         image = self._frozen(self.ask("canonical", state))
         self.circuit.moves.sites.append((TRUE, self._key_of(image)))
-        for name in ("result",) if self.rules.relative else ("turn", "result"):
+        for name in ("turn", "result") if self.rules.asks_turn else ("result",):
             changed = compare(trace, "ne", self.ask(name, state), self.ask(name, image))
             trace.decline(truth(trace, changed), f"canonical changes the {name}.")
 
@@ -166,7 +166,7 @@ class Tracing:
 
     def _turn(self, state: Value) -> tuple[Bit, Bit]:
         """Return whether it is MIN's, and whether it is chance's."""
-        if self.rules.relative:
+        if not self.rules.asks_turn:
             return FALSE, FALSE
         trace, turn = self.trace, self.ask("turn", state)
         if type(turn) is not Word:
@@ -174,6 +174,7 @@ class Tracing:
         is_min, is_max, is_chance = (equal(trace, turn, one) for one in (MIN, MAX, CHANCE))
         if not self.gates.lanes(is_chance):  # so that a game without chance pays nothing for it
             is_chance = FALSE
+        is_min = FALSE if self.rules.is_puzzle else is_min
         is_known = self.gates.any([is_min, is_max, is_chance])
         trace.decline(is_known ^ 1, "a turn is neither MAX nor MIN.")
         return is_min, is_chance

@@ -55,7 +55,7 @@ class _Rearranging(Tracer):
     def examine(self, rules: Rules, state: State) -> tuple[Value, Value, Counter[State]]:
         game, freezer, state = rules.game, rules.freezer, thawed_state(self, state)
         result = plain(self, self.call(game.result, state))
-        turn = MAX if rules.relative else plain(self, self.call(game.turn, state))
+        turn = plain(self, self.call(game.turn, state)) if rules.asks_turn else MAX
         pairs = streams.drain(self, self.call(game.moves, state)) if result is None else ()
         children = (rows.item(self, rows.row(self, pair), 1) for _, pair in pairs)
         if freezer:

@@ -51,7 +51,7 @@ def survey(
     rules: Rules, netlist: Netlist, deadline: Deadline, codes: dict[int, Code]
 ) -> list[Obstacle]:
     names = ["result", "moves"]
-    names += [] if rules.relative else ["turn"]
+    names += ["turn"] if rules.asks_turn else []
     names += ["canonical"] if rules.symmetry else []
     surveyor = Surveyor(netlist.gates, deadline, codes)
     with suppress(OutOfTime):

@@ -5,7 +5,7 @@
 
 # mypy: ignore-errors
 
-from ...game import CHANCE
+from ...game import CHANCE, MIN
 from ...rules import MOST_MOVES, STUCK_PAYOFFS, TIER_BITS
 from ..interface import DECLINED, PLAYING
 from .primitives import (
@@ -46,7 +46,7 @@ def examine(rules, keys, results, turns, degrees, children, used):
 
 def _examine_state(rules, state, children, used):
     result, turn = _standing(rules, state)
-    if turn < 0 or turn > CHANCE:
+    if turn < 0 or turn > CHANCE or (rules.is_puzzle and turn == MIN):
         raise ValueError
     if result != PLAYING:
         return result, turn, 0
@@ -60,7 +60,7 @@ def _examine_state(rules, state, children, used):
     if end - first >= MOST_MOVES or (end == first and turn == CHANCE):
         raise ValueError
     if end == first:
-        return payoff_bits(STUCK_PAYOFFS[rules.game.stuck] * (1 - 2 * turn)), turn, 0
+        return payoff_bits(STUCK_PAYOFFS[rules.stuck] * (1 - 2 * turn)), turn, 0
     if rules.symmetry:
         for place in range(first, end, stride):
             write(children, place, _representative(rules, read(children, place)))
@@ -98,7 +98,7 @@ def _representative(rules, state):
 
 def _standing(rules, state):
     result = ask_payoff(rules.game.result, state)
-    return result, 0 if rules.relative else ask_integer(rules.game.turn, state)
+    return result, ask_integer(rules.game.turn, state) if rules.asks_turn else 0
 
 
 def represent(rules, keys, declined):

@@ -59,8 +59,10 @@ class Builder:
                 value = self._number(value, "endless")
             elif key == "players":
                 value = _listed(value) or tuple(map(tidy, str(value).split(",")))
-                if len(value) != 2:
-                    raise self.error('players must be two names, such as "X,O".')
+                if len(value) != 2 and not (len(value) == 1 and str(value[0]).isalpha()):
+                    raise self.error(
+                        'players must be two names, such as "X,O", or for a puzzle one word.'
+                    )
             self.diagram.settings[key] = value
 
     def state(self, state: State, given: Mapping[str, object], label: str | None = None) -> None:
@@ -140,10 +142,11 @@ class Builder:
         diagram, results = self.diagram, self._lines["result"]
         if isinstance(start := diagram.settings.get("start"), str) and start not in diagram.moves:
             diagram.settings["start"] = tidy(start)
+        may_stick = "stuck" in diagram.settings or diagram.is_puzzle
         for state, moves in diagram.moves.items():
             if len(moves) > 1:
                 _tell_apart(moves)
-            elif results and not moves and state not in results and "stuck" not in diagram.settings:
+            elif results and not moves and state not in results and not may_stick:
                 self.line = self._lines["met"].get(state)
                 raise self.error(
                     f"State {brief(state)} has no move and no result, though others have results. "

@@ -32,6 +32,11 @@ class Diagram:
         if (key := next((key for key in keys if key in given), None)) is not None:
             self.odds.setdefault((source, target), []).append(given[key])
 
+    @property
+    def is_puzzle(self) -> bool:
+        names = self.settings.get("players")
+        return isinstance(names, list | tuple) and len(names) == 1
+
     def attribute(self, key: str) -> dict[State, Data]:
         """Return the value of a node attribute, for each state that has one."""
         return {state: data[key] for state, data in self.nodes.items() if data.get(key) is not None}

@@ -49,7 +49,7 @@ class GraphGame(Game, Traits):
             if move == child
         }
         self.stuck, self.relative = meaning.stuck, meaning.relative
-        self.endless = settings.get("endless", 0)
+        self.endless = settings.get("endless", -1 if diagram.is_puzzle else 0)
         self.scored = bool(settings.get("scored", self._estimates))
         self.reduced = bool(settings.get("symmetry", False))
         if "players" in settings:

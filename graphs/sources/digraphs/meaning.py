@@ -33,6 +33,8 @@ class Meaning:
         synonyms.note_the_unread()
         self.notes = synonyms.notes
 
+        if diagram.is_puzzle:
+            self.turns = dict.fromkeys(diagram.moves, MAX) | self.turns
         self.stuck = settings.get("stuck", None if self.results else "loss")
         self.relative = bool(settings.get("relative", not (self.results or self.turns or levels)))
         if levels and (self.turns or self.relative):
