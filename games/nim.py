@@ -47,7 +47,7 @@ class Nim(Game):
 
     def parse(self, text: str) -> Piles:
         piles = tuple(int(size) for size in text.strip("()").split(","))
-        if len(piles) != len(self.piles) or min(piles) < 0:
+        if min(piles) < 0:
             raise ValueError(text)
         return piles
 

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 
 from ..graphs.errors import InputError, brief, require_count
-from ..graphs.game import Game
+from ..graphs.game import Game, Rows
 from ..graphs.traits import Traits
 
 Heaps = tuple[int, ...]
@@ -81,3 +81,6 @@ class Octal(Game, Traits):
     def move_label(self, state: Heaps, move: Change) -> str:
         """Return "7:2+4" for making heaps of 2 and 4 out of one of 7."""
         return f"{move[0]}:{'+'.join(map(str, move[1])) or 0}"
+
+    def picture(self, state: Heaps) -> Rows:
+        return [[str(heap) for heap in state or (0,)]]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ..graphs.errors import InputError, require_count
-from ..graphs.game import Game
+from ..graphs.game import Game, Rows
 
 Pair = tuple[int, int]
 
@@ -52,3 +52,6 @@ class Wythoff(Game):
         if min(first, second) < 0:
             raise ValueError(text)
         return first, second
+
+    def picture(self, state: Pair) -> Rows:
+        return [[str(size) for size in state]]

@@ -231,9 +231,12 @@ class Position(ShowsItself):
             ((1, 4, 'A'), (2, 4, 'B'), ('right',))
         """
         if self._rules.is_puzzle:
-            if player == MIN or (self.value <= 0 and self._labelling.stakes is None):
+            if player == MIN:
+                raise InputError("A puzzle has only one player. Leave out player.")
+            if self.value <= 0 and self._labelling.stakes is None:
                 raise InputError(
-                    "A puzzle's only strategy is its solution. Ask for MAX's, where it has one."
+                    f"{brief(self.label)} cannot be solved, so it has no strategy. Ask for that of "
+                    "a state that can."
                 )
             player = MAX if player is None else player
         if player is None:

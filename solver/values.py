@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral
+from random import Random
 from typing import TYPE_CHECKING
 
 from ..graphs.errors import InputError, brief, option
@@ -18,15 +19,18 @@ from ..graphs.support.types import Fields
 from ..graphs.traits import traits_of
 from .display import ShowsItself
 from .export import data_frame, grundy_sheet
+from .grundy.claims import claims_in_play, require_true
 from .grundy.explain import explanation
 from .grundy.graphs import WholeStates
 from .grundy.nimbers import LETTERS, Loopy, Value, json_value, nim_sum, outcome_of_value
 from .grundy.periods import period_of
-from .grundy.table import Table
+from .grundy.table import Step, Table
 from .labels import Outcome
 
 if TYPE_CHECKING:
     import pandas
+
+MOST_TESTED = 8
 
 
 class GrundyValues(ShowsItself):
@@ -118,7 +122,7 @@ class GrundyValues(ShowsItself):
             >>> values["a"] ^ values["b"], values.winning_moves_of_sum(["a", "b"])
             (3, [(0, 'b')])
         """
-        return [(step.place, step.move) for step in self._table.steps(list(states)) if step.wins]
+        return [(step.place, step.move) for step in self._steps(list(states)) if step.wins]
 
     def explain(self, *states: State) -> str:
         """Return the working: each mex up to a state, and the nim-sum if it is a sum.
@@ -134,7 +138,8 @@ class GrundyValues(ShowsItself):
         Returns:
             A dict with the "sequence", its "period" and "period_from", the first index of the
             periodic part. Those two are None unless it is seen twice over. "proved" says whether
-            it must go on for ever, which is known only for the built-in `octal`.
+            it must go on for ever, which is known only for the built-in `octal`. "labels" names
+            each root, or each heap by its size.
 
         Raises:
             InputError: The game has no roots, and its start is no single number.
@@ -146,7 +151,10 @@ class GrundyValues(ShowsItself):
         period, first = period_of(values) or (None, None)
         proves = traits_of(self.game).proves_period
         is_proved = period is not None and first is not None and proves(period, first, len(values))
-        return {"sequence": values, "period": period, "period_from": first, "proved": is_proved}
+        has_roots = next(Rules(self.game).roots(), None) is not None
+        labels = map(self._rules.label, states) if has_roots else map(str, range(len(states)))
+        found = {"sequence": values, "labels": list(labels), "period": period}
+        return found | {"period_from": first, "proved": is_proved}
 
     def summary(self, *states: State) -> Fields:
         """Return the counts and the answers that `retrograph grundy --json` prints.
@@ -164,7 +172,7 @@ class GrundyValues(ShowsItself):
                 **json_value(step.value),
                 "wins": step.wins,
             }
-            for step in table.steps(states)
+            for step in self._steps(states)
         ]
         form = "{from}: {move}" if states[1:] else "{move}"
         return {
@@ -188,6 +196,14 @@ class GrundyValues(ShowsItself):
             InputError: pandas is not installed.
         """
         return data_frame(grundy_sheet(self._table))
+
+    def _steps(self, states: Sequence[State]) -> list[Step]:
+        """What `parts` claims is first tested at these states, and after a few winning moves."""
+        steps, table = self._table.steps(states), self._table
+        winning = [step.child for step in steps if step.wins][:MOST_TESTED]
+        for state in *map(self._rules.freeze, states), *winning:
+            require_true(claims_in_play(table, state, Random(0), 1), table)
+        return steps
 
     def _states(self, states: Sequence[State]) -> list[State]:
         return [self._rules.start if one is None else one for one in states or [None]]
@@ -259,10 +275,10 @@ def values_census(summary: Fields) -> str:
 
 
 def period_words(found: Fields) -> str:
-    last = len(found["sequence"]) - 1
+    last = found["labels"][-1]
     if found["period"] is None:
-        return f"No period is seen up to {last:,}."
-    period = f"Period {found['period']:,} from {found['period_from']:,}"
+        return f"No period is seen up to {last}."
+    period = f"Period {found['period']:,} from {found['labels'][found['period_from']]}"
     if found["proved"]:
         return f"{period}, which is proved to go on for ever."
-    return f"{period}, as far as {last:,}. That is only seen, and not proved."
+    return f"{period}, as far as {last}. That is only seen, and not proved."

@@ -52,10 +52,14 @@ class Match:
         you_are_max = self.is_yours() if self.rules.relative else self.human == rg.MAX
         margin, stakes = value if you_are_max else negated(value), self.opponent.stakes
         if depth is not None:
-            plies = counted(depth, "ply", "plies")
+            plies = (
+                counted(depth, "move") if self.rules.is_puzzle else counted(depth, "ply", "plies")
+            )
             return f"estimated at {short_text(margin, signed=True)} after {plies}"
         if self.rules.is_puzzle:
-            return verdict(self.rules, value, distance, stakes if distance != 0 else None)
+            words = verdict(self.rules, value, distance, stakes if distance != 0 else None)
+            is_plain = value <= 0 or value == 1 or stakes is not None
+            return words if is_plain else f"{words}, for {number_text(value, signed=True)}"
         if stakes is not None and distance != 0:
             if not you_are_max and stakes.loss is not None and stakes.win is not None:
                 stakes = Stakes(-stakes.win, -stakes.loss)

@@ -14,6 +14,7 @@ from retrograph.graphs.errors import (
     RetrographError,
     RulesError,
     TooLargeError,
+    UnknownStateError,
     brief,
     option,
     require_count,
@@ -35,7 +36,7 @@ from retrograph.graphs.support.progress import report
 from retrograph.graphs.support.text import counted
 from retrograph.graphs.traits import traits_of
 from retrograph.loading.games import load_game
-from retrograph.solver.grundy.claims import claims_at, require_true, small_states
+from retrograph.solver.grundy.claims import claims_at, false_claim, small_states
 from retrograph.solver.grundy.graphs import Parts
 from retrograph.solver.grundy.impartial import obstacle_to_values
 from retrograph.solver.grundy.table import table_of
@@ -43,6 +44,7 @@ from retrograph.solver.grundy.table import table_of
 MAX_STATES = 10_000
 MOVES_PER_STATE = 6  # a game with many moves is checked at fewer states
 LONGEST_GAME = 200  # plies of a sampled game
+NAMING = {"labels", "moves"}  # the kinds of fault that leave play as it should be
 
 
 @dataclass(frozen=True)
@@ -168,7 +170,7 @@ class _Inspection:
             self.findings["canonical", "idle"] = self.finding(
                 "canonical", problem, self.rules.start
             )
-        if has_parts(self.rules.game) and not self.findings:
+        if has_parts(self.rules.game) and {kind for kind, _ in self.findings} <= NAMING:
             self.parts(chance)
         compiles, words = self.compare_compiled()
         return Report(len(self.answers), not whole, compiles, words, list(self.findings.values()))
@@ -347,10 +349,14 @@ class _Inspection:
                 "lines",
                 "A label has several lines. Keep it to one, and draw the board in picture.",
             )
-        if (
-            overrides(self.rules.game, "parse")
-            and (back := locate(self.rules.game, label)) != state
-        ):
+        if not overrides(self.rules.game, "parse"):
+            return
+        try:
+            back = locate(self.rules.game, label)
+        except UnknownStateError:
+            yield "parse", f"A label does not parse back: parse refuses {label!r}."
+            return
+        if back != state:
             yield (
                 "parse",
                 f"A label does not parse back: parse gives {brief(back)} for {brief(state)}.",
@@ -376,13 +382,14 @@ class _Inspection:
             states = small_states(parts, chance, 3 * MOVES_PER_STATE * self.max_states)
             claims = claims_at(parts, states or list(self.answers))
             parts.expand()
-            require_true(claims, table_of(parts))
+            fault = false_claim(claims, table_of(parts))
         except TooLargeError:
             note(f"No state is small enough to test its parts. Raise {option('max_states')}.")
+            return
         except RetrographError as error:
-            state = getattr(error, "state", None)
-            state = self.rules.start if state is None else state
-            self.findings["parts", ""] = self.finding("parts", str(error), state)
+            fault = self.rules.start, str(error)
+        if fault:
+            self.findings["parts", ""] = self.finding("parts", fault[1], fault[0])
 
     def compare_compiled(self) -> tuple[bool, str]:
         """Note where compiled rules disagree. Return whether they compile, and that in words."""

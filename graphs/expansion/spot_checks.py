@@ -221,7 +221,10 @@ class _Inspector:
             if game.result(start) is None or next(iter(game.moves(start)), None) is None:
                 return
             problem = f"result gives {brief(game.result(start))} at the start, which has moves."
-            problem += " It must return None while play goes on."
+            if self.rules.is_puzzle:
+                problem += " To explore a puzzle, start from a state that is not yet solved."
+            else:
+                problem += " It must return None while play goes on."
             if None not in (returned_constants(game.result) or [None]):
                 self.fault = RulesError(problem)
             else:

@@ -50,6 +50,8 @@ def _sentence(rules: Rules, stage: int, distance: int, spots: list[Spot]) -> str
         return f"The rules give the value of {counted(len(spots), 'finished state')}."
     if rules.is_puzzle and stage == 1:
         return f"{counted(distance, 'move')} from a solution: {states}."
+    if rules.is_puzzle and not spots:
+        return "Every state is labelled."
     if rules.is_puzzle:
         return f"No more labels spread. There is no way to a solution from {states}."
     if stage == 1:

@@ -75,6 +75,8 @@ class Wording:
         if self.view.stakes is not None:
             doubts = {is_unsettled(value) for value in tones if not sign_of(value)}
             level = level_words(False in doubts, True in doubts)
+            if self.view.rules.is_puzzle:
+                return {1: "expects to gain", -1: "expects to lose", 0: level}
             return {1: f"{first} is favoured", -1: f"{second} is favoured", 0: level}
         loser = f"{first} loses" if self.view.is_relative else f"{second} wins"
         return {1: f"{first} wins", -1: loser, 0: "draw"}
@@ -132,8 +134,7 @@ class PuzzleWording(Wording):
 
 class GrundyWording(Wording):
     def card(self, spot: Spot, worth: Worth, compact: bool) -> tuple[str, str]:
-        text = self.cell(spot, worth)[0]
-        return text if self.view.pn else f"g = {text}", ""
+        return self._named(spot.grundy), ""
 
     def cards(self, spots: Spots, compact: bool) -> set[tuple[str, str]]:
         return {self.card(spot, (0, None), compact) for spot in spots}
@@ -146,7 +147,7 @@ class GrundyWording(Wording):
 
     def page_answer(self, spot: Spot, arc: Arc | None) -> tuple[str, int]:
         said, sign = super().page_answer(spot, arc)
-        return f"to {self._text(arc.grundy)}" if arc else said, sign
+        return f"leaves {self._named(arc.grundy)}" if arc else said, sign
 
     def sentence(self, spot: Spot, worth: Worth) -> str:
         meaning = {1: "the mover wins", -1: "the mover loses", 0: "a draw"}[sign_of(worth[0])]
@@ -163,6 +164,9 @@ class GrundyWording(Wording):
     def key(self, spots: Spots) -> str:
         has_loopy = any(isinstance(spot.grundy, Loopy) for spot in spots)
         return "∞( ) is loopy, with its exits" if has_loopy and not self.view.pn else ""
+
+    def _named(self, value: Value) -> str:
+        return self._text(value) if self.view.pn else f"g = {value}"
 
     def _text(self, value: Value) -> str:
         return LETTERS[outcome_of_value(value)] if self.view.pn else str(value)

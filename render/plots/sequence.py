@@ -38,7 +38,9 @@ def plot_sequence(found: Fields, paths: list[Path], theme: Theme) -> None:
             first = found["period_from"] - 0.5
             look: Fields = {"color": theme.faint, "alpha": 0.35, "linewidth": 0, "zorder": 0}
             axes.axvspan(first, first + found["period"], label="the first period", **look)
-        axes.set(title=period_words(found), xlabel="heap", ylabel="Grundy value")
+        is_by_heap = found["labels"] == list(map(str, range(len(values))))
+        across = "heap" if is_by_heap else f"place among the roots, with {found['labels'][0]} at 0"
+        axes.set(title=period_words(found), xlabel=across, ylabel="Grundy value")
         axes.locator_params(integer=True, min_n_ticks=1)
         if kinds[2][3]:
             ticks = [int(tick) for tick in axes.get_yticks() if 0 <= tick <= top]

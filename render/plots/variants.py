@@ -106,7 +106,8 @@ def _bars(axes: "Axes", rows: Sequence[Figures], measure: Measure, theme: Theme)
         if len(rows) <= MOST_BAR_TEXTS or not math.isfinite(size):
             axes.bar_label(bar, [_text(measure, row)], padding=2, fontsize=8)
     axes.margins(y=0.12)
-    axes.set_ylabel("for MAX" if measure.unit == "value" else measure.unit)
+    unit = "for MAX" if measure.unit == "value" else measure.unit
+    axes.set_ylabel("" if "grundy" in rows[0] else unit)
     if measure.key == "win_chance":
         axes.axhline(0.5, color=theme.ink, linewidth=0.8, linestyle="--")
     if measure.unit == "share":

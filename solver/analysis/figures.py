@@ -69,8 +69,10 @@ def _figures(solved: GraphLabelling) -> Fields:
 
 def _puzzle_figures(solved: GraphLabelling) -> Fields:
     """Return how many states are at each distance from a solution, and some of the farthest."""
-    if not solved.rules.is_puzzle or solved.stakes is not None:
+    if not solved.rules.is_puzzle:
         return {}
+    if solved.stakes is not None:
+        return dict.fromkeys(PUZZLE_FIGURES)
     import numpy as np
 
     spans = solving_spans(solved)

@@ -63,7 +63,7 @@ def puzzles(
         require_count(option("count"), count, 1)
     solution = solve(game, symmetry=symmetry, max_states=max_states, engine=engine, threads=threads)
     if labelling_of(solution).stakes is not None:
-        raise InputError("A game with chance has no wins in so many plies. Use analyze instead.")
+        raise InputError("With chance, no state is a fixed way from the end. Use analyze instead.")
     solved = labelling_of(solution).in_memory()
     assert isinstance(solved.worths, Distances)
     if solved.rules.is_puzzle:

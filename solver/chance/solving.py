@@ -150,7 +150,8 @@ def _solve_in_fractions(
 def _stakes(store: Store, found: Expectations, has_loops: bool) -> Stakes:
     """A value gives a chance of winning only if best play is sure to end in a win or a loss."""
     ends, endless = sorted(one for one in store.payoffs if one is not None), store.endless
-    if len(ends) != 2 or not ends[0] < 0 < ends[1]:
+    # A puzzle is failed at 0 too.
+    if len(ends) != 2 or ends[1] <= 0 or ends[0] > 0 or not (ends[0] or store.rules.is_puzzle):
         return Stakes()
     if has_loops and endless not in ends:  # where best play goes round, it is worth `endless`
         marks = zeros(len(store), "B")

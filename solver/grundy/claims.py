@@ -23,10 +23,6 @@ class Claim(NamedTuple):
     options: set[Nodes]
 
 
-class FalseClaimError(RulesError):
-    state: State = None
-
-
 def claims_at(parts: Parts, states: Iterable[State], budget: float = float("inf")) -> list[Claim]:
     """Return the claims at some states, up to a `budget` of work. Their parts join the graph."""
     claims = []
@@ -38,19 +34,41 @@ def claims_at(parts: Parts, states: Iterable[State], budget: float = float("inf"
     return claims
 
 
-def require_true(claims: Iterable[Claim], table: Table) -> None:
-    """Raise for the smallest state at which the sum and the moves disagree."""
+def false_claim(claims: Iterable[Claim], table: Table) -> tuple[State, str] | None:
+    """Return the smallest state at which the sum and the moves disagree, and that in words."""
     for state, nodes, options in sorted(claims, key=lambda claim: len(claim.options)):
         claimed, given = table.sum_of(nodes), value_from(map(table.sum_of, options))
         if claimed != given:
-            error = FalseClaimError(
+            return state, (
                 f"{brief(state)} is not the sum of its parts, "
                 f"{brief(table.graph.rules.parts(state))}. Their values add up to {claimed}, but "
                 f"its moves give {given}. Split a state only where each move changes one part, "
                 "whatever the others are."
             )
-            error.state = state
-            raise error
+    return None
+
+
+def require_true(claims: Iterable[Claim], table: Table) -> None:
+    if fault := false_claim(claims, table):
+        raise RulesError(fault[1])
+
+
+def claims_in_play(table: Table, state: State, chance: Random, budget: int) -> Iterator[Claim]:
+    """Yield the claims along games from a state, in which the winner moves to 0.
+
+    Those are the states that an answer rests on, and random play seldom meets them.
+    """
+    parts, now = table.graph, state
+    while budget > 0 and isinstance(parts, Parts):
+        moves = parts.moves(now)
+        budget -= _work(parts, now, moves)
+        known = {child: one for _, child in moves if (one := parts.nodes_of(child)) is not None}
+        if len(known) == len({child for _, child in moves}):
+            yield Claim(now, table.nodes_of(now), set(known.values()))
+        if not known and now is state:
+            return
+        zeros = [child for child, nodes in known.items() if table.sum_of(nodes) == 0]
+        now = chance.choice(zeros or list(known) or [state])
 
 
 def small_states(parts: Parts, chance: Random, budget: int) -> list[State]:
@@ -102,5 +120,7 @@ def _games(parts: Parts, chance: Random) -> Iterator[list[State]]:
             if not (children := [child for _, child in moves if child not in line]):
                 break
             # States of a few large parts tell more than those of many tiny ones.
-            line[min(chance.choices(children, k=3), key=lambda one: len(parts.rules.parts(one)))] = 0
+            line[
+                min(chance.choices(children, k=3), key=lambda one: len(parts.rules.parts(one)))
+            ] = 0
         yield list(line)

@@ -55,7 +55,7 @@ class _Lines:
 
     def of_node(self, node: int) -> str:
         table, value = self.table, self.table[node]
-        options = list(dict.fromkeys(map(self._shown, table.onward(node))))
+        options = list(dict.fromkeys(table.onward(node)))
         if not options:
             return f"{self._g([node])} = mex{{}} = 0, since it has no move."
         doubts = [one for one in options if self._is_doubtful(one, node)]
@@ -82,7 +82,7 @@ class _Lines:
 
     def of_sum(self, states: Sequence[State]) -> Iterator[str]:
         table = self.table
-        nodes = self._shown(node for state in states for node in table.nodes_of(state))
+        nodes = [node for state in states for node in table.nodes_of(state)]
         if len(nodes) < 2:
             return
         values = [table[node] for node in nodes]
@@ -107,11 +107,6 @@ class _Lines:
                     f"{goal} makes the sum 0."
                 )
 
-    def _shown(self, nodes: Iterable[int]) -> Nodes:
-        """Finished parts are left out of a sum."""
-        nodes = tuple(nodes)
-        return tuple(self.table.live(nodes)) or nodes[:1]
-
     def _is_doubtful(self, option: Nodes, node: int) -> bool:
         """Return whether a move leads to what is loopy, or has no value yet."""
         is_later = any(self.places.get(one, -1) >= self.places[node] for one in option)
@@ -122,7 +117,7 @@ class _Lines:
         """Return in words the earliest move from a sum to this value, if there is one."""
         table = self.table
         replies = (
-            self._shown([*option[:place], *nodes, *option[place + 1 :]])
+            (*option[:place], *nodes, *option[place + 1 :])
             for place, node in enumerate(option)
             for nodes in table.onward(node)
         )

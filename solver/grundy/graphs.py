@@ -95,7 +95,8 @@ class Parts(HoldsArrays):
 
     def add(self, state: State) -> Nodes:
         nodes: Nodes = ()
-        for part in self.rules.parts(state):
+        parts = self.rules.parts(state)
+        for part in [state] if state in parts else parts:
             if (known := self._settled.get(part)) is None:
                 known = self._settled[part] = tuple(map(self._number, self._smallest(part, state)))
             nodes += known

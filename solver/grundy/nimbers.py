@@ -19,8 +19,9 @@ class Loopy:
     `^` adds it to a finite value or to another. It is written ∞(0,2), with its exits.
 
     Examples:
-        >>> Loopy({0, 2}).outcome, Loopy({0, 2}) ^ 1, (Loopy({0, 2}) ^ 1).outcome
-        ('win', Loopy({1, 3}), 'draw')
+        >>> value = Loopy({0, 2})
+        >>> print(value.outcome, value ^ 1, (value ^ 1).outcome)
+        win ∞(1,3) draw
     """
 
     exits: frozenset[int]

@@ -7,7 +7,13 @@ from itertools import chain
 from random import Random
 
 from ...graphs.compilers.interface import ENGINES, Engine
-from ...graphs.errors import CompileError, TooLargeError, option, require_choice, require_count
+from ...graphs.errors import (
+    CompileError,
+    TooLargeError,
+    option,
+    require_choice,
+    require_count,
+)
 from ...graphs.expansion.expand import expand
 from ...graphs.expansion.spot_checks import spot_checks
 from ...graphs.game import Game, State, has_parts
@@ -15,7 +21,7 @@ from ...graphs.graph import GameGraph, store_of
 from ...graphs.kernels.workers import thread_count
 from ...graphs.rules import Rules
 from ...graphs.store.store import MOST_STATES
-from .claims import claims_at, other_states, require_true, small_states
+from .claims import claims_at, claims_in_play, other_states, require_true, small_states
 from .graphs import Parts, WholeStates, too_many
 from .impartial import require_impartial
 from .table import Table, table_of
@@ -81,6 +87,9 @@ def _by_parts(rules: Rules, limit: int, engine: Engine, threads: int | None) -> 
     if rules.froze_late:  # so some parts may have been stored several times
         rules.froze_late = False
         return _by_parts(rules, limit, engine, threads)
-    require_true(claims, table := table_of(parts))
+    table = table_of(parts)
+    if rules.start not in small:
+        claims += claims_in_play(table, rules.start, chance, CHECKED)
+    require_true(claims, table)
     rules.seal()
     return table

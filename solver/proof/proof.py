@@ -176,8 +176,18 @@ def proof_answer(proof: Proof) -> list[str]:
     if (rules := proof._rules).is_puzzle:  # noqa: SLF001
         words = "Can be solved" if proof.winner else "Cannot be solved"
     lines = [f"{words}." if proof.value is None else headline(rules, words, proof.value, None)]
-    lines.append("The game is over." if summary["move"] is None else f"Move: {summary['move']}")
-    if values:
+    if summary["move"] is None:
+        lines.append("The game is over.")
+    elif proof.winner or not rules.is_puzzle:
+        lines.append(f"Move: {summary['move']}")
+    if values and rules.is_puzzle:
+        outcomes, left = summary["move_outcomes"], max(map(len, summary["move_outcomes"]))
+        lines.append("After each move:")
+        lines += [
+            f"  {name:<{left}}  {'can' if outcome == 'win' else 'cannot'} be solved"
+            for name, outcome in outcomes.items()
+        ]
+    elif values:
         outcomes = summary["move_outcomes"]
         texts = ["" if value is None else number_text(value, signed=True) for value in values]
         left, middle = max(map(len, outcomes)), max(map(len, texts))

@@ -107,7 +107,10 @@ def test_an_exam_on_grundy_values(tmp_path):
         def value(node, graph=graph):
             return min(set(range(9)) - {value(to) for to in graph.get(node, ())})
 
-        assert (entry["value"], [entry["move"]]) == (value("A"), [n for n in graph["A"] if not value(n)])
+        assert (entry["value"], [entry["move"]]) == (
+            value("A"),
+            [n for n in graph["A"] if not value(n)],
+        )
         assert rg.grundy(rg.load_game(entry["game"])).value == entry["value"]
         wrong = next(to for to in graph["A"] if value(to))
         rows.append([name, 1, *([9, wrong] if name == "0" else [f"*{value('A')}", entry["move"]])])

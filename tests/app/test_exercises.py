@@ -8,7 +8,8 @@ from bs4 import BeautifulSoup
 from references import labels_of, tree_minimax
 
 import retrograph as rg
-from retrograph.teaching.exercises import GraphMaker, distinct_exercises
+from retrograph.teaching.exercises import distinct_exercises
+from retrograph.teaching.graphs import GraphMaker
 
 
 def files(folder):

@@ -59,7 +59,9 @@ def interface():
 def test_what_was_released_is_still_there():
     released = ROOT / "tests" / "formats" / "interface.txt"
     lines = released.read_text(encoding="utf-8").splitlines()
-    assert len(lines) > 400 and not set(lines) - set(interface())
+    now = set(interface())
+    now |= {line.replace("=...", "") for line in now}  # a parameter may gain a default
+    assert len(lines) > 400 and not set(lines) - now
 
 
 def test_every_error_that_reaches_users_has_a_public_name():

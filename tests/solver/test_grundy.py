@@ -311,6 +311,7 @@ def test_ways_to_write_parts(parts):
     values = rg.grundy(game)
     assert (values.value, values[[2, 2]], values.winning_moves()) == (6, 0, [(1, 3)])
     assert not check_game(game).findings
+    rg.verify(values)
 
 
 class FalseSum(Heaps):
@@ -331,6 +332,23 @@ def test_a_false_sum_is_found(start):
     with pytest.raises(CheckError) as caught:
         check_game(game, max_states=500)
     assert [(one.kind, one.state) for one in caught.value.findings] == [("parts", [1, 1])]
+
+
+def test_a_false_sum_that_only_best_play_meets():
+    class Twins(FalseSum):
+        def start(self):
+            return [600, 410]
+
+        def moves(self, heaps):
+            yield from Heaps.moves(self, heaps)
+            if len(heaps) == 2 and heaps[0] == heaps[1] > 300:
+                yield "both", [0, 0]
+
+    with pytest.raises(rg.RulesError, match="is not the sum"):
+        rg.grundy(Twins())
+    values = rg.grundy(type("Small", (Twins,), {"start": lambda self: [2, 1]})(), roots=[[600]])
+    with pytest.raises(rg.RulesError, match="is not the sum"):
+        values.winning_moves([600, 410])
 
 
 @pytest.mark.parametrize(
@@ -405,7 +423,7 @@ def test_tokens_on_a_file(cli, write):
     answer = cli("grundy", "g.txt", "--at", "a", "--at", "f", "--verify", "--json").json
     assert (answer["value"], answer["exits"], answer["outcome"]) == ("inf", [0, 1], "win")
     assert (answer["winning_moves"], answer["loopy"], answer["verified"]) == (["f: e"], 1, True)
-    assert "c + e = 2 ⊕ 1 = 3" in cli("grundy", "g.txt", "--at", "c", "--at", "e").out
+    assert "g(c + e) = 2 ⊕ 1 = 3" in cli("grundy", "g.txt", "--at", "c", "--at", "e").out
     assert cli("grundy", "g.txt", "--at", "a", "--after", "b c", "--json").json["value"] == 2
     assert cli("grundy", "g.txt", "--at", "z").status == 2
 

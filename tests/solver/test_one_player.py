@@ -138,9 +138,10 @@ def test_the_game_may_say_otherwise():
             verdict(**members)
 
 
-def test_with_dice():
+@pytest.mark.parametrize("failure", ["loss", "draw"])
+def test_with_dice(failure):
     class Throw(rg.Game):
-        players = ("one",)
+        players, stuck = ("one",), failure
 
         def start(self):
             return "choose"
@@ -169,7 +170,7 @@ def test_the_verbs(cli, write, tmp_path):
     assert not cli("solve", "jugs.py", "--strategy", "-o", "s.dot").status
     assert cli("solve", "jugs.py", "large=6", "-o", "k.csv").out.startswith("Cannot be solved.")
     assert {row["distance"] for row in csv.DictReader((tmp_path / "k.csv").open())} == {""}
-    assert "only strategy" in cli("solve", "jugs.py", "large=6", "--strategy").err
+    assert "has no strategy" in cli("solve", "jugs.py", "large=6", "--strategy").err
     texts = [out, *(path.read_text() for path in tmp_path.glob("**/*.dot"))]
     texts += [cli("analyze", "jugs.py", "--plot", "a.svg").out, cli("puzzles", "jugs.py").out]
     texts += [cli("prove", "jugs.py", "--verify").out, cli("prove", "jugs.py", "large=6").out]

@@ -130,7 +130,7 @@ def _print_answer(values: rg.GrundyValues, states: list[State], summary: Fields)
     tokens = [values[state] for state in states] or [values.value]
     print(value_words(total := nim_sum(tokens)))
     if tokens[1:]:
-        print(f"{summary['state']} = {' ⊕ '.join(map(str, tokens))} = {total}")
+        print(f"g({summary['state']}) = {' ⊕ '.join(map(str, tokens))} = {total}")
     if wins := [one for one in summary["options"] if one["wins"]]:
         print(f"\nWinning moves at {summary['state']}:")
         rows = [_move_row(one, bool(tokens[1:])) for one in wins[:MOST_LISTED]]
@@ -170,10 +170,11 @@ def _print_states(values: rg.GrundyValues, heading: str) -> None:
 def _print_sequence(summary: Fields) -> None:
     texts, period = list(map(str, summary["sequence"])), summary["period"] or ROW
     count = period * max(ROW // period, 1) if period <= 2 * ROW else ROW
-    width, margin = max(map(len, texts)), len(str(len(texts)))
+    width, labels = max(map(len, texts)), summary["labels"]
+    count = count if labels == list(map(str, range(len(labels)))) else 1  # each beside its state
     print()
+    margin = max(map(len, labels))
     for first in range(0, len(texts), count):
-        print(
-            f"  {first:>{margin}}:", *(text.rjust(width) for text in texts[first : first + count])
-        )
+        row = (text.rjust(width) for text in texts[first : first + count])
+        print(f"  {labels[first]:>{margin}}:", *row)
     print(period_words(summary))

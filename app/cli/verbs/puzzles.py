@@ -69,7 +69,7 @@ def command(
     more = f" The first {len(found)}; --count shows more:" if total > len(found) else ""
     task = f"won in {counted(found.win_in, 'ply', 'plies')} by a single move"
     if len(rg.load_game(opened).players) == 1:
-        task = f"solved in {counted(found.win_in, 'move')}"
+        task = f"solved in {counted(found.win_in, 'move')}" if total or win_in else "left to solve"
     print(f"{counted(total, 'state')} {task}.{more}")
     print_table(
         (f"{number}.", state, " ".join(line)) for number, (state, line) in enumerate(rows, 1)

@@ -136,6 +136,9 @@ def _cells(row: Row) -> dict[str, str]:
     if row.get("distances") is not None:
         cells |= {"solvable": f"{row['wins']:,}", "shortest": MEASURES["distance"].text(row)}
         return cells | {"hardest": MEASURES["longest_win"].text(row)}
+    if "distances" in row:  # of a puzzle with chance
+        cells |= {"value": MEASURES["value"].text(row), "solved": MEASURES["win_chance"].text(row)}
+        return cells | {"by random play": MEASURES["random_max"].text(row)}
     cells |= {"value": MEASURES["value"].text(row), "winner": row["winner"] or row["outcome"]}
     heading, length = ("MAX wins", "win_chance") if "bounds" in row else ("plies", "distance")
     shares = {"random MAX": "random_max", "MIN": "random_min", "draw": "random_draw"}
