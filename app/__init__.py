@@ -29,6 +29,8 @@ _HOMES = {
     "solver.search.search": "Search",
     "solver.search.textbook": "alphabeta minimax",
     "solver.proof.proof": "Proof prove",
+    "solver.analysis.forecast": "forecast",
+    "solver.analysis.grading": "grade",
     "solver.analysis.puzzles": "puzzles",
     "render.drawing": "Drawing draw",
     "loading.games": "load_game load_solution",
@@ -88,6 +90,8 @@ if TYPE_CHECKING:  # what `__getattr__` gives, for editors and type checkers
     from retrograph.loading.games import load_game, load_solution
     from retrograph.render.drawing import Drawing, draw
     from retrograph.solutions import export, locate, verify
+    from retrograph.solver.analysis.forecast import forecast
+    from retrograph.solver.analysis.grading import grade
     from retrograph.solver.analysis.puzzles import puzzles
     from retrograph.solver.grundy.nimbers import Loopy
     from retrograph.solver.position import Option, Position

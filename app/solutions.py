@@ -1,32 +1,28 @@
 """The public functions that take a solution, or in its place a game or a graph."""
 
-from typing import get_args
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, get_args
 
 import networkx as nx
 
 from retrograph.graphs import locate as locating
-from retrograph.graphs.errors import InputError, brief, require_choice
+from retrograph.graphs.errors import InputError, brief, option, require_choice
 from retrograph.graphs.game import State
 from retrograph.graphs.graph import GameGraph, annotations_of
 from retrograph.graphs.sources.conversion import GameLike, as_game
 from retrograph.graphs.support.output import PathLike
-from retrograph.solver.export import (
-    TABLES,
-    check_export,
-    grundy_sheet,
-    strategy_sheet,
-    write_export,
-    write_graph,
-    write_sheet,
-)
+from retrograph.solver.export import TABLES, check_export, require_room, write_graph
 from retrograph.solver.labels import Asked, GraphLabelling
-from retrograph.solver.position import labelling_of
+from retrograph.solver.position import Position, labelling_of, stored
 from retrograph.solver.proof.proof import Proof, verify_proof
 from retrograph.solver.solution import Solution
-from retrograph.solver.strategy import strategy_in
+from retrograph.solver.strategy import strategy_in, strategy_rows
 from retrograph.solver.values import GrundyValues, table_in
 from retrograph.solver.verify.grundy import verify_table
 from retrograph.solver.verify.worths import verify_attributes, verify_labelling
+
+if TYPE_CHECKING:
+    from retrograph.solver.tables.sheets import Sheet
 
 
 def verify(
@@ -70,32 +66,57 @@ def verify(
         raise InputError(f"verify takes a solution or a labelled graph, not {brief(solution)}.")
 
 
-def export(solution: Solution | GrundyValues | nx.DiGraph, path: PathLike) -> None:
+def export(
+    solution: Solution | list[Position] | GrundyValues | nx.DiGraph,
+    path: PathLike,
+    *,
+    columns: str | Iterable[str] | None = None,
+) -> None:
     """Write a solution for other programs. States and moves are written as their labels.
 
     Args:
-        solution: What `solve`, `load_solution` or `grundy` gave, or a position's `strategy`. That
-            is written as a table of the states at which its player moves.
+        solution: What `solve`, `load_solution` or `grundy` gave. Or, for a table only, a `sample`,
+            or a position's `strategy`, which has a row wherever its player moves.
         path: `.csv` or `.parquet` for a table with a row for each state. `.graphml` or `.json`
             for the solved graph, which `load_game` reads back.
+        columns: Those of a table, by default all: state, turn, depth, value, outcome, distance and
+            best_moves. The first and the last take most of the time.
 
     Raises:
-        InputError: The path has another suffix or cannot be written, or Parquet lacks its extra.
+        InputError: The path has another suffix or cannot be written, there is no such column, or
+            Parquet lacks its extra.
         RefusedError: A graph file would have over 2,000,000 moves.
         TooLargeError: There is too little memory to build one.
     """
-    if isinstance(solution, Solution):
-        write_export(labelling_of(solution), path)
-    elif isinstance(solution, GrundyValues) and check_export(path) in TABLES:
-        write_sheet(grundy_sheet(table_in(solution)), path)
-    elif isinstance(solution, GrundyValues):
-        write_graph(solution.graph, path)
-    elif strategy := strategy_in(solution):
-        write_sheet(strategy_sheet(solution, strategy), path)
-    else:
-        raise InputError(
-            f"export takes a whole solution, Grundy values or a strategy, not {brief(solution)}."
-        )
+    if check_export(path) in TABLES or not isinstance(solution, Solution | GrundyValues):
+        from retrograph.solver.tables.sheets import write_sheet
+
+        write_sheet(_sheet_of(solution, columns), path)
+        return
+    if columns is not None:
+        raise InputError(f"Only a table has {option('columns')}. Write .csv or .parquet.")
+    if isinstance(solution, Solution):  # which may have to be expanded
+        require_room(*labelling_of(solution).tally[:2], path)
+    write_graph(solution.graph, path)
+
+
+def _sheet_of(thing: object, columns: str | Iterable[str] | None) -> "Sheet":
+    from retrograph.solver.tables import rows
+
+    if isinstance(thing, Solution):
+        return rows.solution_sheet(labelling_of(thing), columns)
+    if isinstance(thing, GrundyValues):
+        return rows.grundy_sheet(table_in(thing), columns)
+    if isinstance(thing, nx.DiGraph) and (strategy := strategy_in(thing)):
+        return rows.strategy_sheet(strategy_rows(thing, strategy), columns)
+    if isinstance(thing, list) and all(isinstance(one, Position) for one in thing):
+        if len(labellings := {id(labelling_of(one)) for one in thing}) != 1:
+            problem = "are of several solutions" if labellings else "are none"
+            raise InputError(f"The positions {problem}. Export some of one solution.")
+        return rows.positions_sheet(labelling_of(thing[0]), list(map(stored, thing)), columns)
+    raise InputError(
+        f"export takes a whole solution, a sample, Grundy values or a strategy, not {brief(thing)}."
+    )
 
 
 def locate(game: GameLike, *, at: str | None = None, after: str | None = None) -> State:

@@ -33,7 +33,8 @@ def locate(
         state = _parsed(rules, at) if overrides(game, "parse") else _sought(rules, at, known)
         if state is None:
             raise no_such_label(at, rules.label(rules.start))
-    state = _played(rules, state, after) if after else state
+    if after and (line := line_named(rules, state, after)):
+        state = line[-1][1]
     if known and state not in known:
         raise no_equality(state) or UnknownStateError(
             f"The game never reaches {brief(rules.label(state))}. Choose a state that it does."
@@ -123,8 +124,9 @@ def _parsed(rules: Rules, text: str) -> State:
     return rules.call(parse)
 
 
-def _played(rules: Rules, state: State, text: str) -> State:
-    words = text.split()
+def line_named(rules: Rules, state: State, text: str) -> list[tuple[Move, State]]:
+    """Return the moves whose labels a text has, each with where it leads."""
+    words, line = text.split(), []
     while words:
         moves = rules.examine(state)[2]
         # A move's name may hold spaces, so the longest that fits is meant.
@@ -134,6 +136,7 @@ def _played(rules: Rules, state: State, text: str) -> State:
             count = 1
             while count < len(words) and words[count - 1].endswith(","):  # as in "2, 3"
                 count += 1
-        state = moves[place_of_move(rules, state, moves, " ".join(words[:count]), typed=True)][1]
+        line.append(moves[place_of_move(rules, state, moves, " ".join(words[:count]), typed=True)])
+        state = line[-1][1]
         del words[:count]
-    return state
+    return line

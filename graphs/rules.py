@@ -131,6 +131,7 @@ class Rules:
         self.has_odds = not self.relative and overrides(game, "odds")
         if self.relative and overrides(game, "turn") and speaks_of_chance(game):
             raise RulesError("A relative game has no chance. Put the mover in the state instead.")
+        self._has_plain_moves = not overrides(game, "move_label")
         self._sealed: Game | None = None
         self.goes_by_order = False  # whether the order of a set has been seen to matter
         self.spot_check: Callable[[State], int] | None = None  # gives the next `countdown`
@@ -343,11 +344,20 @@ class Rules:
             return [self._checked_state(part, f"parts({brief(state)}) gave") for part in parts]
         return parts
 
+    def labels(self, states: Sequence[State]) -> list[str]:
+        """The same as `label` for each, with less to do between."""
+        with suppress(Exception):  # which `label` then describes
+            if self.freezer is None:
+                return list(map(str, map(self.game.label, states)))
+        return list(map(self.label, states))
+
     def label(self, state: State) -> str:
         text = str(self.ask(self.game.label, state))
         return on_one_line(text) if self.freezer and not overrides(self.game, "label") else text
 
     def move_label(self, state: State, move: Move) -> str:
+        if self._has_plain_moves and type(move) in (int, str):
+            return str(move)
         return str(self.ask(self.game.move_label, state, move))
 
     def move_labels(self, state: State, line: Iterable[tuple[Move, State]]) -> list[str]:

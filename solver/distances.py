@@ -1,7 +1,7 @@
 """The worths of a game without chance: each state's exact value, and its distance."""
 
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..graphs.game import Payoff
@@ -37,10 +37,3 @@ class Distances(HoldsArrays):
     def attributes(self, index: int) -> dict[str, Payoff]:
         _, distance = self[index]
         return {} if distance is None else {"distance": distance}
-
-
-def values_of(payoffs: Iterable[Payoff | None], game: Arena | Rules) -> list[Payoff]:
-    """Return every value that a state of a game without chance can have, in rising order."""
-    given = [payoff for payoff in payoffs if payoff is not None]
-    mirrored = [0 - payoff for payoff in given] if game.relative else []
-    return sorted({*given, *mirrored, game.endless})

@@ -5,7 +5,7 @@ Each method of solving gives its answer as `Worths`, which a `GraphLabelling` jo
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple, Protocol, TypeAlias, cast
@@ -110,6 +110,14 @@ class Labelling(Numbering, Protocol):
 
     def __iter__(self) -> Iterator[State]: ...
 
+    def listed(self) -> "Labelling":
+        """Return one that gives the `state` of a number, and iterates in the order of those."""
+
+    def state(self, index: int) -> State: ...
+
+    def values(self) -> Sequence[Payoff]:
+        """Return in rising order the values that states may have. With chance, the payoffs."""
+
     def worth(self, index: int) -> Worth: ...
 
     def is_best_move(self, turn: int, source: int, target: int) -> bool: ...
@@ -185,6 +193,13 @@ def regret(rules: Rules, turn: int, move: Worth) -> tuple[Payoff, float]:
     value, plies = move[0], math.inf if move[1] is None else move[1]
     loss = value if turn == MIN else -value
     return loss, plies if hurries(turn, value, rules.endless) else -plies
+
+
+def values_of(payoffs: Iterable[Payoff | None], game: Arena | Rules) -> list[Payoff]:
+    """Return every value that a state of a game without chance can have, in rising order."""
+    given = [payoff for payoff in payoffs if payoff is not None]
+    mirrored = [0 - payoff for payoff in given] if game.relative else []
+    return sorted({*given, *mirrored, game.endless})
 
 
 def index_of(labelling: Numbering, state: State) -> int | None:
@@ -268,6 +283,15 @@ class GraphLabelling:
 
     def find(self, state: State) -> int | None:
         return self.store.states.find(state)
+
+    def listed(self) -> "GraphLabelling":
+        return self
+
+    def state(self, index: int) -> State:
+        return self.store.states[index]
+
+    def values(self) -> Sequence[Payoff]:
+        return values_of(self.store.payoffs, self.store)
 
     def worth(self, index: int) -> Worth:
         return self.worths[index]

@@ -16,7 +16,6 @@ from ..graphs.support.text import short_text
 from ..graphs.support.types import Fields
 from .display import ShowsItself
 from .labels import (
-    GraphLabelling,
     Labelling,
     Outcome,
     Worth,
@@ -354,6 +353,11 @@ def state_of(at: State | Position) -> State:
     return at.state if isinstance(at, Position) else at
 
 
-def position_at(solved: GraphLabelling, index: int) -> Position:
-    """Return the position that has this number in the graph."""
-    return Position(solved, solved.store.states[index], index)
+def position_at(labelling: Labelling, index: int) -> Position:
+    """Return the position that has this number in a labelling that is `listed`."""
+    return Position(labelling, labelling.state(index), index)
+
+
+def stored(position: Position) -> tuple[State, int]:
+    """Return a position's state as graphs hold it, and its number."""
+    return position._state, position._index  # noqa: SLF001

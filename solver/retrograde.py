@@ -31,8 +31,8 @@ from ..graphs.store.kinds import is_finished, payoff_place_of, turn_of
 from ..graphs.store.reverse import reverse_moves
 from ..graphs.support.memory import require_memory
 from ..graphs.support.progress import report
-from .distances import Distances, values_of
-from .labels import hurries
+from .distances import Distances
+from .labels import hurries, values_of
 
 RANK_MASK = 2**31 - 1
 SPAN_BITS = 8  # while labelling by layers

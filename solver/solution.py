@@ -1,18 +1,20 @@
 """`Solution`: a solved game, in memory or in a file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
+from ..graphs.errors import require_count
 from ..graphs.game import Game, State
 from ..graphs.graph import GameGraph
+from ..graphs.kernels.arrays import Array
 from ..graphs.locate import locate
+from ..graphs.support.notes import note
 from ..graphs.support.output import PathLike
-from ..graphs.support.text import json_number
+from ..graphs.support.text import counted, json_number
 from ..graphs.support.types import Fields
-from .export import data_frame, solution_sheet
 from .labels import Labelling, confirmed_index, index_of
-from .position import Position, chance_summary, state_of
+from .position import Position, chance_summary, position_at, state_of
 
 if TYPE_CHECKING:
     import pandas
@@ -118,13 +120,68 @@ class Solution(Position):
             **({} if self._labelling.stakes is None else chance_summary(position)),
         }
 
-    def to_pandas(self) -> "pandas.DataFrame":
-        """Return a row for each state, with the columns that `export` gives a table.
+    def sample(
+        self,
+        n: int,
+        seed: int = 0,
+        *,
+        outcome: str | Iterable[str] | None = None,
+        distance: int | Iterable[int | None] | None = None,
+    ) -> list[Position]:
+        """Return distinct positions, chosen uniformly among the stored states.
+
+        From a saved solution it reads only the blocks that it needs.
+
+        Args:
+            n: How many. If there are fewer, it returns them all, with a note.
+            seed: One seed always gives the same positions of the same file or solve.
+            outcome: Keep to "win", "loss" or "draw" for the mover, or to several of those.
+            distance: Keep to this distance, or to several, such as `range(1, 10)`. Among several,
+                None stands for no distance.
+
+        Examples:
+            >>> import retrograph as rg
+            >>> solution = rg.solve(rg.load_game("tictactoe"))
+            >>> {one.verdict for one in solution.sample(5, outcome="win", distance=5)} <= {
+            ...     "X wins in 5", "O wins in 5"}
+            True
+        """
+        from .tables.sampling import sampled, wanted_by  # which loads NumPy
+
+        require_count("n", n)
+        labelling = self._labelling.listed()
+        indices = sampled(labelling, n, seed, wanted_by(labelling.rules, outcome, distance))
+        if len(indices) < n:
+            note(f"The sample has all {counted(len(indices), 'such state')}, and not {n:,}.")
+        found = {index: position_at(labelling, index) for index in sorted(indices)}
+        return [found[index] for index in indices]
+
+    def to_arrays(self) -> dict[str, Array]:
+        """Return NumPy arrays of each state's "turn", "value" and "distance".
+
+        They are in the order that looping over the solution gives. A distance is −1 where there is
+        none. Values are integers if they all fit one, and otherwise floats.
 
         Raises:
-            InputError: pandas is not installed.
+            TooLargeError: They would not fit in memory, at 13 bytes a state.
         """
-        return data_frame(solution_sheet(self._labelling))
+        from .tables.rows import arrays_of  # which loads NumPy
+
+        return arrays_of(self._labelling)
+
+    def to_pandas(self, columns: str | Iterable[str] | None = None) -> "pandas.DataFrame":
+        """Return a row for each state, as `export` gives a table.
+
+        Args:
+            columns: As for `export`.
+
+        Raises:
+            InputError: pandas is not installed, or there is no such column.
+        """
+        from .tables.rows import solution_sheet  # which loads NumPy
+        from .tables.sheets import data_frame
+
+        return data_frame(solution_sheet(self._labelling, columns))
 
     def save(self, path: PathLike) -> None:
         """Write the solution to a file, for `load_solution`.

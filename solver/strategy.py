@@ -9,7 +9,7 @@ from ..graphs.game import MAX, MIN, Payoff, State
 from ..graphs.rules import Rules
 from ..graphs.support.memory import if_memory_runs_out, require_memory
 from ..graphs.support.progress import report
-from ..graphs.support.types import Fields
+from ..graphs.support.types import Data, Fields
 from .labels import Labelling, Step, outcome_of, regret, steps_from
 
 TOO_LARGE = "The strategy outgrew the memory available. Ask for that of a later position."
@@ -56,6 +56,19 @@ def strategy_in(thing: object) -> Strategy | None:
 def strategy_summary(graph: nx.DiGraph) -> Fields:
     player = graph.graph["players"][graph.graph["player"]]
     return {"player": player, "states": len(graph), "moves": len(graph.edges)}
+
+
+def strategy_rows(graph: nx.DiGraph, strategy: Strategy) -> list[tuple[Data, ...]]:
+    """Return a table's row for each state at which the player moves, with their one move."""
+    rules, rows = strategy.rules, list[tuple[Data, ...]]()
+    for node, depth in nx.single_source_shortest_path_length(graph, graph.graph["start"]).items():
+        data, state = graph.nodes[node], strategy.state_of(node)
+        if data["turn"] == strategy.player:
+            worth = data.get("value"), data.get("outcome"), data.get("distance")  # a proof has none
+            for edge in graph[node].values():
+                move = rules.move_label(state, edge["moves"][0])
+                rows.append((rules.label(state), data["turn"], depth, *worth, move))
+    return rows
 
 
 def checked_player(player: int) -> int:

@@ -18,7 +18,6 @@ from ..graphs.support.text import counted
 from ..graphs.support.types import Fields
 from ..graphs.traits import traits_of
 from .display import ShowsItself
-from .export import data_frame, grundy_sheet
 from .grundy.claims import claims_in_play, require_true
 from .grundy.explain import explanation
 from .grundy.graphs import WholeStates
@@ -195,6 +194,9 @@ class GrundyValues(ShowsItself):
         Raises:
             InputError: pandas is not installed.
         """
+        from .tables.rows import grundy_sheet  # which loads NumPy
+        from .tables.sheets import data_frame
+
         return data_frame(grundy_sheet(self._table))
 
     def _steps(self, states: Sequence[State]) -> list[Step]:

@@ -18,6 +18,12 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 frames.BUGS_DECLINE = False
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
 
 
 @dataclass
@@ -130,6 +136,15 @@ def program():
         )
 
     return find
+
+
+@pytest.fixture(scope="module")
+def browser(program):
+    from playwright.sync_api import sync_playwright  # which most runs of the tests can do without
+
+    path = program("chromium", "google-chrome", "chromium-browser")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
 
 
 @pytest.fixture(autouse=True)

@@ -25,12 +25,15 @@ from retrograph.tuning import tune_process
 
 VERBS = (
     "solve",
+    "forecast",
     "search",
     "prove",
     "grundy",
     "play",
+    "serve",
     "analyze",
     "puzzles",
+    "grade",
     "sweep",
     "check",
     "exercise",

@@ -37,6 +37,9 @@ MaxStates = Annotated[
 ]
 Engine = Annotated[expand.Engine, choice(expand.Engine, "Interpret the rules, or compile them.")]
 Threads = Annotated[int | None, Option(help="By default, one for each core.")]
+WorkDir = Annotated[
+    str | None, Option(metavar="DIR", help="Solve from disk in this folder, past memory.")
+]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 Tolerance = Annotated[
     float, Option(help="With chance, the widest gap between bounds, as a share of the payoffs.")

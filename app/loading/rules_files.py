@@ -7,8 +7,9 @@ import zlib
 from inspect import isabstract, isfunction
 from pathlib import Path
 
-from retrograph.graphs.errors import InputError, RetrographError, RulesError, suggest
+from retrograph.graphs.errors import InputError, RetrographError, RulesError, brief, suggest
 from retrograph.graphs.game import Game
+from retrograph.graphs.support.types import Function
 from retrograph.loading.neighbours import open_folder, open_package
 
 RULES_MODULES = "retrograph_rules_"  # how their names begin
@@ -45,6 +46,22 @@ def game_class(path: Path, title: str = "", usually: str = "") -> type:
         names = ", ".join(game.__name__ for game in candidates)
         raise InputError(f"{path} has several games: {names}. Name one, as {path}:CLASS.")
     return candidates[0]
+
+
+def function_in(spec: str) -> Function:
+    """Return what `file.py:name` names. A file that has been run as the rules is not run again."""
+    path, name = split_rules_spec(spec) or (None, "")
+    if path is None or not name:
+        raise InputError(f"Name a function in a file, such as player.py:choose, not {brief(spec)}.")
+    module = _run(path, again=False)
+    found = {key: item for key, item in vars(module).items() if callable(item) and key[:1] != "_"}
+    if not callable(function := vars(module).get(name)):
+        raise InputError(f"{path} has no function {name!r}. {suggest(name, found)}")
+    if isinstance(function, type):
+        raise InputError(
+            f"{name} is a class. In {path}, add a function that calls one, and name that."
+        )
+    return function
 
 
 def top_of(path: Path, source: bytes) -> Path:
@@ -88,7 +105,7 @@ def _no_game(path: Path, module: types.ModuleType) -> InputError:
     )
 
 
-def _run(path: Path) -> types.ModuleType:
+def _run(path: Path, again: bool = True) -> types.ModuleType:
     try:
         source = path.read_bytes()
     except OSError as error:
@@ -96,6 +113,8 @@ def _run(path: Path) -> types.ModuleType:
     path = path.resolve()
     # A name of its own, so that a file called chess.py or json.py shadows nothing.
     name = f"{RULES_MODULES}{zlib.crc32(bytes(path) + source):08x}"
+    if not again and name in sys.modules:
+        return sys.modules[name]
     module = sys.modules[name] = types.ModuleType(name)
     module.__file__ = str(path)
     open_folder(path.parent)

@@ -25,6 +25,8 @@ class Codec(Protocol):
 
     def decode(self, key: int) -> State: ...
 
+    def decode_all(self, keys: list[int]) -> list[State]: ...
+
 
 class IntegerCodec:
     """A state is its own key. One of NumPy's integers is stored as the int that it equals."""
@@ -45,6 +47,9 @@ class IntegerCodec:
 
     def decode(self, key: int) -> State:
         return key
+
+    def decode_all(self, keys: list[int]) -> list[State]:
+        return keys
 
 
 def has_integer_states(rules: Rules) -> bool:

@@ -162,6 +162,15 @@ class Part:
         case = self.cases[self._by_code[key & self._mask]]
         return case.decode(key) if type(case) in SHAPES else case
 
+    def decode_all(self, keys: list[int]) -> list[Piece]:
+        """A place at a time, which is several times as quick as a key at a time."""
+        cases, by_code, mask = self.cases, self._by_code, self._mask
+        if not self.shapes:
+            return [cases[by_code[key & mask]] for key in keys]
+        if len(cases) == 1 and isinstance(cases[0], Row):
+            return cases[0].decode_all(keys)
+        return list(map(self.decode, keys))
+
     def add_case(self, case: Any, bits: Bits | None) -> int:
         """Give a value or a shape the next code, and return that."""
         code = self.tag.encode(len(self.cases), bits)
@@ -280,6 +289,14 @@ class Row:
             return real_row(self.kind, items)
         return real_record(self.kind, dict(zip(self.names, items, strict=True)))
 
+    def decode_all(self, keys: list[int]) -> list[Piece]:
+        if len(self.sizes) != 1 or not self.items:
+            return list(map(self.decode, keys))
+        rows = zip(*(part.decode_all(keys) for part in self.items), strict=True)
+        if self.names is not None:
+            return [real_record(self.kind, dict(zip(self.names, row, strict=True))) for row in rows]
+        return list(rows) if self.kind is tuple else [real_row(self.kind, row) for row in rows]
+
     def _items_of(self, value: Piece) -> Sequence[Piece]:
         if self.names is None and not getattr(value, "__dict__", None):
             return value
@@ -385,6 +402,9 @@ class Layout:
 
     def decode(self, key: int) -> State:
         return self.root.decode(key)
+
+    def decode_all(self, keys: list[int]) -> list[State]:
+        return self.root.decode_all(keys)
 
 
 class NaturalLayout(Layout):

@@ -25,7 +25,7 @@ class KeyedStates:
 
     def __iter__(self) -> Iterator[State]:
         for first in range(0, len(self), BATCH):
-            yield from map(self.codec.decode, as_integers(self.keys[first : first + BATCH]))
+            yield from self.codec.decode_all(as_integers(self.keys[first : first + BATCH]))
 
     def __getitem__(self, index: int) -> State:
         key = self.keys[index]

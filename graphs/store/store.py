@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from ..errors import NeedsDiskError, RulesError, TooLargeError, brief, option
+from ..errors import NeedsDiskError, RulesError, TooLargeError, brief, names_flags, option
 from ..game import Move, State
 from ..identity.fingerprint import Fingerprint
 from ..rules import Rules
@@ -91,7 +91,8 @@ def too_large(
         f"The game {cause}: stopped with {counted(found, 'state')} found, "
         f"{counted(len(layers) - 1, 'layer')} deep. "
         f"The last whole layers had {', '.join(f'{size:,}' for size in sizes) or 'no'} states.\n"
-        f"Try {', '.join(remedies[:-1])}, or {remedies[-1]}."
+        f"Try {', '.join(remedies[:-1])}, or {remedies[-1]}.\n"
+        f"{'retrograph ' if names_flags() else 'rg.'}forecast says how large the game is."
     )
     error.limit = limit
     return error

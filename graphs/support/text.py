@@ -118,10 +118,12 @@ def spreadsheet_text(text: str) -> str:
 
 
 def bytes_text(size: int) -> str:
-    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"
+    return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:.0f} MB"
 
 
 def duration_text(seconds: float) -> str:
     if seconds < 100:
         return f"{seconds:.0f} s"
+    if seconds > 100 * 3600:
+        return f"{seconds / 86_400:,.0f} days"
     return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"

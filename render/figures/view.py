@@ -70,6 +70,9 @@ class View:
     most: int | None = None  # a picture shows only as many plies as have this many states
     plan: nx.DiGraph | None = None  # a strategy, whose moves alone are followed
     unfolded: bool = False  # symmetric states stay apart
+    plies_before: int = (
+        0  # that have been played, which says whose side a relative game is seen from
+    )
     labelling: Labelling | None = None  # that `worth_of` reads, if there is one
     values: Table | None = None  # or the Grundy values that it reads
     pn: bool = False  # whether those are shown only as P and N
@@ -208,7 +211,7 @@ class View:
         return bool(worth and spot.worth and is_best(self.rules, spot.worth, worth))
 
     def _mover(self, depth: int) -> int | None:
-        return depth % 2 if self.has_sides else None
+        return (self.plies_before + depth) % 2 if self.has_sides else None
 
     def _planned(self, spot: Spot, moves: list[tuple[Move, State]]) -> list[tuple[Move, State]]:
         if self.plan is None or not (strategy := strategy_in(self.plan)):

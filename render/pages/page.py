@@ -14,7 +14,8 @@ from ..themes import THEMES, WOOD, Theme
 
 SCRIPTS = {
     "search": ("search.js", "practice.js"),
-    "solution": ("board.js", "clicks.js", "solution.js"),
+    "solution": ("board.js", "clicks.js", "position.js", "solution.js"),
+    "served": ("board.js", "clicks.js", "position.js", "served.js"),
 }
 
 
@@ -61,13 +62,15 @@ def page(
     # No "<" is left in the data, so no label can end its script element.
     packed = json.dumps({**data, "blank": is_blank}, separators=(",", ":"))
     packed = packed.replace("<", "\\u003c")
+    body = "search.html" if kind == "search" else "solution.html"
     viewer = Template(asset("viewer.html")).substitute(svg=svg, legend=legend)
     return Template(asset("frame.html")).substitute(
         title=html.escape(style.title or title),
         theme="auto" if style.theme == "light" else style.theme,
         identity=hashlib.sha256(f"{style.theme}{packed}".encode()).hexdigest()[:16],
         styles=_theme_styles(style, players) + asset("styles.css"),
-        body=Template(asset(f"{kind}.html")).substitute(viewer=viewer),
+        connect="; connect-src 'self'" if kind == "served" else "",
+        body=Template(asset(body)).substitute(viewer=viewer),
         data=packed,
         script="\n".join(map(asset, ("shared.js", "viewer.js", *SCRIPTS[kind]))),
     )

@@ -8,7 +8,7 @@ from typing import Any
 
 from ...graphs.board import Board, owner_of
 from ...graphs.errors import InputError, RefusedError, TooLargeError, option
-from ...graphs.game import CHANCE
+from ...graphs.game import CHANCE, Move, State
 from ...graphs.support.types import Fields
 from ...solver.labels import regret
 from ...solver.words import chance_text
@@ -52,8 +52,28 @@ def solution_page(view: View, style: Style) -> str:
         data["nodeOf"] = [numbers.get(view.key(spot)) for spot in played or spots]
         entries = figure.legend(blank=False)[0]
         legend = legend_html(style, entries, set(entries) - set(figure.legend(blank=True)[0]))
-    title = f"{type(view.rules.game).__name__}, solved"
-    return page("solution", title, style, view.rules.players, data, svg, legend)
+    return page("solution", _title(view), style, view.rules.players, data, svg, legend)
+
+
+def served_page(view: View, style: Style) -> str:
+    """Return a page that has only the start, and asks its server for `position_data`."""
+    data = position_data(view, None, view.rules.start, [])
+    return page("served", _title(view), style, view.rules.players, data)
+
+
+def position_data(
+    view: View, at: str | None, state: State, line: list[tuple[Move, State]]
+) -> Fields:
+    """Return what a page shows at the end of a line of play, from the state labelled `at`."""
+    rules, states = view.rules, [state, *(child for _, child in line)]
+    view = replace(view, at=states[-1], depth=1, unfolded=True, plies_before=len(line))
+    is_rolled = bool(line) and rules.examine(states[-2], most=1)[0] == CHANCE
+    way = {"at": at, "path": rules.move_labels(state, line), "rolled": is_rolled}
+    return _Rows(view).of(view.for_page()) | way | {"dice": view.stakes is not None}
+
+
+def _title(view: View) -> str:
+    return f"{type(view.rules.game).__name__}, solved"
 
 
 def _unfolded(view: View, spots: Spots) -> Spots | None:

@@ -1,7 +1,7 @@
 """Rules that several threads may ask at once."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from ...graphs.game import Game, State
@@ -24,6 +24,10 @@ class LockedRules(Rules):
     def examine_again(self, state: State) -> Answers:
         with self.lock:
             return super().examine_again(state)
+
+    def labels(self, states: Sequence[State]) -> list[str]:
+        with self.lock:
+            return super().labels(states)
 
     def thaw(self, state: State) -> State:
         with self.lock:

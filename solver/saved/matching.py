@@ -15,8 +15,8 @@ from ...graphs.keys.layout import Layout
 from ...graphs.store.keyed_states import KeyedStates
 from ...graphs.store.store import Store
 from ..chance.intervals import survey
-from ..distances import Distances, values_of
-from ..labels import Worths
+from ..distances import Distances
+from ..labels import Worths, values_of
 from .file import SavedFile
 from .keys import are_distinct, fingerprints, integers, key_order, layout_of
 

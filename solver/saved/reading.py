@@ -1,7 +1,7 @@
 """A labelling that answers from its file."""
 
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import chain
@@ -18,7 +18,18 @@ from ...graphs.support.bounded import bounds_of
 from ...graphs.support.memory import available_memory
 from ...graphs.support.progress import during, report
 from ...graphs.traits import traits_of
-from ..labels import GraphLabelling, Step, Worth, Worths, backed_up, is_best, regret, steps_from
+from ..labels import (
+    GraphLabelling,
+    Labelling,
+    Step,
+    Worth,
+    Worths,
+    as_tiered,
+    backed_up,
+    is_best,
+    regret,
+    steps_from,
+)
 from ..methods import labelled
 from ..verify.worths import verify_labelling
 from .codec import digest
@@ -79,6 +90,22 @@ class FileLabelling:
     def find(self, state: State) -> int | None:
         key = self._key(state)
         return None if key is None else self.file.table.find(key, self._tier_of(state))
+
+    @property
+    def streams(self) -> bool:
+        """Whether its blocks have all that a table needs, but for the depths."""
+        is_sharded = self.file.container.version >= 3
+        has_tiers = not self.file.is_tiered or as_tiered(self) is not None
+        return self._has_states and is_sharded and has_tiers and self.stakes is None
+
+    def listed(self) -> Labelling:
+        return self if self._has_states else self.in_memory()
+
+    def state(self, index: int) -> State:
+        return self._state(self.file.table.key(index))
+
+    def values(self) -> Sequence[Payoff]:
+        return self.file.table.values() if self.stakes is None else self.in_memory().values()
 
     def worth(self, index: int) -> Worth:
         table, chance = self.file.table, self.file.chance
@@ -224,7 +251,7 @@ class FileLabelling:
             state, index = (step.child, step.target) if step else start
             if self._has_states:
                 other = chance.randrange(len(self))
-                moves += len(self._confirmed_steps(self._state(self.file.table.key(other)), other))
+                moves += len(self._confirmed_steps(self.state(other), other))
 
     def _confirmed_steps(self, state: State, index: int) -> list[Step]:
         """Return a state's moves, if its worth is the one that they give."""

@@ -1,7 +1,7 @@
 """The keys and the worths in a file, as each version of the format lays them out."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import accumulate
@@ -10,6 +10,7 @@ from typing import Protocol
 import numpy as np
 import zstandard
 
+from ...graphs.game import Payoff
 from ...graphs.kernels.arrays import LARGEST, Array, narrowest
 from ...graphs.keys.arrays import as_integers, joined
 from ...graphs.support.types import Fields
@@ -19,7 +20,7 @@ from .codec import decode
 from .container import Container
 from .shards import Shard, read_shards
 
-CACHED = 256  # blocks
+CACHED = 256  # blocks, or fewer where keys have several words
 
 
 class SavedStates(Protocol):
@@ -34,6 +35,9 @@ class SavedStates(Protocol):
 
     def __iter__(self) -> Iterator[int]:
         """Yield the keys."""
+
+    def values(self) -> Sequence[Payoff]:
+        """Return in rising order those that states may have."""
 
     def all_keys(self) -> Array: ...
 
@@ -64,6 +68,9 @@ class FlatStates:
     def __iter__(self) -> Iterator[int]:
         return iter(self._keys)
 
+    def values(self) -> Sequence[Payoff]:
+        return sorted(self._worths.values)
+
     def all_keys(self) -> Array:
         return np.asarray(self._keys.whole())
 
@@ -83,7 +90,8 @@ class ShardedStates:
         self._tiers = list(dict.fromkeys(tier for tier, _ in self._firsts))
         if self._starts[-1] != header["counts"]["states"] or self._firsts != sorted(self._firsts):
             raise ValueError
-        self._keys, self._labels = (lru_cache(CACHED)(read) for read in (Shard.keys, Shard.labels))
+        words = 1 + max(shard.entry.last for shard in self.shards).bit_length() // 64
+        self._keys, self._labels = map(lru_cache(1 + CACHED // words), (Shard.keys, Shard.labels))
 
     def find(self, key: int, tier: int | None) -> int | None:
         places = (self._find_in(one, key) for one in (self._tiers if tier is None else [tier]))
@@ -110,6 +118,10 @@ class ShardedStates:
             for shard in self.shards:
                 for block in shard.blocks:
                     yield from as_integers(shard.keys(block))
+
+    def values(self) -> Sequence[Payoff]:
+        with self._reading():
+            return sorted({value for shard in self.shards for value, _ in shard.worths})
 
     def all_keys(self) -> Array:
         with self._reading():

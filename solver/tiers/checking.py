@@ -7,7 +7,6 @@ import threading
 from collections import Counter, defaultdict
 from contextlib import closing
 from functools import partial
-from itertools import groupby
 from typing import TypeAlias
 
 import numpy as np
@@ -30,7 +29,7 @@ from ..saved.file import SavedFile
 from ..saved.shards import Shard
 from ..verify.worths import check_worths
 from .examiner import TierExaminer
-from .looking import ShardIndex, WorthCodes, WorthLookup, source_of
+from .looking import WorthCodes, WorthLookup, indexes_of, source_of
 from .runs import in_rounds
 from .sorting import ABSENT
 from .tasks import room_for
@@ -76,11 +75,8 @@ class Frontier:
 def verify_shards(file: SavedFile, rules: Rules, engine: Engine) -> None:
     """Check each state as it is reached from the roots, so that the counts show any other."""
     examiner = TierExaminer(Rules(rules.game, rules.symmetry, tiered=True), engine, file.layout)
-    indexes, frontier, threads = {}, Frontier(), thread_count(None)
+    indexes, frontier, threads = indexes_of(file.sharded.shards), Frontier(), thread_count(None)
     room = room_for(available_memory() // threads, examiner.codec.words)
-    for tier, group in groupby(file.sharded.shards, lambda shard: shard.entry.tier):
-        own = list(group)
-        indexes[tier] = ShardIndex([shard.entry.first for shard in own], own.__getitem__)
     for roots in in_rounds(examiner.all_roots(), room):
         codes = WorthLookup(examiner, indexes, frontier.meet).codes(roots.copy())
         if codes.min() == ABSENT:

@@ -1,6 +1,7 @@
 """Looking up the worths of many states at once, in shards that are already labelled."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +32,14 @@ class ShardIndex(NamedTuple):
 
     firsts: list[int]  # each one's first key
     shard: Callable[[int], Shard]
+
+
+def indexes_of(shards: Sequence[Shard]) -> dict[int, ShardIndex]:
+    """Return the index of each tier of a file."""
+    groups = ((tier, list(group)) for tier, group in groupby(shards, lambda one: one.entry.tier))
+    return {
+        tier: ShardIndex([one.entry.first for one in own], own.__getitem__) for tier, own in groups
+    }
 
 
 class WorthLookup:

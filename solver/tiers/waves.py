@@ -20,8 +20,7 @@ from ...graphs.kernels.arrays import Array
 from ...graphs.kernels.pipeline import Pipeline
 from ...graphs.kernels.workers import compiled
 from ...graphs.rules import Rules
-from ..distances import values_of
-from ..labels import Worth
+from ..labels import Worth, values_of
 from ..retrograde import HOPE, accepts, haste_of
 from ..saved.shards import Shard
 from .backward import counted

@@ -7,16 +7,10 @@ import subprocess
 
 import networkx as nx
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import retrograph as rg
 
-QUIET = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-]
 TEXTBOOK = [[3, 12, 8], [2, 4, 6], [14, 5, 2]]
 DEEP = [
     [[[27 * a + 9 * b + 3 * c - d for d in range(3)] for c in range(3)] for b in range(3)]
@@ -24,13 +18,6 @@ DEEP = [
 ]
 FIREFOX = 'user_pref("browser.dom.window.dump.enabled", true);'
 PHONE = {"viewport": {"width": 375, "height": 700}, "has_touch": True, "is_mobile": True}
-
-
-@pytest.fixture(scope="module")
-def browser(program):
-    path = program("chromium", "google-chrome", "chromium-browser")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
 
 
 @pytest.fixture

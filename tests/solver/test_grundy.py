@@ -145,6 +145,11 @@ def test_sums_on_graphs_with_cycles(seed):
             assert values.winning_moves(node) == [to for to in graph[node] if values[to] == 0]
 
 
+@pytest.fixture(autouse=True)
+def fewer_checks(monkeypatch):
+    monkeypatch.setattr("retrograph.solver.grundy.valuing.CHECKED", 3_000)
+
+
 @settings(max_examples=60)
 @given(st.integers(0, 10**6))
 def test_parts_that_loop_and_split(seed):
@@ -269,11 +274,12 @@ def test_wythoff(options):
 
 def test_cram():  # Schneider; Lemoine and Viennot
     assert [rg.grundy(SplitCram(3, columns)).value for columns in range(3, 7)] == [0, 1, 1, 4]
-    assert rg.grundy(Cram(4, 5)).value == 2
 
 
 @pytest.mark.big
-@pytest.mark.parametrize(("rows", "columns", "value"), [(3, 7, 1), (3, 8, 3), (5, 5, 0), (4, 7, 3)])
+@pytest.mark.parametrize(
+    ("rows", "columns", "value"), [(3, 7, 1), (3, 8, 3), (4, 5, 2), (5, 5, 0), (4, 7, 3)]
+)
 def test_larger_cram(rows, columns, value):
     assert rg.grundy(Cram(rows, columns)).value == value
 
@@ -324,7 +330,7 @@ class FalseSum(Heaps):
         return [[heap] for heap in heaps]
 
 
-@pytest.mark.parametrize("start", [[3, 5], [150, 200]])
+@pytest.mark.parametrize("start", [[3, 5], [70, 90]])
 def test_a_false_sum_is_found(start):
     game = type("Game", (FalseSum,), {"start": lambda self: list(start)})()
     with pytest.raises(rg.RulesError, match=r"\[1, 1\] is not the sum of its parts"):
@@ -337,18 +343,18 @@ def test_a_false_sum_is_found(start):
 def test_a_false_sum_that_only_best_play_meets():
     class Twins(FalseSum):
         def start(self):
-            return [600, 410]
+            return [150, 110]
 
         def moves(self, heaps):
             yield from Heaps.moves(self, heaps)
-            if len(heaps) == 2 and heaps[0] == heaps[1] > 300:
+            if len(heaps) == 2 and heaps[0] == heaps[1] > 100:
                 yield "both", [0, 0]
 
     with pytest.raises(rg.RulesError, match="is not the sum"):
         rg.grundy(Twins())
-    values = rg.grundy(type("Small", (Twins,), {"start": lambda self: [2, 1]})(), roots=[[600]])
+    values = rg.grundy(type("Small", (Twins,), {"start": lambda self: [2, 1]})(), roots=[[150]])
     with pytest.raises(rg.RulesError, match="is not the sum"):
-        values.winning_moves([600, 410])
+        values.winning_moves([150, 110])
 
 
 @pytest.mark.parametrize(

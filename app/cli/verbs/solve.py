@@ -27,6 +27,7 @@ from retrograph.solver.position import (
 )
 from retrograph.solver.saved import SUFFIX as SAVED
 from retrograph.solver.strategy import strategy_summary
+from retrograph.solver.tables.sheets import COLUMNS, chosen
 from retrograph.solver.words import census, strategy_size
 
 ENGINES = {"python": "interpreted", "compiled": "compiled"}
@@ -42,9 +43,7 @@ def command(
     engine: flags.Engine = "auto",
     threads: flags.Threads = None,
     tolerance: flags.Tolerance = TOLERANCE,
-    work_dir: Annotated[
-        str | None, Option(metavar="DIR", help="Solve from disk in this folder, past memory.")
-    ] = None,
+    work_dir: flags.WorkDir = None,
     jobs: Annotated[
         int | None, Option(help="With --work-dir, tasks at once. By default, one for each core.")
     ] = None,
@@ -55,6 +54,13 @@ def command(
         bool, Option("--verify-all", help="Verify, and ask the rules again about every state.")
     ] = False,
     outputs: flags.Outputs = None,
+    columns: Annotated[
+        str | None, Option(metavar="NAMES", help="Of a table, such as state,value,distance.")
+    ] = None,
+    sample: Annotated[
+        int | None, Option(min=1, help="Put only this many states in a table, chosen at random.")
+    ] = None,
+    seed: flags.Seed = 0,
     depth: flags.Depth = None,
     best: Annotated[bool, Option("--best", help="Draw only best play.")] = False,
     strategy: Annotated[
@@ -101,7 +107,12 @@ def command(
     pictures = [path for path, suffix in files.items() if suffix in SUFFIXES]
     exports = [path for path, suffix in files.items() if suffix in EXPORTS]
     for path in exports:
-        check_export(path, TABLES if strategy else EXPORTS)
+        check_export(path, TABLES if strategy or sample or columns is not None else EXPORTS)
+    if (sample or columns is not None) and not exports:
+        raise rg.InputError("--sample and --columns are for a table. Add -o FILE.csv or .parquet.")
+    if sample and strategy:
+        raise rg.InputError("A strategy is written whole. Leave out --sample.")
+    chosen(dict.fromkeys(COLUMNS, str), columns)  # finds a mistake before solving
     if side and not strategy:
         raise rg.InputError("--side says whose strategy is meant. Add --strategy.")
     if scheduler and work_dir is None:
@@ -139,9 +150,10 @@ def command(
         for path in (path for path, suffix in files.items() if suffix == SAVED):
             with dispensable():
                 solution.save(path)
+        listed = solution.sample(sample, seed) if sample else solution
         for path in () if strategy else exports:
             with dispensable():
-                rg.export(solution, path)
+                rg.export(listed, path, columns=columns)
         state = chosen_state(solution, at, after)
         position, summary = solution[state], solution.summary(state)
         look |= {"depth": depth, "best": best, "names": names, "max_nodes": max_nodes}
@@ -153,7 +165,7 @@ def command(
                 summary["strategy"] = strategy_summary(plan)
                 for path in exports:
                     with dispensable():
-                        rg.export(plan, path)
+                        rg.export(plan, path, columns=columns)
                 save_drawing(lambda: rg.draw(plan, **look), pictures, frames, kind, deck)
         else:
             look["at"] = state if is_chosen else None

@@ -1,10 +1,17 @@
 // The board of the position on show.
 
-const states = data.states.map(([label, cells, ground, mover, answer, moves, hidden]) => (
-  { label, cells, ground, mover, answer, moves, hidden }
-));
+let states, extras;
+
+function takeIn(fresh) {
+  Object.assign(data, fresh);
+  states = data.states.map(([label, cells, ground, mover, answer, moves, hidden]) => (
+    { label, cells, ground, mover, answer, moves, hidden }
+  ));
+  extras = data.extras.map(([chance, odds, turned]) => ({ chance, odds, turned }));
+}
+
+takeIn(data);
 const CHANCE = 2;
-const extras = data.extras.map(([chance, odds, turned]) => ({ chance, odds, turned }));
 const extraOf = (move) => extras[move[4]] ?? {};
 const cellAt = ([row, column]) => byId(`cell-${row}-${column}`);
 const isTray = (state, cell) => data.grounds[state.ground][3].some((tray) => `${tray}` === `${cell}`);

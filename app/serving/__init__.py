@@ -1,0 +1,1 @@
+"""A solution over HTTP. It needs the extra named serve."""

@@ -1,0 +1,1 @@
+"""A solution as rows and columns: tables, arrays and samples."""
