@@ -1,9 +1,13 @@
 """Writes the tutorial and an example of each kind of output: python examples/gallery.py outputs"""
 
+import io
+import re
 import shlex
-import subprocess
 import sys
+from contextlib import chdir, redirect_stdout
 from pathlib import Path
+
+from retrograph.cli import main
 
 TREE = "'[[3,12,8],[2,4,6],[14,5,2]]'"
 POSTER = "solve tictactoe --symmetry --strategy --side"
@@ -44,14 +48,34 @@ GALLERY = {
 }
 
 
+def manual_figures():
+    """Yield the command of each picture that the manual shows from the folder manual/."""
+    for page in sorted(Path(__file__).parents[1].glob("docs/**/*.md")):
+        text = page.read_text(encoding="utf-8")
+        for name in re.findall(r"outputs/manual/([\w.-]+)", text):
+            yield re.search(rf"^\$ retrograph (.* -o {re.escape(name)})", text, re.M)[1]
+
+
+def run(command, folder):
+    folder.mkdir(exist_ok=True)
+    with chdir(folder), redirect_stdout(io.StringIO()):
+        try:
+            main(shlex.split(command))
+        except SystemExit as ending:
+            if ending.code:
+                raise
+
+
 def write_gallery(folder):
     folder.mkdir(exist_ok=True)
     (folder / "class.csv").write_text("name\nStudent 1\nStudent 2\n", encoding="utf-8")
     for command in GALLERY.values():
-        words = [sys.executable, "-m", "retrograph", *shlex.split(command)]
-        subprocess.run(words, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+        run(command, folder)
+    for command in manual_figures():
+        run(command, folder / "manual")
     rows = [f"| [{name}]({name}) | `retrograph {command}` |\n" for name, command in GALLERY.items()]
-    head = "# Gallery\n\n`python examples/gallery.py outputs` writes this folder.\n\n"
+    head = "# Gallery\n\n`python examples/gallery.py outputs` writes this folder.\n"
+    head += "The pictures in manual/ are from the commands beside them in the manual.\n\n"
     table = "| output | command |\n|---|---|\n" + "".join(rows)
     (folder / "README.md").write_text(head + table, encoding="utf-8")
 

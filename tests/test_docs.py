@@ -17,7 +17,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/*.md")), *ROOT.glob("examples/*.md")]
+PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/**/*.md"))]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 PACKAGES = [
     "retrograph",
@@ -57,8 +57,11 @@ def test_the_manual(page, cli, write, tmp_path):
                 assert bool(run.status) == shown.startswith("error"), run.err
                 got = run.err if run.status else run.out
                 assert doctest.OutputChecker().check_output(shown or "...", got, FLAGS), got
-    for target in re.findall(r"\]\((?!http)([^)#]+)", text):
-        assert (page.parent / target).exists(), target
+    for target, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+        assert (linked := page.parent / target if target else page).exists(), target
+        titles = re.findall(r"^#+ (.*)", linked.read_text(encoding="utf-8"), re.M) if heading else ()
+        anchors = {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+        assert not heading or heading in anchors, (target, heading)
 
 
 def test_the_reference_is_whole_and_not_stale():

@@ -1,3 +1,3 @@
-"""Solutions kept in `.rgs` files. The format is described in docs/saved-solutions.md."""
+"""Solutions kept in `.rgs` files. The format is described in docs/internals/formats.md."""
 
 SUFFIX = ".rgs"

@@ -1,1 +1,1 @@
-"""Rules on ordinary states, traced into circuits of gates. docs/circuits.md explains how."""
+"""Rules on ordinary states, traced into circuits of gates. See docs/internals/circuits.md."""
