@@ -58,8 +58,9 @@ def test_the_manual(page, cli, write, tmp_path):
                 got = run.err if run.status else run.out
                 assert doctest.OutputChecker().check_output(shown or "...", got, FLAGS), got
     for target, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
-        assert (linked := page.parent / target if target else page).exists(), target
-        titles = re.findall(r"^#+ (.*)", linked.read_text(encoding="utf-8"), re.M) if heading else ()
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        titles = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.M) if heading else ()
         anchors = {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
         assert not heading or heading in anchors, (target, heading)
 
