@@ -133,7 +133,7 @@ def suggest(name: str, known: Iterable[str]) -> str:
     import difflib
 
     names = list(known)
-    if nearest := difflib.get_close_matches(name.lower(), names, n=1):
+    if not name.isdigit() and (nearest := difflib.get_close_matches(name.lower(), names, n=1)):
         return f"Did you mean {nearest[0]!r}?"
     if not names:
         return "There are none."

@@ -152,7 +152,7 @@ class Solution(Position):
         labelling = self._labelling.listed()
         indices = sampled(labelling, n, seed, wanted_by(labelling.rules, outcome, distance))
         if len(indices) < n:
-            note(f"The sample has all {counted(len(indices), 'such state')}, and not {n:,}.")
+            note(f"The sample is short: the solution has {counted(len(indices), 'such state')}.")
         found = {index: position_at(labelling, index) for index in sorted(indices)}
         return [found[index] for index in indices]
 

@@ -168,7 +168,8 @@ class Worked:
         conventions = GRUNDY_CONVENTIONS if self.exercise.kind == "grundy" else GRAPH_CONVENTIONS
         if isinstance(figure, TreeFigure):
             sideways = _direction(figure) == "right"
-            said = conventions_of(walk_of(figure.search), sideways, figure.facts.has_windows)
+            asks_windows = figure.facts.has_windows and self.exercise.kind != "unknown"
+            said = conventions_of(walk_of(figure.search), sideways, asks_windows)
             conventions = said[-1] if self.exercise.kind == "chance" else " ".join(said)
         return Question(self.task, conventions, sources, self.fields)
 
@@ -221,7 +222,7 @@ def markdown_key(worked: Sequence[Worked]) -> str:
         task = UNKNOWN_TASK.format("that is named") if kind == "unknown" else first.task
         if isinstance(first.answer, Search) and kind != "chance":
             flags = " ".join(f"--{key.replace('_', '-')} {to}" for key, to in first.options.items())
-            task = " ".join([task, *conventions_of(walk_of(first.answer))])
+            task = " ".join([task, *conventions_of(walk_of(first.answer), windows=kind == "tree")])
             task += f"\n\nFor the steps, run `retrograph search TREE --names --explain {flags}`."
         header = ["exercise", *_key_row(first)]
         lines = [header, ["---"] * len(header)]

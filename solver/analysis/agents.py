@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable
+from pathlib import Path
+from traceback import walk_tb
 from typing import NamedTuple
 
 from ...graphs.errors import InputError
@@ -43,9 +45,16 @@ class Player:
         except MemoryError:
             raise
         except (Exception, SystemExit) as error:
-            return Choice(None, f"raises {type(error).__name__}: {str(error)[:200]}")
+            return Choice(None, f"raises {type(error).__name__}: {str(error)[:200]}{_where(error)}")
         try:
             move, child = moves[place_of_move(self.rules, state, moves, given)]
         except (InputError, ValueError, TypeError):  # the last two from comparing it with a move
             return Choice(None, f"returns {steady_text(given, repr)[:60]}, which is no legal move")
         return Choice(child, self.rules.move_label(state, move))
+
+
+def _where(error: BaseException) -> str:
+    """Name the last line of the agent's own file that an error came through."""
+    steps = [(frame.f_code.co_filename, line) for frame, line in walk_tb(error.__traceback__)][1:]
+    own = [f" ({Path(file).name}, line {line})" for file, line in steps if file == steps[0][0]]
+    return own[-1] if own else ""

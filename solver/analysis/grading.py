@@ -42,8 +42,9 @@ def grade(solution: GameLike, agent: Agent, *, sample: int | None = None, seed: 
         "plays_best" where that is a best move. "mistakes" has a row for each "distance" from the
         end, with "examples". "faults" lists what went wrong, and how often. "as_max" and "as_min"
         have the "value" for MAX that the best reply forces when it plays that side, and the "line".
-        Unless that is "exact", it is an estimate for a "random" agent, and otherwise the agent may
-        do worse still. A puzzle has no "as_min".
+        If not every reply could be tried, "complete" is false, and the agent may do worse still.
+        For a "random" agent the values are estimates. "exact" is true when neither doubt applies.
+        A puzzle has no "as_min".
 
     Raises:
         InputError: The agent is no function.

@@ -20,7 +20,7 @@ from ...graphs.traits import traits_of
 from ..chance.expectations import floats_around
 from ..grundy.nimbers import Loopy, outcome_of_value
 from ..grundy.table import Table
-from ..labels import GraphLabelling, Labelling, outcome_of, shown
+from ..labels import GraphLabelling, Labelling, confirmed_index, outcome_of, shown
 from ..saved.reading import FileLabelling
 from .blocks import BLOCK, Block, ListedBlock, blocks_of
 from .sheets import Columns, Sheet, Types, chosen
@@ -46,11 +46,15 @@ def positions_sheet(
     labelling: Labelling, positions: Sequence[tuple[State, int]], columns: Names = None
 ) -> Sheet:
     """The positions are pairs of a state and its number."""
+    types = chosen(_types_of(labelling), columns)
+    if "depth" in types and columns is not None and isinstance(labelling, FileLabelling):
+        labelling = labelling.in_memory()
+        positions = [(state, confirmed_index(labelling, state)) for state, _ in positions]
     some = (positions[first : first + BLOCK // 4] for first in range(0, len(positions), BLOCK // 4))
     blocks = [
         partial(ListedBlock, labelling, [n for _, n in one], [s for s, _ in one]) for one in some
     ]
-    return _sheet(labelling, chosen(_types_of(labelling), columns), blocks, len(positions))
+    return _sheet(labelling, types, blocks, len(positions))
 
 
 def strategy_sheet(rows: Sequence[Sequence[Data]], columns: Names = None) -> Sheet:

@@ -86,7 +86,7 @@ def test_an_agent_that_keeps_the_win_and_never_takes_it():
     [
         (lambda state: None, "returns None"),
         (lambda state: [1, 2], "no legal move"),
-        (lambda state: 1 / 0, "raises ZeroDivisionError"),
+        (lambda state: 1 / 0, "ZeroDivisionError: division by zero (test_grading.py, line "),
         (lambda state: exit(), "raises SystemExit"),
     ],
 )
@@ -107,6 +107,20 @@ def test_a_random_agent():
     assert marks["random"] and not marks["as_min"]["exact"]
     assert marks["keeps_value"] == pytest.approx(float(sum(shares) / len(shares)), abs=0.03)
     assert -1 < marks["as_min"]["value"] <= 1
+
+
+def test_a_random_agent_in_a_large_game_is_judged_by_whole_games(monkeypatch):
+    """It wins only by the right one of two moves, three times over, after a wide opening."""
+    monkeypatch.setattr("retrograph.solver.analysis.grading.SAMPLE", 8)
+    monkeypatch.setattr("retrograph.solver.analysis.exploiting.DRAWS", 0.02)  # for more games
+    graph, chance = nx.DiGraph(start="start"), random.Random(0)
+    for way in range(50):
+        nx.add_path(graph, ["start", *((way, ply) for ply in range(1, 8))])
+        for ply in 2, 4, 6:
+            nx.add_path(graph, [(way, ply), "slip", "lost"])
+    marks = rg.grade(graph, lambda state: chance.choice(list(graph[state])))["as_max"]
+    assert marks["value"] == pytest.approx(1 / 8 - 7 / 8, abs=0.15)
+    assert marks["perfect"] == 1 and not marks["complete"] and marks["line"][-1] == "lost"
 
 
 def test_with_dice():

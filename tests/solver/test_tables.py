@@ -94,6 +94,15 @@ def test_a_large_file_says_that_it_has_no_depths(small_blocks, tmp_path, notes):
     assert "depths are left empty" in notes()
 
 
+def test_a_sample_has_depths_if_they_are_named(tmp_path):
+    rg.solve(rg.load_game("tictactoe")).save(tmp_path / "s.rgs")
+    sample = rg.load_solution(tmp_path / "s.rgs").sample(30)
+    rg.export(sample, tmp_path / "t.csv", columns="state,depth")
+    rows = pandas.read_csv(tmp_path / "t.csv")
+    assert list(rows.depth) == [label.count("X") + label.count("O") for label in rows.state]
+    assert list(rows.state) == [one.label for one in sample]
+
+
 def test_moves_that_come_in_another_order(small_blocks, tmp_path):
     rg.export(solution := rg.solve(Shuffled()), tmp_path / "t.csv")
     assert rows_in(tmp_path / "t.csv") == [row_of(solution[state]) for state in solution]
@@ -116,7 +125,7 @@ def test_arrays_of_other_solutions(tmp_path):
 def test_samples(solution, notes):
     positions = [solution[state] for state in solution]
     assert solution.sample(20, 3) == solution.sample(20, 3) != solution.sample(20, 4)
-    assert set(solution.sample(10**6)) == set(positions) and "has all" in notes()
+    assert set(solution.sample(10**6)) == set(positions) and "sample is short" in notes()
     for outcomes, distances in (["win"], range(2, 9)), (["loss", "draw"], None), (["win"], [2]):
         fitting = {
             one

@@ -95,13 +95,14 @@ def _print_mistakes(rows: list[Fields]) -> None:
 
 def _print_side(rules: Rules, side: int, found: Fields, is_random: bool) -> None:
     """Values are told as the agent sees them."""
+    found = found | {"value": round(float(found["value"]), 2)} if is_random else found
     value, perfect = (
         short_text((read_number(str(found[name])) or 0) * (-1 if side else 1) + 0, signed=True)
         for name in ("value", "perfect")
     )
     who = ("the first player", "the second player")[side] if rules.relative else rules.players[side]
     opening = "From the start" if rules.is_puzzle else f"As {who}, against the best reply,"
-    limit = "" if found["exact"] else "about " if is_random else "at most "
+    limit = ("" if found["complete"] else "at most ") + ("about " if is_random else "")
     print(f"\n{opening} it gets {limit}{value}. Perfect play gets {perfect}.")
     if value != perfect:
         ending = " and so on for ever" if found["endless"] else ""
