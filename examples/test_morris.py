@@ -16,6 +16,7 @@ def graph():
     return rg.solve(GAME).graph
 
 
+@pytest.mark.big
 def test_the_rules_are_sound():
     assert not check_game(GAME).sampled
 

@@ -90,9 +90,9 @@ def too_large(
     error = kind(
         f"The game {cause}: stopped with {counted(found, 'state')} found, "
         f"{counted(len(layers) - 1, 'layer')} deep. "
-        f"The last whole layers had {', '.join(f'{size:,}' for size in sizes) or 'no'} states.\n"
-        f"Try {', '.join(remedies[:-1])}, or {remedies[-1]}.\n"
-        f"{'retrograph ' if names_flags() else 'rg.'}forecast says how large the game is."
+        f"The last whole layers had {', '.join(f'{size:,}' for size in sizes) or 'no'} states. "
+        f"To learn its size, use {'retrograph ' if names_flags() else 'rg.'}forecast.\n"
+        f"Try {', '.join(remedies[:-1])}, or {remedies[-1]}."
     )
     error.limit = limit
     return error

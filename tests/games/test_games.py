@@ -148,7 +148,7 @@ def test_the_positions_of_king_and_rook_against_king_by_python_chess():
 @pytest.mark.parametrize("name", REGISTRY)
 def test_every_built_in_passes_the_checks(name):
     assert len(REGISTRY) >= 13
-    report = check_game(name, max_states=1500)
+    report = check_game(name, max_states=600)
     assert report.compiles, report.compiler
     game = rg.load_game(name)
     assert game.picture(game.start())

@@ -45,7 +45,7 @@ def arrays_of(game, threads, **options):
     return states, store.payoffs, store.weights, *map(list, arrays)
 
 
-@pytest.mark.parametrize("threads", [2, 4])
+@pytest.mark.parametrize("threads", [pytest.param(2, marks=pytest.mark.big), 4])
 @pytest.mark.parametrize(
     ("game", "symmetry"),
     [

@@ -63,6 +63,7 @@ def test_symmetry_and_further_roots(cut, tmp_path, monkeypatch, tasks, name, par
     assert kinds(tasks)["wave"]
 
 
+@pytest.mark.big
 def test_a_long_thread_takes_far_fewer_tasks_than_plies(cut, tmp_path, tasks):  # noqa: F811
     cut(512, 1024, 256)
     game = variant(
@@ -99,7 +100,9 @@ def test_it_goes_on_from_any_task_and_repeats_none(cut, tmp_path, tasks):  # noq
     assert_as_in_memory(game, tmp_path / "parts", jobs=1, engine="python")
 
 
-@pytest.mark.parametrize("stage", ["onward", "sources", "labels"])
+@pytest.mark.parametrize(
+    "stage", [pytest.param("onward", marks=pytest.mark.big), "sources", "labels"]
+)
 def test_a_lost_file_is_made_again_with_other_memory(cut, tmp_path, tasks, stage):  # noqa: F811
     cut(8, 32)
     game = Tangle(50, 3, step=25) if stage == "onward" else Scatter(50, 3, 4, 0)
@@ -164,8 +167,8 @@ def test_progress_tells_the_wave_and_the_open_states(cut, tmp_path):
 def test_an_endless_game_stops_at_the_limit(cut, tmp_path):
     cut(64, 256)
     game = variant(start=lambda self: 0, moves=lambda self, s: [(0, s + 1), (1, s // 2)])
-    with pytest.raises(rg.TooLargeError, match="over 1,000 states"):
-        rg.solve(game, work_dir=tmp_path, max_states=1000)
+    with pytest.raises(rg.TooLargeError, match="over 300 states"):
+        rg.solve(game, work_dir=tmp_path, max_states=300)
 
 
 @pytest.mark.big

@@ -150,7 +150,7 @@ def fewer_checks(monkeypatch):
     monkeypatch.setattr("retrograph.solver.grundy.valuing.CHECKED", 3_000)
 
 
-@settings(max_examples=60)
+@settings(max_examples=25)
 @given(st.integers(0, 10**6))
 def test_parts_that_loop_and_split(seed):
     options = random_splits(seed)

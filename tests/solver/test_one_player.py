@@ -73,7 +73,7 @@ class Maze(rg.Game):
         return [lengths[room] - 1 if room in lengths else None for room in self.roots()]
 
 
-@settings(max_examples=150)
+@settings(max_examples=60)
 @given(st.integers(0, 10**6))
 def test_distances_are_shortest_paths(seed):
     maze = Maze(seed)

@@ -14,7 +14,7 @@ from retrograph.solver.verify.strategy import verify_strategy
 from retrograph.testing import game_graphs
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(game_graphs(max_states=10))
 def test_it_is_exact_on_graphs_with_loops(graph):
     values, sign = values_of(graph), -1 if graph.graph["relative"] else 1

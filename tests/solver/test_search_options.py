@@ -68,7 +68,7 @@ class Tangle(rg.Game):
         return self.values[state[0]]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(n, marks=pytest.mark.big) for n in (2, 3))])
 def test_every_combination_gives_the_value_of_plain_minimax(seed):
     chance, hits = random.Random(seed), 0
     for _ in range(1000):

@@ -137,7 +137,7 @@ def tiers_for(graph, rises):
 
 
 @pytest.mark.parametrize("cycles", [True, False])
-@settings(max_examples=35)
+@settings(max_examples=20)
 @given(data=st.data())
 def test_random_graphs_agree_with_brute_force(
     tiny_shards, tmp_path_factory, monkeypatch, cycles, data

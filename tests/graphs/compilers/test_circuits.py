@@ -84,7 +84,7 @@ def few_samples(monkeypatch):
     monkeypatch.setattr(sampling, "SAMPLES", 40)
 
 
-@pytest.mark.parametrize("first", range(0, 300, 100))
+@pytest.mark.parametrize("first", [0, 100, pytest.param(200, marks=pytest.mark.big)])
 def test_random_programs_do_what_cpython_does(first):
     trial = Trial()
     counts = [trial.compare(Writer(seed).program()) for seed in range(first, first + 100)]
