@@ -1,6 +1,6 @@
 """Games with chance, against OpenSpiel and against expanding alone. It prints Markdown tables.
 
-python benchmarks/dice.py    # about ten minutes and 12 GB; or name some of: peer large huge random
+python benchmarks/dice.py    # about five minutes and 13 GB; or name some of: peer large huge random
 """
 
 import json

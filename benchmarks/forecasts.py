@@ -1,4 +1,4 @@
-"""Holds `forecast` to games whose sizes are known, and on which it was not tuned. Five minutes."""
+"""Holds `forecast` to games whose sizes are known, and on which it was not tuned. Three minutes."""
 
 import json
 import shlex

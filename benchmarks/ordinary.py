@@ -1,6 +1,6 @@
 """Measures compiled rules on ordinary states against the interpreter, and prints Markdown tables.
 
-python benchmarks/ordinary.py                 # everything: about 30 minutes, and 6 GB
+python benchmarks/ordinary.py                 # everything: about 25 minutes, and 6 GB
 python benchmarks/ordinary.py rules small     # some of the groups
 python benchmarks/ordinary.py FILE.py …       # the rules alone, of your own games
 

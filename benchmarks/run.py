@@ -1,6 +1,6 @@
 """Measures Retrograph against a textbook solver and its peers, and prints Markdown tables.
 
-python benchmarks/run.py             # everything: about 25 minutes, and 14 GB
+python benchmarks/run.py             # everything: about 17 minutes, and 14 GB
 python benchmarks/run.py small search
 
 The groups are: small large huge bitboards search shapes analysis sweeps.

@@ -1,6 +1,6 @@
 """Measures solving from disk, and prints Markdown tables.
 
-python benchmarks/tiers.py           # Connect Four 5×5, here and on Dask: about 6 minutes
+python benchmarks/tiers.py           # Connect Four 5×5, here and on Dask: about 5 minutes
 python benchmarks/tiers.py --large   # and 5×6 and 6×5: 25 minutes more, and 5 GB of disk
 python benchmarks/tiers.py --huge    # only 5×7: about 45 minutes, and 22 GB of disk
 python benchmarks/tiers.py --cycles dobutsu six-men dask  # or other games with cycles: see --help

@@ -1,6 +1,6 @@
 """Measures what is done with a solution, and prints Markdown tables.
 
-python benchmarks/using.py           # tables and samples: about two minutes
+python benchmarks/using.py           # tables: about four minutes
 python benchmarks/using.py FILE.rgs  # serving that Connect Four solution, of any size
 """
 
